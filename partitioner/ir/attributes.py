@@ -1,0 +1,179 @@
+"""Attributes: plain Python values where those are exact, and small frozen classes elsewhere.
+
+| Python | MLIR |
+|---|---|
+| `bool`, `int`, `float` | `true`, `1 : i64`, a finite `1.0 : f32` |
+| `str`, `bytes` | a string; `bytes` only if it is not UTF-8 (see `string_attr`) |
+| `tuple`, `Attrs`, `Type` | an array, a dictionary, a type |
+"""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeAlias
+from weakref import WeakValueDictionary
+
+from partitioner.ir.types import Dims, Type
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """An attribute that is only present."""
+
+
+UNIT = Unit()
+
+
+@dataclass(frozen=True, slots=True)
+class Scalar:
+    """A number that `int` and `float` do not cover, as its MLIR literal: `2`, `0x7FC00000`."""
+
+    literal: str
+    type: Type
+
+
+@dataclass(frozen=True, slots=True)
+class Dense:
+    """A constant tensor. `literal` is what stands in MLIR's `dense<…>`, and stays undecoded.
+
+    `partitioner.ir.literals` makes and decodes them.
+    """
+
+    literal: str
+    type: Type
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    dims: Dims | None
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    """A function, by name. TensorFlow lets such a reference carry attributes."""
+
+    name: str
+    attrs: "Attrs | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    """An attribute that is carried as its MLIR text, which the reader has checked."""
+
+    text: str
+
+
+Attr: TypeAlias = (
+    "bool | int | float | str | bytes | tuple[Attr, ...] | Attrs | Type"
+    " | Unit | Scalar | Dense | Shape | Symbol | Opaque"
+)
+
+PROPERTIES = "<properties>"
+"""The key that holds the `<{…}>` of an op whose properties are not known to be attributes."""
+
+
+class Attrs(dict[str, Attr]):
+    """An immutable, interned dictionary, sorted by key. Compare with `is`; make with `attrs_of`.
+
+    Thousands of ops share one, so work on attributes is cached with the dictionary as key.
+    """
+
+    __slots__ = ("__weakref__",)
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("Attrs are shared between ops: use updated() or without()")
+
+    __setitem__ = __delitem__ = pop = popitem = update = setdefault = clear = _refuse
+
+    def updated(self, changes: Mapping[str, Attr]) -> "Attrs":
+        return attrs_of({**self, **changes})
+
+    def without(self, *names: str) -> "Attrs":
+        if self.keys().isdisjoint(names):
+            return self
+        return attrs_of({key: value for key, value in self.items() if key not in names})
+
+    def string(self, name: str, default: str = "") -> str:
+        value = self.get(name)
+        return value if isinstance(value, str) else default
+
+    def data(self, name: str) -> bytes:
+        """A string attribute as bytes, such as a serialized protobuf."""
+        return string_bytes(self.get(name))
+
+    def integer(self, name: str, default: int = 0) -> int:
+        value = as_integer(self.get(name))
+        return default if value is None else value
+
+    def flag(self, name: str, default: bool = False) -> bool:
+        value = self.get(name)
+        return value if isinstance(value, bool) else default
+
+    def array(self, name: str) -> tuple[Attr, ...]:
+        value = self.get(name)
+        return value if isinstance(value, tuple) else ()
+
+    def dictionary(self, name: str) -> "Attrs":
+        value = self.get(name)
+        return value if isinstance(value, Attrs) else NO_ATTRS
+
+    def symbol(self, name: str) -> str:
+        value = self.get(name)
+        return value.name if isinstance(value, Symbol) else ""
+
+
+_interned: WeakValueDictionary[Hashable, Attrs] = WeakValueDictionary()
+
+
+def _identity(value: Attr) -> Hashable:
+    """A key that tells apart what Python calls equal: True, 1 and 1.0, or 0.0 and -0.0."""
+    if isinstance(value, bool | float):
+        return None, repr(value)
+    if isinstance(value, tuple):
+        return tuple([_identity(each) for each in value])
+    return value
+
+
+def attrs_of(entries: Mapping[str, Attr]) -> Attrs:
+    items = [(name, entries[name]) for name in sorted(entries)]
+    key = tuple([(name, _identity(value)) for name, value in items])
+    found = _interned.get(key)
+    if found is None:
+        found = _interned[key] = Attrs(items)
+    return found
+
+
+NO_ATTRS = attrs_of({})
+
+
+def string_attr(data: bytes) -> str | bytes:
+    """The one representation of a string attribute with these bytes."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data
+
+
+def string_bytes(value: "Attr | None") -> bytes:
+    if isinstance(value, str):
+        return value.encode()
+    return value if isinstance(value, bytes) else b""
+
+
+def as_integer(value: "Attr | None") -> int | None:
+    """The value of an integer attribute of any width."""
+    if isinstance(value, Scalar) and value.type.is_integer:
+        return int(value.literal)
+    return value if isinstance(value, int) and not isinstance(value, bool) else None
+
+
+def symbols_in(value: Attr) -> Iterator[str]:
+    """The functions that an attribute names, at any depth."""
+    if isinstance(value, Symbol):
+        yield value.name
+        if value.attrs:
+            yield from symbols_in(value.attrs)
+    elif isinstance(value, tuple | Attrs):
+        for each in value.values() if isinstance(value, Attrs) else value:
+            if not isinstance(each, str | int):
+                yield from symbols_in(each)

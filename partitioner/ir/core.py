@@ -1,0 +1,370 @@
+"""Values, operations and blocks.
+
+Two things differ from MLIR, to keep big graphs small and passes short:
+
+- A region is one block, so `Operation.regions` holds blocks.
+- A node of a `tf_executor.graph` is the op itself, with no island around it, and its control
+  inputs are the ops in `Operation.controls`. No op has a control result. An explicit
+  `tf_executor.island` exists only where ops are grouped.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from partitioner.diagnostics import NO_MARK, quote
+from partitioner.ir.attributes import NO_ATTRS, Attrs
+from partitioner.ir.types import Type
+
+MAX_NESTING = 64
+"""How deep regions, types and attributes may nest. Code may recurse over these, never over ops."""
+
+_STRIDE = 1 << 20
+
+
+class Value:
+    """A result of `op`. `users` is an ordered set, kept by `Operation`; do not change it."""
+
+    __slots__ = ("index", "op", "type", "users")
+
+    def __init__(self, type: Type, op: "Operation | None", index: int) -> None:
+        self.type = type
+        self.op = op
+        self.index = index
+        self.users: dict[Operation, None] = {}
+
+    @property
+    def block(self) -> "Block":
+        """The block that defines the value."""
+        assert self.op is not None
+        return self.op.block
+
+    @property
+    def label(self) -> str:
+        """The value as a message names it."""
+        assert self.op is not None
+        return f"output {self.index} of {self.op.label}" if self.index else self.op.label
+
+    def replace_with(self, new: "Value") -> None:
+        """Gives `new` every use. For many values at once, `replace_values` is linear."""
+        for user in list(self.users):
+            user.set_operands([new if each is self else each for each in user.operands])
+
+
+class Argument(Value):
+    """An argument of a block. Its `op` is None."""
+
+    __slots__ = ("attrs", "loc", "name", "owner")
+
+    def __init__(self, type: Type, owner: "Block", index: int, name: str, attrs: Attrs) -> None:
+        Value.__init__(self, type, None, index)
+        self.owner = owner
+        self.name = name
+        self.attrs = attrs
+        self.loc = ""
+
+    @property
+    def block(self) -> "Block":
+        return self.owner
+
+    @property
+    def label(self) -> str:
+        return quote(self.name) if self.name else f"argument {self.index}"
+
+
+class Operation:
+    """One op. Read `operands` freely, but change them only through the methods."""
+
+    __slots__ = (
+        "attrs",
+        "block",
+        "controls",
+        "kind",
+        "loc",
+        "mark",
+        "name",
+        "next",
+        "operands",
+        "order",
+        "origin",
+        "prev",
+        "regions",
+        "results",
+    )
+
+    def __init__(
+        self,
+        kind: str,
+        operands: list[Value],
+        types: Sequence[Type] = (),
+        attrs: Attrs = NO_ATTRS,
+        name: str = "",
+        mark: int = NO_MARK,
+    ) -> None:
+        self.kind = kind
+        self.operands = operands
+        for operand in operands:
+            operand.users[self] = None
+        if len(types) == 1:
+            self.results = [Value(types[0], self, 0)]
+        else:
+            self.results = [Value(type, self, index) for index, type in enumerate(types)]
+        self.attrs = attrs
+        self.regions: tuple[Block, ...] = ()
+        self.controls: Sequence[Operation] = ()
+        """In a graph, the nodes that must run first. They keep no list of their followers."""
+        self.name = name
+        """What to call the op in the output. Writers make names unique; it may be empty."""
+        self.origin = name
+        """The user's node that the op is, or was made from."""
+        self.mark = mark
+        """Where that node stands in the input; `Module.locate` reads it."""
+        self.loc = ""
+        """An MLIR location that says more than the name."""
+        self.block: Block = DETACHED
+        self.prev: Operation | None = None
+        self.next: Operation | None = None
+        self.order = 0
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.name}>"
+
+    @property
+    def label(self) -> str:
+        """The op as a message names it."""
+        return quote(self.origin) if self.origin else f"an unnamed {quote(self.kind)}"
+
+    @property
+    def result(self) -> Value:
+        return self.results[0]
+
+    @property
+    def body(self) -> "Block":
+        return self.regions[0]
+
+    @property
+    def parent(self) -> "Operation | None":
+        return self.block.parent
+
+    @property
+    def is_used(self) -> bool:
+        return any(result.users for result in self.results)
+
+    def derive_from(self, source: "Operation") -> None:
+        """Records that the op stands for the same user's node as `source`."""
+        self.origin, self.mark, self.loc = source.origin, source.mark, source.loc
+
+    def set_operands(self, operands: list[Value]) -> None:
+        for operand in self.operands:
+            operand.users.pop(self, None)
+        self.operands = operands
+        for operand in operands:
+            operand.users[self] = None
+
+    def set_operand(self, index: int, value: Value) -> None:
+        old, self.operands[index] = self.operands[index], value
+        if old not in self.operands:
+            del old.users[self]
+        value.users[self] = None
+
+    def add_operand(self, value: Value) -> None:
+        self.operands.append(value)
+        value.users[self] = None
+
+    def add_result(self, type: Type) -> Value:
+        self.results.append(Value(type, self, len(self.results)))
+        return self.results[-1]
+
+    def set_results(self, results: list[Value]) -> None:
+        """Reorders or drops results, or adopts another op's together with their uses."""
+        self.results = results
+        for index, result in enumerate(results):
+            result.op, result.index = self, index
+
+    def add_region(self, block: "Block | None" = None) -> "Block":
+        block = block or Block()
+        block.parent = self
+        self.regions = (*self.regions, block)
+        return block
+
+    def walk(self) -> list["Operation"]:
+        """The op and all that it holds, each before its contents. The list is a snapshot."""
+        found = [self]
+        for region in self.regions:
+            found += region.walk()
+        return found
+
+    def enclosing(self, *kinds: str) -> "Operation | None":
+        """The nearest op of one of these kinds that holds this op."""
+        parent = self.block.parent
+        while parent is not None and parent.kind not in kinds:
+            parent = parent.block.parent
+        return parent
+
+    def is_before(self, other: "Operation") -> bool:
+        """Order within one block, in constant amortized time."""
+        self.block.number()
+        return self.order < other.order
+
+    def move_before(self, anchor: "Operation") -> None:
+        anchor.block.insert(self, anchor)
+
+    def move_after(self, anchor: "Operation") -> None:
+        if anchor.next is not self:
+            anchor.block.insert(self, anchor.next)
+
+    def detach(self) -> None:
+        """Takes the op out of its block; it keeps its operands and uses."""
+        block, before, after = self.block, self.prev, self.next
+        if block is DETACHED:
+            return
+        if before is None:
+            block.first = after
+        else:
+            before.next = after
+        if after is None:
+            block.last = before
+        else:
+            after.prev = before
+        block.snapshot = self.prev = self.next = None
+        self.block = DETACHED
+
+    def erase(self) -> None:
+        """Removes the op and all that it holds. Its results must be unused by the pass's end."""
+        self.detach()
+        for op in self.walk() if self.regions else (self,):
+            for operand in op.operands:
+                operand.users.pop(op, None)
+            op.operands = []
+
+
+class Block:
+    """Arguments and a doubly linked list of ops.
+
+    `ops` and `walk()` give snapshots, so a pass may insert, move and erase while it iterates.
+    It will then still meet the ops that it erased: their `block` is `DETACHED`.
+    """
+
+    __slots__ = ("args", "first", "last", "numbered", "parent", "snapshot")
+
+    def __init__(self) -> None:
+        self.args: list[Argument] = []
+        self.parent: Operation | None = None
+        self.first: Operation | None = None
+        self.last: Operation | None = None
+        self.numbered = True
+        self.snapshot: list[Operation] | None = None
+
+    @property
+    def ops(self) -> Sequence[Operation]:
+        if self.snapshot is None:
+            ops = []
+            op = self.first
+            while op is not None:
+                ops.append(op)
+                op = op.next
+            self.snapshot = ops
+        return self.snapshot
+
+    @property
+    def terminator(self) -> Operation:
+        assert self.last is not None
+        return self.last
+
+    def walk(self) -> list[Operation]:
+        """Every op at any depth, each before its contents."""
+        ops = self.ops
+        found: list[Operation] = []
+        start = 0
+        for index in [index for index, op in enumerate(ops) if op.regions]:
+            found += ops[start : index + 1]
+            start = index + 1
+            for region in ops[index].regions:
+                found += region.walk()
+        found += ops[start:]
+        return found
+
+    def find(self, *kinds: str) -> list[Operation]:
+        """The ops of these kinds, at any depth, in the order of `walk`."""
+        wanted = frozenset(kinds)
+        return [op for op in self.walk() if op.kind in wanted]
+
+    def add_argument(self, type: Type, name: str = "", attrs: Attrs = NO_ATTRS) -> Argument:
+        self.args.append(Argument(type, self, len(self.args), name, attrs))
+        return self.args[-1]
+
+    def set_arguments(self, args: list[Argument]) -> None:
+        """Reorders or drops arguments, or adopts another block's together with their uses."""
+        self.args = args
+        for index, arg in enumerate(args):
+            arg.owner, arg.index = self, index
+
+    def insert(self, op: Operation, anchor: Operation | None = None) -> None:
+        """Puts `op` before `anchor`, or at the end, taking it from wherever it was."""
+        if op is anchor:
+            return
+        if op.block is not DETACHED:
+            op.detach()
+        before = self.last if anchor is None else anchor.prev
+        op.block, op.prev, op.next = self, before, anchor
+        self.snapshot = None
+        if before is None:
+            self.first = op
+            op.order = 0 if anchor is None else anchor.order - _STRIDE
+        else:
+            before.next = op
+            gap = 2 * _STRIDE if anchor is None else min(anchor.order - before.order, 64)
+            op.order = before.order + gap // 2
+            if gap < 2:
+                self.numbered = False
+        if anchor is None:
+            self.last = op
+        else:
+            anchor.prev = op
+
+    def extend(self, ops: Iterable[Operation], anchor: Operation | None = None) -> None:
+        for op in ops:
+            self.insert(op, anchor)
+
+    def set_ops(self, ops: list[Operation]) -> None:
+        """Makes `ops` the whole content, much faster than moving them one by one.
+
+        Nothing is unlinked: each block that loses ops this way, or is not dropped, must get
+        `set_ops` too, and so must some block for each op that this one held.
+        """
+        before = None
+        order = 0
+        for op in ops:
+            op.block = self
+            op.prev = before
+            op.order = order = order + _STRIDE
+            if before is not None:
+                before.next = op
+            before = op
+        if before is not None:
+            before.next = None
+        self.first, self.last = ops[0] if ops else None, before
+        self.numbered, self.snapshot = True, ops
+
+    def number(self) -> None:
+        """Makes `Operation.order` grow along the block, if insertions have used up a gap."""
+        if not self.numbered:
+            self.set_ops(list(self.ops))
+
+    def ancestor_of(self, op: Operation) -> Operation | None:
+        """The op of this block that is `op` or holds it."""
+        found: Operation | None = op
+        while found is not None and found.block is not self:
+            found = found.block.parent
+        return found
+
+    def defines(self, value: Value) -> bool:
+        """Whether the value is made in this block, at any depth."""
+        block = value.block
+        while block is not self:
+            if block.parent is None:
+                return False
+            block = block.parent.block
+        return True
+
+
+DETACHED = Block()
+"""The block of an op that is in none."""

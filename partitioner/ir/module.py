@@ -1,0 +1,105 @@
+"""Functions and the module that holds them."""
+
+from collections.abc import Callable, Sequence
+
+from partitioner.diagnostics import Place
+from partitioner.ir.attributes import NO_ATTRS, Attrs
+from partitioner.ir.core import Argument, Operation, Value
+from partitioner.ir.types import Type
+
+FUNC = "func.func"
+RETURN = "func.return"
+MODULE = "builtin.module"
+
+
+class Function(Operation):
+    """A function; `name` is its symbol. A declaration has arguments and no ops."""
+
+    __slots__ = ("result_attrs", "result_types", "visibility")
+
+    def __init__(self, name: str, attrs: Attrs = NO_ATTRS, visibility: str = "") -> None:
+        Operation.__init__(self, FUNC, [], (), attrs, name)
+        self.visibility = visibility
+        """`private`, `nested`, `public`, or empty, which means public."""
+        self.result_types: list[Type] = []
+        self.result_attrs: list[Attrs] = []
+        self.add_region()
+
+    @property
+    def args(self) -> list[Argument]:
+        return self.body.args
+
+    @property
+    def is_declaration(self) -> bool:
+        return self.body.first is None
+
+    @property
+    def is_public(self) -> bool:
+        return self.visibility in ("", "public")
+
+    def set_result_types(self, types: Sequence[Type], attrs: Sequence[Attrs] = ()) -> None:
+        self.result_types = list(types)
+        self.result_attrs = [*attrs[: len(types)], *[NO_ATTRS] * (len(types) - len(attrs))]
+
+    def set_returned(self, values: Sequence[Value]) -> None:
+        """Sets what the function returns, and its result types. Result attributes stay in place."""
+        last = self.body.last
+        if last is not None and last.kind == RETURN:
+            last.set_operands(list(values))
+        else:
+            self.body.insert(Operation(RETURN, list(values)))
+        self.set_result_types([value.type for value in values], self.result_attrs)
+
+
+class Module(Operation):
+    """Functions, and any other top-level ops, in the order of the input."""
+
+    __slots__ = ("locate",)
+
+    def __init__(self, attrs: Attrs = NO_ATTRS, name: str = "") -> None:
+        Operation.__init__(self, MODULE, [], (), attrs, name)
+        self.locate: Callable[[int], Place | None] = lambda mark: None
+        """Turns an op's `mark` into a place in the input. The reader sets it."""
+        self.add_region()
+
+    @property
+    def functions(self) -> list[Function]:
+        """The functions that have a body."""
+        return [op for op in self.body.ops if isinstance(op, Function) and not op.is_declaration]
+
+
+class SymbolTable(dict[str, Function]):
+    """A module's functions by name. Make one per pass, and add functions through it."""
+
+    def __init__(self, module: Module) -> None:
+        super().__init__({op.name: op for op in module.body.ops if isinstance(op, Function)})
+        self.module = module
+        self._names = Names([op.attrs.string("sym_name", op.name) for op in module.body.ops])
+
+    def add(self, function: Function, anchor: Operation | None = None) -> Function:
+        """Inserts the function before `anchor` or at the end, renamed if its name is taken."""
+        function.name = self._names.claim(function.name)
+        self[function.name] = function
+        self.module.body.insert(function, anchor)
+        return function
+
+
+class Names:
+    """Hands out names that are not yet taken."""
+
+    def __init__(self, taken: Sequence[str] = ()) -> None:
+        self.taken = set(taken)
+        self._tries: dict[str, int] = {}
+
+    def claim(self, wish: str) -> str:
+        name = wish
+        while name in self.taken:
+            self._tries[wish] = self._tries.get(wish, 0) + 1
+            name = f"{wish}_{self._tries[wish]}"
+        self.taken.add(name)
+        return name
+
+
+def function_of(op: Operation) -> Function | None:
+    found = op.enclosing(FUNC)
+    return found if isinstance(found, Function) else None

@@ -1,0 +1,69 @@
+"""Puts the nodes of a graph in an order that its edges allow, or shows the cycle in it."""
+
+import itertools
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from partitioner.diagnostics import GraphError
+from partitioner.ir.core import Block, Operation
+from partitioner.ir.rewrite import inputs_of
+
+_LONGEST_SHOWN_PATH = 24
+
+
+def predecessors(op: Operation) -> Iterator[Operation]:
+    """The ops of the same block that the op has a data or a control edge from."""
+    for value in inputs_of(op):
+        if value.op is not None and value.op.block is op.block:
+            yield value.op
+    yield from (each for each in op.controls if each.block is op.block)
+
+
+def sort_graph(block: Block) -> None:
+    """Moves each node's inputs before it. Nodes that are in order stay in that order."""
+    placed: dict[Operation, None] = {}
+    open_nodes: set[Operation] = set()
+    for root in block.ops:
+        stack = [] if root in placed else [(root, predecessors(root))]
+        while stack:
+            op, pending = stack[-1]
+            open_nodes.add(op)
+            needed = next((each for each in pending if each not in placed), None)
+            if needed is None:
+                placed[stack.pop()[0]] = None
+            elif needed in open_nodes:
+                raise _cycle_error(needed)
+            else:
+                stack.append((needed, predecessors(needed)))
+    block.set_ops(list(placed))
+
+
+def _cycle_error(start: Operation) -> GraphError:
+    """Finds the shortest cycle through `start`, breadth first against the edges."""
+    feeds: dict[Operation, Operation] = {}
+    queue = deque([start])
+    while start not in feeds:
+        op = queue.popleft()
+        for each in predecessors(op):
+            if each not in feeds:
+                feeds[each] = op
+                queue.append(each)
+    path = [start, feeds[start]]
+    while path[-1] is not start:
+        path.append(feeds[path[-1]])
+    edges = ["control" if a in b.controls else "data" for a, b in itertools.pairwise(path)]
+    return GraphError(
+        "cycle",
+        f"The graph has a cycle: {describe_path(path, edges)}.",
+        "Remove one of these edges. Write a loop as tf.While.",
+        *path,
+    )
+
+
+def describe_path(path: Sequence[Operation], edges: Sequence[str]) -> str:
+    """`a` -data-> `b` -control-> `c`, with the middle of a long path left out."""
+    steps = [f"-{edge}-> {op.label}" for edge, op in zip(edges, path[1:], strict=True)]
+    if len(steps) > _LONGEST_SHOWN_PATH:
+        half = _LONGEST_SHOWN_PATH // 2
+        steps[half:-half] = [f"… {len(steps) - 2 * half} more …"]
+    return " ".join([path[0].label, *steps])
