@@ -1,0 +1,1 @@
+"""What is known of tf, tf_executor, tf_device and func ops."""

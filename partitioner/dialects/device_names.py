@@ -1,0 +1,52 @@
+"""TensorFlow's device names, which have several spellings for one device."""
+
+import functools
+import re
+from typing import NamedTuple
+
+_PART = re.compile(
+    r"/job:(?P<job>[A-Za-z]\w*|\*)|/replica:(?P<replica>\d{1,9}|\*)|/task:(?P<task>\d{1,9}|\*)"
+    r"|/device:(?P<type>[A-Za-z]\w*|\*)(?::(?P<index>\d{1,9}|\*))?"
+    r"|/(?P<legacy_type>cpu|gpu|CPU|GPU|TPU):(?P<legacy_index>\d{1,9}|\*)",
+    re.ASCII,
+)
+_LOCAL = re.compile(r"[A-Za-z]\w*:\d{1,9}", re.ASCII)
+
+
+class DeviceName(NamedTuple):
+    """A part that the name leaves open is None."""
+
+    job: str | None = None
+    replica: int | None = None
+    task: int | None = None
+    type: str | None = None
+    number: int | None = None
+
+    def __str__(self) -> str:
+        parts = zip(("job", "replica", "task"), self, strict=False)
+        text = "".join(f"/{key}:{value}" for key, value in parts if value is not None)
+        if self.type is None:
+            return text
+        return f"{text}/device:{self.type}:{'*' if self.number is None else self.number}"
+
+
+@functools.lru_cache(maxsize=1024)
+def parse_device(text: str) -> DeviceName | None:
+    """Reads `/job:w/task:0/device:GPU:0`, `/gpu:0` or `GPU:0`. None if it is no device name."""
+    text = f"/device:{text}" if _LOCAL.fullmatch(text) else text
+    parts: dict[str, str] = {}
+    position = 0
+    while position < len(text) and text != "/":
+        found = _PART.match(text, position)
+        if found is None:
+            return None
+        for key, value in found.groupdict().items():
+            if value not in (None, "*"):
+                parts[key.removeprefix("legacy_")] = value
+        position = found.end()
+    replica, task, number = (
+        int(parts[key]) if key in parts else None for key in ("replica", "task", "index")
+    )
+    type = parts.get("type")
+    type = type.upper() if type in ("cpu", "gpu") else type
+    return DeviceName(parts.get("job"), replica, task, type, number)
