@@ -1,0 +1,1 @@
+"""Readers and writers of the IR. Nothing else parses or prints a graph."""

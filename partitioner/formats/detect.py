@@ -1,0 +1,28 @@
+"""Chooses the reader for a request's body."""
+
+import re
+
+from partitioner.diagnostics import UnsupportedFormatError, quote
+from partitioner.formats.json_graph.reader import read_json
+from partitioner.formats.mlir.reader import read_mlir
+from partitioner.ir import Module
+
+JSON = "application/json"
+MLIR = "text/x-mlir"
+
+# What clients send when they are not told a type; curl's default is the second.
+_UNTYPED = ("", "application/x-www-form-urlencoded", "application/octet-stream", "text/plain")
+_STARTS_AS_JSON = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*(?:\[|\{(?!-#)|\Z)")
+
+
+def read_module(data: bytes, content_type: str = "") -> Module:
+    """The module is not verified yet."""
+    media_type = content_type.partition(";")[0].strip().lower()
+    if media_type in _UNTYPED:
+        media_type = JSON if _STARTS_AS_JSON.match(data) else MLIR
+    if media_type == JSON:
+        return read_json(data)
+    if media_type == MLIR:
+        return read_mlir(data)
+    message = f"The content type {quote(media_type)} cannot be read."
+    raise UnsupportedFormatError("unknown-content-type", message, f"Send {JSON} or {MLIR}.")

@@ -1,0 +1,1 @@
+"""The JSON graph. docs/json-format.md describes it."""

@@ -1,0 +1,325 @@
+"""Reads a module from the JSON graph."""
+
+import bisect
+import difflib
+import re
+from collections.abc import Sequence
+
+import msgspec
+
+from partitioner.diagnostics import GraphError, PartitionError, Place, count, quote
+from partitioner.dialects import executor, tf
+from partitioner.dialects.verify import terminator_for
+from partitioner.formats.json_graph import schema
+from partitioner.formats.json_graph.attributes import decode_attrs
+from partitioner.formats.json_graph.decoding import decode_graph
+from partitioner.formats.mlir.attribute_parser import parse_type
+from partitioner.formats.mlir.type_parser import TypeParser
+from partitioner.ir import Attrs, Block, Function, Module, Operation, Type, Value
+from partitioner.ir.core import MAX_NESTING
+from partitioner.ir.module import FUNC, MODULE, RETURN
+from partitioner.ir.topological import sort_graph
+from partitioner.ir.types import CONTROL
+from partitioner.ir.verifier import invalid, too_deep
+
+LOOKS_LIKE_REFERENCE = re.compile(r"\^.*|.*:[0-9]+", re.DOTALL)
+"""Names that an input could not be told from."""
+
+_MOST_NAMES_SEARCHED = 5000
+
+
+def read_json(data: bytes) -> Module:
+    """The module is not verified yet."""
+    graph, pointer = decode_graph(data)
+    reader = _Reader()
+    module = reader.module(graph, pointer, 0)
+    module.locate = reader.places.locate
+    return module
+
+
+class _Places:
+    """Gives each node a number, from which its JSON pointer can be worked out when needed."""
+
+    def __init__(self) -> None:
+        self._starts: list[int] = []
+        self._pointers: list[tuple[str, bool]] = []
+        self._next = 0
+
+    def reserve(self, pointer: str, size: int | None = None) -> int:
+        """The mark of one object, or the first mark of a list of `size` objects."""
+        self._starts.append(self._next)
+        self._pointers.append((pointer, size is not None))
+        self._next += size or 1
+        return self._starts[-1]
+
+    def locate(self, mark: int) -> Place:
+        index = bisect.bisect_right(self._starts, mark) - 1
+        pointer, is_list = self._pointers[index]
+        return Place(f"{pointer}/{mark - self._starts[index]}" if is_list else pointer)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.places = _Places()
+        self._names: dict[str, Value | Operation] = {}
+        """In the function that is being read: each name's first value, or its op if it has none."""
+        self._signatures: dict[tuple[str, tuple[str, ...], bytes], tuple[list[Type], Attrs]] = {}
+        self._types: dict[str, Type] = {}
+
+    def module(self, graph: schema.Graph, pointer: str, depth: int) -> Module:
+        if depth > MAX_NESTING:
+            raise too_deep("Modules").at(Place(pointer))
+        module = Module(self._attrs(graph.attrs, pointer), graph.name)
+        module.mark, module.loc = self.places.reserve(pointer), _location(graph.loc, pointer)
+        ops: list[Operation] = [
+            self._function(function, f"{pointer}/functions/{index}")
+            for index, function in enumerate(graph.functions)
+        ]
+        names: dict[str, Value | Operation] = {}
+        for index, member in enumerate(graph.members):
+            here, scratch = f"{pointer}/members/{index}", Block()
+            if member.module is not None:
+                scratch.insert(self.module(member.module, here + "/module", depth + 1))
+            if member.node is not None:
+                self._names = names
+                self._nodes([member.node], scratch, self.places.reserve(here + "/node"), depth)
+            position = min(max(member.position, 0), len(ops))
+            ops[position:position] = scratch.ops
+        module.body.set_ops(ops)
+        return module
+
+    def _function(self, source: schema.Function, pointer: str) -> Function:
+        function = Function(source.name, self._attrs(source.attrs, pointer), source.visibility)
+        function.mark, function.loc = self.places.reserve(pointer), _location(source.loc, pointer)
+        self._names = {}
+        self._region(source, function, function.body, pointer, 1)
+        last = function.body.last
+        if source.results is None:
+            function.set_result_types([each.type for each in last.operands] if last else [])
+        else:
+            places = [(each, f"{pointer}/results/{i}") for i, each in enumerate(source.results)]
+            types = [self._type(each.type, here) for each, here in places]
+            function.set_result_types(types, [self._attrs(each.attrs, at) for each, at in places])
+        return function
+
+    def _region(
+        self,
+        source: schema.Region | schema.Function,
+        owner: Operation,
+        block: Block,
+        pointer: str,
+        depth: int,
+    ) -> None:
+        if depth > MAX_NESTING:
+            raise too_deep("Regions").at(Place(pointer))
+        for index, each in enumerate(source.args):
+            here = f"{pointer}/args/{index}"
+            arg = block.add_argument(self._type(each.type, here), each.name)
+            arg.attrs, arg.loc = self._attrs(each.attrs, here), _location(each.loc, here)
+            if each.name in self._names or LOOKS_LIKE_REFERENCE.fullmatch(each.name):
+                raise _bad_name(each.name).at(Place(here + "/name"), each.name)
+            if each.name:
+                self._names[each.name] = arg
+        is_graph = source.graph is not None or source.fetch is not None
+        has_body = source.body is not None or isinstance(source.returned, list)
+        if is_graph and has_body:
+            fix = "Use `graph` with `fetch`, or `body` with `return`."
+            error = invalid(owner, "mixes the keys of a graph and of a body", fix, "schema")
+            raise error.at(Place(pointer))
+        if is_graph and owner.kind != executor.GRAPH:
+            graph = Operation(executor.GRAPH, [], mark=owner.mark)
+            block.insert(graph)
+            self._contents(source, graph, graph.add_region(), pointer, depth + 1)
+            for value in executor.data_operands(graph.body.terminator):
+                graph.add_result(value.type)
+            block.insert(Operation(terminator_for(owner.kind) or RETURN, list(graph.results)))
+        elif is_graph or has_body:
+            self._contents(source, owner, block, pointer, depth)
+
+    def _contents(
+        self,
+        source: schema.Region | schema.Function,
+        owner: Operation,
+        block: Block,
+        pointer: str,
+        depth: int,
+    ) -> None:
+        nodes, ends, nodes_key, ends_key = source.body or [], source.returned, "body", "return"
+        if source.graph is not None or source.fetch is not None:
+            nodes, nodes_key, ends_key = source.graph or [], "graph", "fetch"
+            ends = msgspec.UNSET if source.fetch is None else source.fetch
+        mark = self.places.reserve(f"{pointer}/{nodes_key}", len(nodes))
+        self._nodes(nodes, block, mark, depth)
+        kind = terminator_for(owner.kind)
+        is_ended = kind is None or (block.last is not None and block.last.kind == kind)
+        if ends is None or (ends is msgspec.UNSET and is_ended):
+            return
+        if kind is None:
+            fix = "List the op that ends the region as the last node of `body`."
+            raise invalid(owner, "has no known terminator to return values with", fix)
+        end = Operation(kind, [], mark=self.places.reserve(f"{pointer}/{ends_key}"))
+        block.insert(end)
+        self._connect(end, ends or [], "")
+
+    def _nodes(self, nodes: Sequence[schema.Node], block: Block, mark: int, depth: int) -> None:
+        """Makes the ops. Regions, and inputs that are not known yet, wait for a second round."""
+        names, signatures = self._names, self._signatures
+        ops = []
+        waiting: list[tuple[Operation, schema.Node]] = []
+        for node in nodes:
+            key = node.op, node.types, bytes(node.attrs)
+            signature = signatures.get(key)
+            if signature is None:
+                signature = signatures[key] = self._signature(node, mark)
+            operands: list[Value] = []
+            controls: list[Operation] = []
+            is_waiting = bool(node.regions)
+            for reference in node.inputs:
+                found = names.get(reference)
+                if found is not None and not isinstance(found, Operation):
+                    operands.append(found)
+                    continue
+                found = self._find(reference)
+                if isinstance(found, Operation):
+                    controls.append(found)
+                elif found is not None:
+                    operands.append(found)
+                else:
+                    is_waiting = True
+            name = node.name
+            op = Operation(node.op, operands, signature[0], signature[1], name, mark)
+            if controls:
+                op.controls = controls
+            if name:
+                if name in names or (
+                    (":" in name or name[0] == "^") and LOOKS_LIKE_REFERENCE.fullmatch(name)
+                ):
+                    raise _bad_name(name).at(self._place(mark, "/name"), name)
+                names[name] = op.results[0] if op.results else op
+            if node.origin or node.loc:
+                op.origin = node.origin or name
+                op.loc = _location(node.loc, self._place(mark).pointer or "")
+            if is_waiting:
+                waiting.append((op, node))
+            ops.append(op)
+            mark += 1
+        block.set_ops(ops)
+        for op, node in waiting:
+            self._connect(op, node.inputs, "/inputs")
+            for index, region in enumerate(node.regions):
+                pointer = f"{self._place(op.mark).pointer}/regions/{index}"
+                self._region(region, op, op.add_region(), pointer, depth + 1)
+        if waiting and executor.is_graph(block):
+            self._sort(block)
+
+    def _sort(self, block: Block) -> None:
+        try:
+            sort_graph(block)
+        except GraphError as error:
+            raise error.at(self.places.locate(error.findings[0].mark)) from None
+
+    def _find(self, reference: str) -> Value | Operation | None:
+        """A value for `name` or `name:1`, and an op for `^name`."""
+        names = self._names
+        if reference[:1] == "^":
+            found = names.get(reference[1:])
+            if isinstance(found, Value):
+                return found.op or (found if found.type is CONTROL else None)
+            return found
+        name, _, digits = reference.rpartition(":")
+        has_index = name and digits.isascii() and digits.isdigit() and len(digits) < 10
+        found, index = (names.get(name), int(digits)) if has_index else (names.get(reference), 0)
+        if not isinstance(found, Value):
+            return None
+        outputs = found.op.results if found.op is not None else [found]
+        return outputs[index] if index < len(outputs) else None
+
+    def _connect(self, op: Operation, references: Sequence[str], key: str) -> None:
+        operands, controls = [], []
+        for index, reference in enumerate(references):
+            found = self._find(reference)
+            if found is None:
+                raise self._dangling(op, reference).at(self._place(op.mark, f"{key}/{index}"))
+            if isinstance(found, Value):
+                operands.append(found)
+            elif found.kind in executor.WITHOUT_CONTROL_RESULT:
+                error = invalid(op, f"waits for a {found.kind}", "Remove that control input.")
+                raise error.at(self._place(op.mark, f"{key}/{index}"))
+            else:
+                controls.append(found)
+        op.set_operands(operands)
+        op.controls = controls
+
+    def _dangling(self, op: Operation, reference: str) -> GraphError:
+        name = re.sub(r"^\^|:[0-9]+$", "", reference)
+        found = self._names.get(name)
+        user = op.label if op.origin else f"A {quote(op.kind)}"
+        if found is None:
+            candidates = list(self._names)[:_MOST_NAMES_SEARCHED] if len(name) < 500 else []
+            close = difflib.get_close_matches(name, candidates, n=1)
+            fix = f"Did you mean {quote(close[0])}?" if close else "Add it, or correct the name."
+            message = f"{user} uses {quote(reference)}, and no node or argument has that name."
+            return GraphError("unknown-name", message, fix, op)
+        source = found if isinstance(found, Operation) else found.op
+        has = "is an argument" if source is None else f"has {count(len(source.results), 'output')}"
+        message = f"{user} uses {quote(reference)}, and {quote(name)} {has}."
+        fix = "List a node's outputs in its `types`. Only wait for a node with `^name`."
+        return GraphError("unknown-name", message, fix, op)
+
+    def _place(self, mark: int, suffix: str = "") -> Place:
+        return Place(f"{self.places.locate(mark).pointer}{suffix}")
+
+    def _signature(self, node: schema.Node, mark: int) -> tuple[list[Type], Attrs]:
+        suffix = "/op"
+        try:
+            if "." not in node.op or node.op in (FUNC, MODULE) or not node.op.isprintable():
+                fix = "Name an op with its dialect, as in `tf.MatMul`."
+                raise GraphError("invalid-op", f"{quote(node.op)} is not the op of a node.", fix)
+            types = []
+            for index, text in enumerate(node.types):
+                suffix = f"/types/{index}"
+                types.append(self._types.get(text) or self._type(text, ""))
+            suffix = "/attrs"
+            first = types[0] if types and node.op == tf.CONST else None
+            return types, decode_attrs(node.attrs, node.op, first)
+        except PartitionError as error:
+            raise error.at(self._place(mark, suffix), node.name) from None
+        except RecursionError:
+            raise too_deep("Attributes").at(self._place(mark, suffix), node.name) from None
+
+    def _type(self, text: str, pointer: str) -> Type:
+        if text not in self._types:
+            try:
+                self._types[text] = parse_type(text)
+            except PartitionError as error:
+                raise error.at(Place(pointer + "/type")) from None
+        return self._types[text]
+
+    def _attrs(self, raw: msgspec.Raw, pointer: str) -> Attrs:
+        try:
+            return decode_attrs(raw)
+        except PartitionError as error:
+            raise error.at(Place(pointer + "/attrs")) from None
+        except RecursionError:
+            raise too_deep("Attributes").at(Place(pointer + "/attrs")) from None
+
+
+def _bad_name(name: str) -> GraphError:
+    if LOOKS_LIKE_REFERENCE.fullmatch(name):
+        fix = "Drop the `^` at its start, or the `:` and number at its end."
+        return GraphError("invalid-name", f"The name {quote(name)} reads as a reference.", fix)
+    fix = "Rename one: a name is used once in a function, its regions included."
+    return GraphError("duplicate-name", f"Two nodes or arguments are named {quote(name)}.", fix)
+
+
+def _location(text: str, pointer: str) -> str:
+    """Checks that the text cannot break out of the `loc(…)` that it is printed in."""
+    if text:
+        parser = TypeParser(f"({text})")
+        try:
+            parser.opaque_body()
+            if parser.pos < len(parser.text):
+                raise parser.expected("the end of the location")
+        except PartitionError as error:
+            raise error.at(Place(pointer + "/loc")) from None
+    return text

@@ -1,0 +1,144 @@
+"""Writes a module as the JSON graph."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from partitioner.dialects import executor
+from partitioner.dialects.verify import terminator_for
+from partitioner.formats.json_graph import schema
+from partitioner.formats.json_graph.attributes import encode_attrs
+from partitioner.formats.json_graph.reader import LOOKS_LIKE_REFERENCE
+from partitioner.ir import NO_ATTRS, Attrs, Block, Function, Module, Operation, Value
+from partitioner.ir.module import Names
+
+
+def write_json(module: Module) -> schema.Graph:
+    """The graph as objects that msgspec encodes, alone or as part of a response."""
+    return _Writer().module(module)
+
+
+def _is_implied(op: Operation | None, kind: str | None) -> bool:
+    """Whether the op is of this kind and has nothing to say but its inputs."""
+    return op is not None and op.kind == kind and not op.attrs and not op.loc
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self._attrs: dict[Attrs, msgspec.Raw] = {NO_ATTRS: schema.NO_JSON}
+        self._refs: dict[Value | Operation, str] = {}
+        self._names = Names()
+
+    def module(self, module: Module) -> schema.Graph:
+        functions, members = [], []
+        shared = Names()
+        for position, op in enumerate(module.body.ops):
+            if isinstance(op, Function):
+                functions.append(self._function(op))
+            elif isinstance(op, Module):
+                members.append(schema.Member(position, module=self.module(op)))
+            else:
+                self._names = shared
+                members.append(schema.Member(position, node=self._nodes([op], False)[0]))
+        return schema.Graph(
+            version=schema.VERSION,
+            name=module.name,
+            attrs=self._raw(module.attrs),
+            functions=functions,
+            members=members,
+            loc=module.loc,
+        )
+
+    def _raw(self, attrs: Attrs) -> msgspec.Raw:
+        if attrs not in self._attrs:
+            self._attrs[attrs] = msgspec.Raw(msgspec.json.encode(encode_attrs(attrs)))
+        return self._attrs[attrs]
+
+    def _function(self, function: Function) -> schema.Function:
+        self._names = Names()
+        region = self._region(function, function.body)
+        results = None
+        if function.is_declaration or any(function.result_attrs):
+            pairs = zip(function.result_types, function.result_attrs, strict=True)
+            results = [schema.Result(type.text, self._raw(attrs)) for type, attrs in pairs]
+        return schema.Function(
+            name=function.name,
+            visibility=function.visibility,  # type: ignore[arg-type]
+            results=results,
+            attrs=self._raw(function.attrs),
+            loc=function.loc,
+            **msgspec.structs.asdict(region),
+        )
+
+    def _claim(self, wish: str) -> str:
+        if LOOKS_LIKE_REFERENCE.fullmatch(wish):
+            wish = wish.replace("^", "_").replace(":", "_")
+        return self._names.claim(wish)
+
+    def _region(self, owner: Operation, block: Block) -> schema.Region:
+        region = schema.Region()
+        for arg in block.args:
+            name = self._refs[arg] = self._claim(arg.name or f"arg{arg.index}")
+            attrs = self._raw(arg.attrs)
+            region.args.append(
+                schema.Argument(name=name, type=arg.type.text, attrs=attrs, loc=arg.loc)
+            )
+        first, last = block.first, block.last
+        if first is None or last is None:
+            return region
+        is_ended = _is_implied(last, terminator_for(owner.kind))
+        if (
+            is_ended
+            and first.next is last
+            and _is_implied(first, executor.GRAPH)
+            and _is_implied(first.body.last, executor.FETCH)
+            and first.results == last.operands
+        ):
+            block, last = first.body, first.body.terminator
+        is_graph = executor.is_graph(block)
+        nodes = self._nodes(block.ops[:-1] if is_ended else block.ops, is_graph)
+        ends = self._inputs(last) if is_ended else None
+        if is_graph:
+            region.graph, region.fetch = nodes, ends
+        else:
+            region.body, region.returned = nodes, ends
+        return region
+
+    def _inputs(self, op: Operation) -> list[str]:
+        refs = self._refs
+        return [refs[each] for each in op.operands] + ["^" + refs[each] for each in op.controls]
+
+    def _nodes(self, ops: Sequence[Operation], is_graph: bool) -> list[schema.Node]:
+        refs, raws, taken = self._refs, self._attrs, self._names.taken
+        nodes = []
+        for op in ops:
+            name, results = op.name, op.results
+            if not name:
+                if results or is_graph:
+                    name = self._claim(op.kind.rpartition(".")[2])
+            elif name in taken or ":" in name or name[0] == "^":
+                name = self._claim(name)
+            else:
+                taken.add(name)
+            if len(results) == 1:
+                refs[results[0]] = name
+                types: tuple[str, ...] = (results[0].type.text,)
+            else:
+                refs.update({each: f"{name}:{each.index}" for each in results})
+                types = tuple([each.type.text for each in results])
+            if is_graph:
+                refs[op] = name
+            node = schema.Node(
+                name=name,
+                op=op.kind,
+                inputs=self._inputs(op) if op.controls else [refs[each] for each in op.operands],
+                types=types,
+                attrs=raws[op.attrs] if op.attrs in raws else self._raw(op.attrs),
+                loc=op.loc,
+            )
+            if op.origin != name:
+                node.origin = op.origin
+            if op.regions:
+                node.regions = tuple([self._region(op, region) for region in op.regions])
+            nodes.append(node)
+        return nodes

@@ -1,0 +1,172 @@
+"""Reads MLIR attributes."""
+
+import math
+import re
+
+from partitioner.diagnostics import quote
+from partitioner.formats.mlir.attribute_text import attribute_text
+from partitioner.formats.mlir.scanner import BARE_ID, STRING, SUFFIX_ID
+from partitioner.formats.mlir.type_parser import TypeParser
+from partitioner.ir import NO_ATTRS, Attr, Attrs, Type, attrs_of
+from partitioner.ir.attributes import UNIT, Dense, Opaque, Scalar, Shape, Symbol, string_attr
+from partitioner.ir.literals import float_literal, integer_fits, integer_value, string_literal
+from partitioner.ir.types import DYNAMIC, F32, F64, I1, I64
+
+_NUMBER = re.compile(r"-?(?:0x[0-9A-Fa-f]{1,64}|[0-9]{1,400}(\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)")
+_HASH_NAME = re.compile(rf"#{SUFFIX_ID}")
+_SHAPE = re.compile(r"<\s*(\*|(?:(?:[0-9]{1,18}|\?)(?:x(?:[0-9]{1,18}|\?))*)?)\s*>")
+_DENSE = re.compile(rf"<((?:{STRING}|[-+\w.,()\[\]\s]++)*+)>", re.ASCII)
+_BRACKETED_WORDS = ("array", "sparse", "dense_resource", "affine_map", "strided", "loc")
+
+
+class AttributeParser(TypeParser):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.attribute_aliases: dict[str, Attr] = {}
+
+    def attribute_text(self) -> str:
+        return attribute_text(self.attribute())
+
+    def attribute(self) -> Attr:
+        self.descend()
+        found = self._attribute()
+        self.depth -= 1
+        return found
+
+    def dictionary(self) -> Attrs:
+        entries: dict[str, Attr] = {}
+
+        def entry() -> None:
+            start = self.pos
+            name = self.name()
+            if name in entries or not name:
+                message = f"The attribute name {quote(name)} is empty or given twice."
+                raise self.error(message, "Keep one, with a name.", "duplicate-name", start)
+            entries[name] = self.attribute() if self.accept("=") else UNIT
+
+        self.enclosed("{", entry)
+        return attrs_of(entries)
+
+    def optional_dictionary(self) -> Attrs:
+        return self.dictionary() if self.peek("{") and not self.peek("{-#") else NO_ATTRS
+
+    def symbol_name(self) -> str:
+        self.expect("@")
+        return self.name()
+
+    def _attribute(self) -> Attr:
+        first = self.text[self.pos : self.pos + 1]
+        if first == '"':
+            data = self.string()
+            if self.accept(":"):
+                return Opaque(f"{string_literal(data)} : {self.type().text}")
+            return string_attr(data)
+        if first == "[":
+            return tuple(self.enclosed("[", self.attribute))
+        if first == "{":
+            return self.dictionary()
+        if first == "@":
+            return self._symbol()
+        if first == "#":
+            return self._dialect_attribute()
+        if number := self.match(_NUMBER):
+            return self._number(number)
+        word = BARE_ID.match(self.text, self.pos)
+        if word is None and first not in ("(", "!"):
+            raise self.expected("an attribute's value")
+        if word is None or word[0] not in ("true", "false", "unit", "dense", *_BRACKETED_WORDS):
+            return self.type()
+        self.advance(word.end())
+        if word[0] == "dense":
+            return self._dense()
+        if word[0] in _BRACKETED_WORDS:
+            return self._opaque(word[0] + self.opaque_body())
+        return UNIT if word[0] == "unit" else word[0] == "true"
+
+    def _opaque(self, text: str) -> Opaque:
+        return Opaque(f"{text} : {self.type().text}" if self.accept(":") else text)
+
+    def _symbol(self) -> Attr:
+        path = [Symbol(self.symbol_name())]
+        while self.accept("::"):
+            path.append(Symbol(self.symbol_name()))
+        return path[0] if len(path) == 1 else Opaque("::".join(map(attribute_text, path)))
+
+    def _number(self, number: re.Match[str]) -> Attr:
+        literal, has_point = number[0], number[1] is not None
+        type = self.type() if self.accept(":") else F64 if has_point else I64
+        if not type.is_tensor and type.is_float and has_point:
+            return float_attr(float(literal), type)
+        if not type.is_tensor and type.is_float and literal.startswith("0x"):
+            return Scalar(literal, type)
+        is_integer = not type.is_tensor and (type.is_integer or type is I1)
+        if not is_integer or has_point or not integer_fits(integer_value(literal), type.dtype):
+            fix = "Write a float with a point, and give an integer a type that is wide enough."
+            raise self.error(f"{literal} is not a value of {type}.", fix, at=number.start())
+        return integer_attr(integer_value(literal), type)
+
+    def _dense(self) -> Dense:
+        start = self.pos
+        literal = self.require(_DENSE, "the elements of a constant")[1].strip()
+        self.expect(":")
+        type = self.type()
+        if type.is_tensor and not type.is_static:
+            message = f"A constant has the type {type}."
+            raise self.error(message, "Give every dimension a size.", at=start)
+        return Dense(literal, type)
+
+    def _dialect_attribute(self) -> Attr:
+        start = self.pos
+        name = self.require(_HASH_NAME, "an attribute")[0]
+        if name in self.attribute_aliases:
+            self.spend(len(self.alias_texts[name]))
+            return self.attribute_aliases[name]
+        if name == "#tf_type.shape":
+            dims = self.require(_SHAPE, "a shape such as <2x?> or <*>")[1]
+            if dims == "*":
+                return Shape(None)
+            return Shape(tuple(DYNAMIC if d == "?" else int(d) for d in dims.split("x") if d))
+        if name == "#tf_type.func":
+            self.expect("<")
+            symbol = self.symbol_name()
+            self.expect(",")
+            attrs = self.dictionary()
+            self.expect(">")
+            return Symbol(symbol, attrs)
+        if self.text.startswith("<", self.end):
+            return self._opaque(name + self.opaque_body())
+        if "." not in name:
+            raise self.error(f"{quote(name)} is not defined.", "Define the alias first.", at=start)
+        return self._opaque(name)
+
+
+def float_attr(value: float, type: Type) -> Attr:
+    """The one representation of a float attribute."""
+    if type is F32 and math.isfinite(value):
+        return value
+    return Scalar(float_literal(value, type.dtype), type)
+
+
+def integer_attr(value: int, type: Type) -> Attr:
+    """The one representation of an integer attribute."""
+    if type is I1:
+        return bool(value)
+    if type is I64:
+        return value - (1 << 64) if value >> 63 == 1 else value
+    return Scalar(str(value), type)
+
+
+def parse_type(text: str) -> Type:
+    parser = AttributeParser(text)
+    found = parser.type()
+    if parser.pos < len(text):
+        raise parser.expected("the end of the type")
+    return found
+
+
+def parse_attribute(text: str) -> Attr:
+    parser = AttributeParser(text)
+    found = parser.attribute()
+    if parser.pos < len(text):
+        raise parser.expected("the end of the attribute")
+    return found

@@ -1,0 +1,135 @@
+"""Reads MLIR types."""
+
+import re
+
+from partitioner.diagnostics import quote
+from partitioner.formats.mlir.scanner import BARE_ID, STRING, SUFFIX_ID, Scanner
+from partitioner.ir.core import MAX_NESTING
+from partitioner.ir.types import DYNAMIC, Type, handle_type, named_type, tensor_type
+from partitioner.ir.verifier import too_deep
+
+_SCALAR = re.compile(r"[su]?i[1-9][0-9]{0,3}|b?f16|f(32|64|80|128)|tf32|f[468]E\w+|index|none")
+_DIM = re.compile(r"([0-9]{1,18}|\?)\s*x")
+_UNRANKED = re.compile(r"\*\s*x")
+_DIALECT_TYPE = re.compile(rf"!{SUFFIX_ID}")
+_TF_TYPE = re.compile(
+    r"(string|resource|variant|qu?int(8|16|32))(ref)?"
+    r"|(u?int(2|4|8|16|32|64)|f32|f64|half|bfloat16|bool|complex(64|128)|float[48]\w+)ref"
+)
+_ALIAS_USE = re.compile(rf"{STRING}|(//)|[#!]{SUFFIX_ID}")
+_MOST_EXPANSION = 1 << 26
+
+
+class TypeParser(Scanner):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.type_aliases: dict[str, Type] = {}
+        self.alias_texts: dict[str, str] = {}
+        self.last_type = named_type("none")
+        self.depth = 0
+        self._expansion_left = _MOST_EXPANSION + 4 * len(text)
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            error = too_deep("Types or attributes")
+            raise self.error(str(error), error.diagnostics[0].fix, "too-deep")
+
+    def spend(self, characters: int) -> None:
+        """Bounds what aliases of aliases can make of a short text."""
+        self._expansion_left -= characters
+        if self._expansion_left < 0:
+            message = "Aliases expand to far more text than the input holds."
+            raise self.error(message, "Write the module with fewer nested aliases.", "too-deep")
+
+    def opaque_body(self) -> str:
+        """Bracketed text that is carried as it is, with aliases written out."""
+
+        def expand(use: re.Match[str]) -> str:
+            if use[1]:  # Elsewhere it could hide the closing bracket.
+                raise self.error("A comment stands inside brackets.", "Move it out of them.")
+            text = self.alias_texts.get(use[0], use[0])
+            self.spend(len(text))
+            return text
+
+        return _ALIAS_USE.sub(expand, self.bracketed())
+
+    def type(self) -> Type:
+        self.descend()
+        found = self.last_type = self._type()
+        self.depth -= 1
+        return found
+
+    def function_type(self) -> tuple[list[Type], list[Type]]:
+        inputs = self.enclosed("(", self.type)
+        self.expect("->")
+        return inputs, self.enclosed("(", self.type) if self.peek("(") else [self.type()]
+
+    def _type(self) -> Type:
+        if self.peek("("):
+            return named_type(function_type_text(*self.function_type()))
+        if self.peek("!"):
+            return self._dialect_type()
+        start = self.pos
+        word = self.require(BARE_ID, "a type")[0]
+        if word == "tensor":
+            return self._tensor()
+        if word == "complex":
+            self.expect("<")
+            part = self.type()
+            self.expect(">")
+            return named_type(f"complex<{part.text}>")
+        if word in ("tuple", "memref", "vector") and self.peek("<"):
+            return named_type(word + self.opaque_body())
+        if not _SCALAR.fullmatch(word):
+            fix = (
+                "Spell it as MLIR does: tensor<8x4xf32>, tensor<?xi64>, tensor<*x!tf_type.string>."
+            )
+            raise self.error(f"{quote(word)} is not a type.", fix, at=start)
+        return named_type(word)
+
+    def _tensor(self) -> Type:
+        self.expect("<")
+        shape: list[int] | None = None
+        if not self.match(_UNRANKED):
+            shape = []
+            while dim := self.match(_DIM):
+                shape.append(DYNAMIC if dim[1] == "?" else int(dim[1]))
+        element = self.type()
+        if element.is_tensor:
+            raise self.error("A tensor holds tensors.", "Give it a dtype such as f32.")
+        encoding = self.attribute_text() if self.accept(",") else ""
+        self.expect(">")
+        return tensor_type(element, shape, encoding)
+
+    def attribute_text(self) -> str:
+        """The next attribute, as text. `AttributeParser` knows how to read one."""
+        raise self.expected("`>`")
+
+    def _dialect_type(self) -> Type:
+        start = self.pos
+        name = self.require(_DIALECT_TYPE, "a type")[0]
+        has_body = self.text.startswith("<", self.end)
+        if name in self.type_aliases:
+            self.spend(len(self.type_aliases[name].text))
+            return self.type_aliases[name]
+        dialect, _, member = name[1:].partition(".")
+        if dialect == "tf_type" and member in ("resource", "variant"):
+            return handle_type(member, self.enclosed("<", self.type) if has_body else ())
+        if dialect == "tf_type":
+            is_known = _TF_TYPE.fullmatch(member) is not None and not has_body
+        elif dialect == "tf_executor":
+            is_known = member in ("control", "token") and not has_body
+        else:
+            is_known = dialect != "tf" and (bool(member) or has_body)
+        if not is_known:
+            fix = "Define the alias first, or use a type such as !tf_type.resource."
+            raise self.error(f"{quote(name)} is not a type.", fix, at=start)
+        return named_type(name + self.opaque_body() if has_body else name)
+
+
+def function_type_text(inputs: list[Type], results: list[Type]) -> str:
+    outputs = ", ".join([each.text for each in results])
+    if len(results) != 1 or outputs.startswith("("):
+        outputs = f"({outputs})"
+    return f"({', '.join([each.text for each in inputs])}) -> {outputs}"
