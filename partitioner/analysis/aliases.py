@@ -1,0 +1,218 @@
+"""Which variables a handle may stand for.
+
+Two handles are one variable if one is forwarded from the other, or if both name the same
+container and `shared_name`. Distinct arguments of a function are distinct variables, unless
+`tf._resource_arg_unique_id` or one of its callers joins them.
+"""
+
+import functools
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.dialects import calls, device, executor, tf
+from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.ir import Argument, Function, Module, Operation, SymbolTable, Value
+
+
+class Named(NamedTuple):
+    """State that is found by name, from any function."""
+
+    container: bytes
+    name: bytes
+
+
+Variable = Value | Named
+"""A name, a function's argument, or the result of an op that makes a new resource."""
+
+Variables = frozenset[Variable]
+
+ANY = Named(b"\0", b"any")
+"""Stands for every variable, where a handle's source cannot be seen."""
+REFERENCES = Named(b"\0", b"references")
+"""Stands for all of TF1's reference variables, which have no handles."""
+
+_FORWARDS_BY_INDEX = frozenset({tf.IDENTITY, tf.IDENTITY_N})
+_FORWARDS_ANY = frozenset(
+    {
+        tf.REPLICATED_INPUT,
+        tf.REPLICATED_OUTPUT,
+        tf.PARTITIONED_INPUT,
+        tf.PARTITIONED_OUTPUT,
+        "tf.TPUPartitionedInput",
+        "tf.TPUPartitionedOutput",
+        "tf.XlaSharding",
+        "tf.StopGradient",
+        executor.SWITCH,
+        executor.SWITCH_N,
+        executor.MERGE,
+        executor.ENTER,
+        executor.EXIT,
+    }
+)
+_RETURNS_BY_INDEX = frozenset(
+    {executor.GRAPH, executor.ISLAND, device.CLUSTER, device.LAUNCH, tf.IF_REGION, tf.CASE_REGION}
+)
+_DEEPEST_CALL = 40
+"""Past this depth of calls the answer is `ANY`. That also ends recursion."""
+
+
+def may_overlap(left: Variables, right: Variables) -> bool:
+    return bool(left and right) and (ANY in left or ANY in right or not left.isdisjoint(right))
+
+
+def passed_values(op: Operation) -> list[Value]:
+    """For an op of `calls.CALLERS`, values that stand for its callees' arguments."""
+    return op.results if op.kind in calls.WHILES else calls.call_arguments(op)
+
+
+class Aliases:
+    """Answers on demand, so it costs only as much as the handles that are asked about."""
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self._roots: dict[Value, Variables] = {}
+        self._passed: dict[Variable, Variables] = {}
+        self._unique_ids: dict[Operation, dict[int, Argument]] = {}
+        self._depth = 0
+
+    @functools.cached_property
+    def functions(self) -> SymbolTable:
+        return SymbolTable(self.module)
+
+    @functools.cached_property
+    def _callers(self) -> dict[str, list[Operation]]:
+        return CallGraph(self.module).callers if len(self.functions) > 1 else {}
+
+    def variables(self, handle: Value) -> Variables:
+        """Everything that the handle may stand for. Compare with `may_overlap`."""
+        return self.widen(self.roots(handle))
+
+    def identity(self, handle: Value) -> Variable:
+        """Two handles with the same identity are certainly one variable."""
+        roots = self.roots(handle)
+        if len(roots) == 1:
+            (root,) = roots
+            if root != ANY and isinstance(root, Named | Argument):
+                return root
+        return tf.strip_identities(handle)
+
+    def widen(self, roots: Variables) -> Variables:
+        """Adds to each argument of a function whatever its callers pass for it."""
+        if not self._callers:
+            return roots
+        return roots.union(*[self._passed_as(root) for root in roots if isinstance(root, Argument)])
+
+    def _passed_as(self, arg: Argument) -> Variables:
+        if arg not in self._passed:
+            if self._depth > _DEEPEST_CALL:
+                return frozenset({ANY})
+            self._depth += 1
+            self._passed[arg] = frozenset({ANY})
+            passed: set[Variable] = set()
+            for op in self._callers.get(arg.owner.parent.name if arg.owner.parent else "", ()):
+                given = passed_values(op) if op.kind in calls.CALLERS else []
+                if arg.index < len(given):
+                    passed |= self.variables(given[arg.index])
+            self._passed[arg] = frozenset(passed)
+            self._depth -= 1
+        return self._passed[arg]
+
+    def roots(self, handle: Value) -> Variables:
+        """What the handle may stand for, in terms of its own function's arguments."""
+        known = self._roots
+        chain = []
+        while handle not in known and handle.op and handle.op.kind in _FORWARDS_BY_INDEX:
+            chain.append(handle)
+            handle = handle.op.operands[handle.index]
+        if handle not in known:
+            found: set[Variable] = set()
+            seen, pending = {handle}, [handle]
+            while pending:
+                value = pending.pop()
+                if value in known:
+                    found |= known[value]
+                    continue
+                sources, variables = self._sources(value)
+                found.update(variables)
+                pending += [each for each in sources if each not in seen]
+                seen.update(sources)
+            known[handle] = frozenset(found or {ANY})
+        known.update(dict.fromkeys(chain, known[handle]))
+        return known[handle]
+
+    def _sources(self, value: Value) -> tuple[list[Value], Iterable[Variable]]:
+        """The handles that `value` is forwarded from, and the variables that it starts."""
+        op, index = value.op, value.index
+        if op is None:
+            assert isinstance(value, Argument)
+            return self._argument_sources(value)
+        if op.kind in _FORWARDS_BY_INDEX:
+            return [op.operands[index]], ()
+        if op.kind in _FORWARDS_ANY:
+            return [each for each in op.operands if each.type.is_resource], ()
+        if op.kind in _RETURNS_BY_INDEX:
+            return [region.terminator.operands[index] for region in op.regions], ()
+        if op.kind == device.REPLICATE:
+            return [op.body.terminator.operands[index // device.Replicate(op).n]], ()
+        if op.kind == device.PARALLEL_EXECUTE:
+            return [[v for region in op.regions for v in region.terminator.operands][index]], ()
+        if op.kind == tf.WHILE_REGION:
+            return _carried(op, index), ()
+        if op.kind in calls.CALLERS:
+            return self._call_sources(op, index)
+        if behaviour_of(op.kind) is not Behaviour.MAKES_HANDLE:
+            return [], (ANY,)
+        name = op.attrs.data("shared_name")
+        if name == tf.ANONYMOUS_NAME.encode() or not (name or op.kind == tf.VAR_HANDLE):
+            return [], (value,)
+        return [], (Named(op.attrs.data("container"), name),)
+
+    def _argument_sources(self, arg: Argument) -> tuple[list[Value], Iterable[Variable]]:
+        owner = arg.owner.parent
+        if isinstance(owner, Function):
+            return [], (self._joined(owner, arg),)
+        if replicate := device.replicate_of(arg):
+            return replicate.operands_for(arg), ()
+        if owner is not None and owner.kind == tf.WHILE_REGION:
+            return _carried(owner, arg.index), ()
+        return [], (ANY,)
+
+    def _joined(self, function: Function, arg: Argument) -> Argument:
+        """The first argument with the same `tf._resource_arg_unique_id`."""
+        key = "tf._resource_arg_unique_id"
+        if key not in arg.attrs:
+            return arg
+        if function not in self._unique_ids:
+            marked = [each for each in function.args[::-1] if key in each.attrs]
+            self._unique_ids[function] = {each.attrs.integer(key): each for each in marked}
+        return self._unique_ids[function][arg.attrs.integer(key)]
+
+    def _call_sources(self, op: Operation, index: int) -> tuple[list[Value], Iterable[Variable]]:
+        is_loop = op.kind in calls.WHILES
+        sources = op.operands[index : index + 1] if is_loop else []
+        variables: list[Variable] = []
+        given = passed_values(op)
+        for name in calls.callees_of(op)[is_loop:]:
+            callee = self.functions.get(name)
+            returned = callee.body.last.operands if callee and callee.body.last else []
+            if index >= len(returned) or self._depth > _DEEPEST_CALL:
+                return [], (ANY,)
+            self._depth += 1
+            roots = self.roots(returned[index])
+            self._depth -= 1
+            for root in roots:
+                if not isinstance(root, Argument):
+                    variables.append(root)
+                elif root.index < len(given):
+                    sources.append(given[root.index])
+                else:
+                    variables.append(ANY)
+        return sources, variables
+
+
+def _carried(loop: Operation, index: int) -> list[Value]:
+    """What a loop variable of a WhileRegion can be."""
+    condition, body = loop.regions
+    forwarded = condition.terminator.operands[index + 1 : index + 2]
+    return [loop.operands[index], body.terminator.operands[index], *forwarded]

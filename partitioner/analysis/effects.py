@@ -1,0 +1,158 @@
+"""What running an op does, with all that its regions and callees do."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from partitioner.analysis.aliases import (
+    ANY,
+    REFERENCES,
+    Aliases,
+    Named,
+    Variable,
+    Variables,
+    may_overlap,
+    passed_values,
+)
+from partitioner.dialects import calls
+from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.ir import Argument, Attrs, Module, Operation
+from partitioner.ir.attributes import symbols_in
+
+_NONE: Variables = frozenset()
+_DEEPEST_CALL = 60
+"""Past this depth of regions and calls, a callee is taken to do anything."""
+
+
+class Effects(NamedTuple):
+    reads: Variables = _NONE
+    writes: Variables = _NONE
+    world: bool = False
+    """Acts on state that has no handle, or is unknown. All such ops keep their order."""
+    varies: bool = False
+    """Equal operands may give another result on another run or replica."""
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether the op can conflict with any other."""
+        return bool(self.world or self.reads or self.writes)
+
+    @property
+    def touches(self) -> Variables:
+        return self.reads | self.writes
+
+    def conflicts_with(self, other: "Effects") -> bool:
+        return (
+            (self.world and other.world)
+            or may_overlap(self.writes, other.touches)
+            or may_overlap(self.reads, other.writes)
+        )
+
+
+PURE = Effects()
+_VARIES = Effects(varies=True)
+
+
+def combined(parts: Iterable[Effects]) -> Effects:
+    reads: set[Variable] = set()
+    writes: set[Variable] = set()
+    world = varies = False
+    for part in parts:
+        if part is not PURE:
+            reads |= part.reads
+            writes |= part.writes
+            world, varies = world or part.world, varies or part.varies
+    effects = Effects(frozenset(reads), frozenset(writes), world, varies)
+    return PURE if effects == PURE else effects
+
+
+class EffectAnalysis:
+    """`of(op) is PURE` holds for exactly the ops that have no effect and do not vary."""
+
+    def __init__(self, module: Module, unknown_ops_are_pure: bool = False) -> None:
+        self.aliases = Aliases(module)
+        self._unknown_ops_are_pure = unknown_ops_are_pure
+        self._holders: dict[Operation, Effects] = {}
+        self._symbols: dict[Attrs, list[str]] = {}
+        self._depth = 0
+
+    def of(self, op: Operation) -> Effects:
+        effects = self._local(op)
+        if not (effects.reads or effects.writes):
+            return effects
+        widen = self.aliases.widen
+        return Effects(widen(effects.reads), widen(effects.writes), effects.world, effects.varies)
+
+    def _local(self, op: Operation) -> Effects:
+        """In terms of the arguments of the op's own function."""
+        symbols = self._symbols.get(op.attrs)
+        if symbols is None:
+            symbols = self._symbols[op.attrs] = list(symbols_in(op.attrs))
+        if not op.regions and not symbols:
+            return self._own(op)
+        if op not in self._holders:
+            self._depth += 1
+            inside = [self._local(each) for region in op.regions for each in region.ops]
+            called = [self._called(op, name) for name in symbols]
+            self._holders[op] = combined([self._own(op), *inside, *called])
+            self._depth -= 1
+        return self._holders[op]
+
+    def _own(self, op: Operation) -> Effects:
+        behaviour = behaviour_of(op.kind)
+        if behaviour is Behaviour.PURE:
+            for operand in op.operands:
+                if operand.type.is_ref:
+                    return Effects(reads=frozenset({REFERENCES}))
+            return PURE
+        if behaviour is Behaviour.READS_HANDLES:
+            return Effects(reads=self._handles(op))
+        if behaviour is Behaviour.WRITES_HANDLES:
+            return Effects(writes=self._handles(op))
+        if behaviour is Behaviour.MAKES_HANDLE:
+            roots = self.aliases.roots(op.results[0]) if op.results else _NONE
+            return PURE if all(isinstance(root, Named) for root in roots) else _VARIES
+        if behaviour is Behaviour.UNKNOWN and self._unknown_ops_are_pure:
+            return PURE
+        if behaviour is Behaviour.UNKNOWN and op.attrs.flag("is_stateless"):
+            return combined([Effects(writes=self._handles(op))])
+        if behaviour in (Behaviour.UNKNOWN, Behaviour.WORLD):
+            return Effects(writes=self._handles(op), world=True, varies=True)
+        has_references = any(operand.type.is_ref for operand in op.operands)
+        return Effects(frozenset({REFERENCES}), varies=True) if has_references else _VARIES
+
+    def _handles(self, op: Operation) -> Variables:
+        found = _NONE
+        for operand in op.operands:
+            if operand.type.is_resource:
+                roots = self.aliases.roots(operand)
+                found = found | roots if found else roots
+            elif operand.type.is_ref:
+                found |= {REFERENCES}
+        return found
+
+    def _called(self, op: Operation, name: str) -> Effects:
+        callee = self.aliases.functions.get(name)
+        if callee is None or callee.is_declaration:
+            world = not op.attrs.flag("is_stateless")
+            return Effects(writes=self._handles(op), world=world, varies=world)
+        if callee not in self._holders:
+            anything = Effects(writes=frozenset({ANY}), world=True, varies=True)
+            if self._depth > _DEEPEST_CALL:
+                return anything
+            self._holders[callee] = anything  # What a recursive call sees.
+            self._holders[callee] = combined([self._local(each) for each in callee.body.ops])
+        inner = self._holders[callee]
+        given = passed_values(op) if op.kind in calls.CALLERS else []
+
+        def outside(variables: Variables) -> Variables:
+            found: set[Variable] = set()
+            for each in variables:
+                if not isinstance(each, Argument):
+                    found.add(each)
+                elif each.index < len(given):
+                    found |= self.aliases.roots(given[each.index])
+                else:
+                    found |= self._handles(op)
+            return frozenset(found)
+
+        return Effects(outside(inner.reads), outside(inner.writes), inner.world, inner.varies)
