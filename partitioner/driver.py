@@ -1,0 +1,126 @@
+"""One request from bytes to bytes: read, verify, run the passes, verify, write."""
+
+import contextlib
+import gc
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from partitioner.diagnostics import (
+    NO_MARK,
+    Diagnostic,
+    Finding,
+    GraphError,
+    InternalError,
+    PartitionError,
+    UsageError,
+    quote,
+)
+from partitioner.dialects.verify import verify
+from partitioner.formats.detect import JSON, MLIR, read_module
+from partitioner.formats.json_graph.schema import Graph
+from partitioner.formats.json_graph.writer import write_json
+from partitioner.formats.mlir.writer import write_mlir
+from partitioner.ir import Module
+from partitioner.options import Options
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.registry import parse_pipeline
+from partitioner.report import Report, build_report
+
+MEDIA_TYPES = {"json": JSON, "mlir": MLIR}
+
+
+class Response(msgspec.Struct):
+    """The answer in the format `json`."""
+
+    graph: Graph
+    report: Report
+    diagnostics: list[Diagnostic]
+
+
+@dataclass(frozen=True)
+class Result:
+    body: bytes
+    """The same for the same input and options, in any process."""
+    media_type: str
+    warnings: list[Diagnostic]
+    seconds: dict[str, float]
+    """The time that each stage took."""
+
+
+def partition(data: bytes, options: Options | None = None, content_type: str = "") -> Result:
+    """Raises a `PartitionError` for any input or option that gets no graph."""
+    options = options or Options()
+    passes = parse_pipeline(options.pipeline)
+    if options.format not in MEDIA_TYPES:
+        fix = f"Choose one of {', '.join(MEDIA_TYPES)}."
+        raise UsageError("bad-option", f"There is no format {quote(options.format)}.", fix)
+    context = Context(options)
+    seconds: dict[str, float] = {}
+    with _collector_paused():
+        with _timed(seconds, "read"):
+            module = read_module(data, content_type)
+        try:
+            with _timed(seconds, "verify"):
+                verify(module)
+            run_passes(module, passes, context, seconds)
+        except PartitionError as error:
+            error.findings += context.warnings
+            _locate(error.findings, module)
+            raise
+        warnings = _locate(context.warnings, module)
+        with _timed(seconds, "write"):
+            body = _write(module, context, warnings)
+    return Result(body, MEDIA_TYPES[options.format], warnings, seconds)
+
+
+def run_passes(
+    module: Module, passes: Sequence[Pass], context: Context, seconds: dict[str, float]
+) -> None:
+    """Runs the passes on a verified module, and verifies what they leave."""
+    for each in passes:
+        context.current_pass = each.name
+        with _timed(seconds, each.name):
+            each.run(module, context)
+    if passes:
+        try:
+            with _timed(seconds, "verify"):
+                verify(module)
+        except GraphError as error:
+            message = f"The passes made an invalid graph, which is a fault of ours: {error}"
+            raise InternalError("internal", message, "Please report it, with the graph.") from error
+
+
+def _write(module: Module, context: Context, warnings: list[Diagnostic]) -> bytes:
+    if context.options.format == "mlir":
+        return write_mlir(module).encode()
+    response = Response(write_json(module), build_report(module, context), warnings)
+    return msgspec.json.encode(response)
+
+
+def _locate(findings: Sequence[Finding], module: Module) -> list[Diagnostic]:
+    for finding in findings:
+        if finding.diagnostic.place is None and finding.mark != NO_MARK:
+            finding.diagnostic.place = module.locate(finding.mark)
+    return [finding.diagnostic for finding in findings]
+
+
+@contextlib.contextmanager
+def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    seconds[stage] = seconds.get(stage, 0) + time.perf_counter() - start
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The IR is all cycles, and all alive: collecting during a request would triple its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,59 @@
+"""What a pass is, and what it has to work with."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, NamedTuple
+
+from partitioner.diagnostics import Finding
+from partitioner.ir import Block, Module, Operation
+from partitioner.options import Options
+
+Action = Literal["hoisted", "sunk", "kept", "moved", "removed", "rewritten"]
+
+
+class Decision(NamedTuple):
+    """What a pass did with one of the user's nodes, or did not do, and why."""
+
+    node: str
+    op: str
+    action: Action
+    reason: str
+    by: str
+
+
+@dataclass
+class Context:
+    """The state of one request that is not in its module."""
+
+    options: Options = field(default_factory=Options)
+    warnings: list[Finding] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    current_pass: str = ""
+    graph_edges: dict[Block, dict[Operation, Sequence[Operation]]] = field(default_factory=dict)
+    """For each block that was a tf_executor.graph, its ops' control inputs.
+
+    Until clusters are formed, only these and the data edges order the block.
+    """
+
+    def warn(self, code: str, message: str, fix: str, *ops: Operation) -> None:
+        self.warnings.append(Finding(code, message, fix, ops, "warning"))
+
+    def decide(self, op: Operation, action: Action, reason: str) -> None:
+        """`reason` is a clause that could follow "because", and names nodes by their `label`."""
+        self.decisions.append(Decision(op.origin, op.kind, action, reason, self.current_pass))
+
+
+@dataclass(frozen=True)
+class Pass(ABC):
+    """A frozen dataclass: its fields are its options, and its docstring is its manual.
+
+    An option is a `bool`, an `int`, a `str` or a `tuple[str, ...]`. Any subclass with a `name`
+    in a module under `partitioner.passes` can be run by that name.
+    """
+
+    name: ClassVar[str]
+
+    @abstractmethod
+    def run(self, module: Module, context: Context) -> None:
+        """Changes the verified module in place, or raises `GraphError`."""

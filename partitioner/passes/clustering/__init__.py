@@ -1,0 +1,1 @@
+"""Forms TPU clusters, and replicates around them."""

@@ -1,0 +1,34 @@
+from dataclasses import dataclass
+
+from partitioner.dialects import device, tf
+from partitioner.ir import Attrs, Module, Operation
+from partitioner.ir.rewrite import map_attrs
+from partitioner.passes.base import Context, Pass
+
+
+@dataclass(frozen=True)
+class CleanupClusterAttributes(Pass):
+    """Removes from the ops in a cluster what the cluster now says for them.
+
+    That is the cluster's tags, `_class`, and any `device` but a replicated core or a launch's.
+    """
+
+    name = "tf-tpu-cleanup-cluster-attributes"
+
+    def run(self, module: Module, context: Context) -> None:
+        for cluster in module.body.find(device.CLUSTER):
+            untag(cluster.body.walk(), "_class")
+
+
+def untag(ops: list[Operation], *more: str) -> None:
+    """Removes the cluster tags, the attributes in `more`, and a device that means nothing."""
+    tags = (tf.CLUSTER_TAG, tf.DEVICE_TYPE_TAG, *more)
+
+    def plain(attrs: Attrs) -> Attrs:
+        on_core = tf.REPLICATED_CORE in attrs.string(tf.DEVICE)
+        return attrs.without(*tags) if on_core else attrs.without(*tags, tf.DEVICE)
+
+    kept = [(op, op.attrs) for op in ops if op.regions and op.kind == device.LAUNCH]
+    map_attrs(ops, plain)
+    for launch, attrs in kept:
+        launch.attrs = attrs.without(*tags)

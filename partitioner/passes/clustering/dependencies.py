@@ -1,0 +1,172 @@
+"""Finds the host ops that must move behind a cluster, and the cycles that forbid one."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from partitioner.analysis.effects import EffectAnalysis
+from partitioner.analysis.ordering import effect_predecessors
+from partitioner.diagnostics import GraphError, quote
+from partitioner.dialects import tf
+from partitioner.ir import Block, Operation
+from partitioner.ir.topological import describe_path
+
+
+class _Edge(NamedTuple):
+    source: Operation
+    target: Operation
+    kind: str
+
+
+class Dependencies:
+    """The edges between the ops of one block, kept up to date as its clusters are formed.
+
+    Data edges are read from the use lists. Besides those, an edge is binding if it is a control
+    edge of the graph that the block was, or else orders two conflicting effects. TensorFlow also
+    keeps orders that mean nothing: the listing order of a graph, and that of any variable access
+    and an unknown op. Those edges are followed where they can be, so that both agree.
+    """
+
+    def __init__(
+        self,
+        block: Block,
+        clusters: Sequence[Sequence[Operation]],
+        controls: Mapping[Operation, Sequence[Operation]] | None,
+        analysis: EffectAnalysis,
+    ) -> None:
+        self._block = block
+        self._binding: dict[Operation, list[_Edge]] = {}
+        self._preferred: dict[Operation, list[_Edge]] = {}
+        self._merged: dict[Operation, Operation] = {}
+        if controls is not None:
+            self._add(self._binding, _control_edges(block, controls), "control")
+        if _effects_can_matter(block, clusters, analysis):
+            effects = {op: analysis.of(op) for op in block.ops}
+            if controls is None:
+                edges = effect_predecessors(block.ops, effects.__getitem__)
+                self._add(self._binding, edges.items(), "effect")
+            edges = effect_predecessors(block.ops, effects.__getitem__, world_touches_all=True)
+            self._add(self._preferred, edges.items(), "listing")
+
+    @staticmethod
+    def _add(
+        table: dict[Operation, list[_Edge]],
+        edges: Iterable[tuple[Operation, Iterable[Operation]]],
+        kind: str,
+    ) -> None:
+        for target, sources in edges:
+            for source in sources:
+                table.setdefault(source, []).append(_Edge(source, target, kind))
+
+    def merge(self, members: Sequence[Operation], holder: Operation) -> None:
+        """Records that `holder` has taken the place of `members` in the block."""
+        self._merged.update(dict.fromkeys(members, holder))
+        for table in (self._binding, self._preferred):
+            edges = [edge for op in members if op in table for edge in table.pop(op)]
+            table[holder] = [each for each in edges if self._merged.get(each.target) is not holder]
+
+    def followers(self, name: str, members: Sequence[Operation]) -> list[Operation]:
+        """The other ops before the last member that go behind the cluster, in block order."""
+        self._block.number()
+        inside, end = set(members), members[-1].order
+        exits = self._exits(members, inside)
+        reached_by: dict[Operation, _Edge] = {}
+
+        def search(preferred: bool, avoid: Callable[[Operation], bool]) -> list[_Edge]:
+            """Every edge, breadth first, on a path from the cluster that stays before its end."""
+            edges = exits + [e for op in members for e in self._listed(op, preferred)]
+            edges = [each for each in edges if each.target not in inside]
+            reached_by.clear()
+            for edge in edges:  # The list grows as it is read.
+                op = edge.target
+                if op not in inside and op.order < end and op not in reached_by and not avoid(op):
+                    reached_by[op] = edge
+                    edges += self._data_edges(op) + self._listed(op, preferred)
+            return edges
+
+        for edge in search(False, lambda op: False):
+            if edge.target in inside:
+                raise _cycle_error(name, edge, reached_by)
+        behind = set(reached_by)
+        if self._preferred:
+            needed: set[Operation] = set()
+            for edge in sorted(search(True, lambda op: False), key=lambda e: -e.source.order):
+                if edge.target in inside or edge.target in needed:
+                    needed.add(edge.source)
+            search(True, needed.__contains__)
+            behind.update(reached_by)
+        return sorted(behind, key=lambda op: op.order)
+
+    def _exits(self, members: Sequence[Operation], inside: set[Operation]) -> list[_Edge]:
+        """The data edges that leave the cluster, found without making one for each inner edge."""
+        leaving = [
+            op for op in members for result in op.results if not inside.issuperset(result.users)
+        ]
+        return [edge for op in dict.fromkeys(leaving) for edge in self._data_edges(op)]
+
+    def _data_edges(self, op: Operation) -> list[_Edge]:
+        users = [self._block.ancestor_of(user) for result in op.results for user in result.users]
+        return [_Edge(op, user, "data") for user in users if user is not None]
+
+    def _listed(self, op: Operation, preferred: bool) -> list[_Edge]:
+        edges = self._binding.get(op)
+        if preferred:
+            edges = (edges or []) + self._preferred.get(op, [])
+        if not edges:
+            return []
+        targets = [(self._merged.get(edge.target, edge.target), edge.kind) for edge in edges]
+        return [_Edge(op, target, kind) for target, kind in targets if target.block is self._block]
+
+
+def _control_edges(
+    block: Block, controls: Mapping[Operation, Sequence[Operation]]
+) -> Iterable[tuple[Operation, Iterable[Operation]]]:
+    """The control edges, less those of ops that are gone, such as the metadata.
+
+    A tagged constant is in no cluster, so what it waits for is passed on to its users.
+    """
+    passed_on: dict[Operation, list[Operation]] = {}
+    for target, listed in controls.items():
+        if target.block is not block or (len(listed) == 1 and listed[0].block is not block):
+            continue
+        sources = [
+            source
+            for each in listed
+            if each.block is block
+            for source in passed_on.get(each, [each])
+        ]
+        if target.kind == tf.CONST and tf.is_tagged(target.attrs):
+            passed_on[target] = sources
+            users = [block.ancestor_of(user) for user in target.result.users]
+            yield from ((user, sources) for user in users if user is not None)
+        else:
+            yield target, sources
+
+
+def _effects_can_matter(
+    block: Block, clusters: Sequence[Sequence[Operation]], analysis: EffectAnalysis
+) -> bool:
+    """Whether an op with effects stands among the ops of a cluster that it is not part of."""
+    if len(clusters) > 1:
+        return True
+    block.number()
+    (members,) = clusters
+    inside, start, end = set(members), members[0].order, members[-1].order
+    others = [op for op in block.ops if op not in inside and op.kind != tf.CONST]
+    return any(start < op.order < end and analysis.of(op).is_ordered for op in others)
+
+
+def _cycle_error(name: str, last: _Edge, reached_by: Mapping[Operation, _Edge]) -> GraphError:
+    edges = [last]
+    while edges[-1].source in reached_by:
+        edges.append(reached_by[edges[-1].source])
+    edges.reverse()
+    path = [edges[0].source, *[edge.target for edge in edges]]
+    return GraphError(
+        "cluster-cycle",
+        f"The cluster {quote(name)} needs {path[1].label}, which is outside it and needs the"
+        f" cluster: {describe_path(path, [edge.kind for edge in edges])}.",
+        f"Tag {path[1].label} for the cluster too (with `_xla_outside_compilation` if it must run"
+        " on the host), or remove one of these edges.",
+        *path[1:],
+        path[0],
+    )

@@ -1,0 +1,61 @@
+from dataclasses import dataclass
+
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.diagnostics import Finding, GraphError, count, quote
+from partitioner.dialects import device, tf
+from partitioner.ir import Block, Module, Operation
+from partitioner.ir.module import function_of
+from partitioner.passes.base import Context, Pass
+
+
+@dataclass(frozen=True)
+class RequireClusters(Pass):
+    """Refuses a graph in which an op asks for a TPU cluster and is in none.
+
+    Such an op would run on the host without a word. An op in a function that a cluster calls is
+    in that cluster.
+    """
+
+    name = "require-clusters"
+
+    def run(self, module: Module, context: Context) -> None:
+        strays = [op for function in module.functions for op in _strays(function.body)]
+        if not strays:
+            return
+        calls = CallGraph(module)
+        called = [
+            calls.functions[name]
+            for some in calls.calls_in.values()
+            for op, name in some
+            if name in calls.functions
+            and (op.kind == device.CLUSTER_FUNC or op.enclosing(device.CLUSTER))
+        ]
+        on_device = set(calls.callees_first(called))
+        by_tag: dict[str, list[Operation]] = {}
+        for op in strays:
+            if function_of(op) not in on_device:
+                tag = op.attrs.string(tf.CLUSTER_TAG) or op.attrs.string(tf.LEGACY_CLUSTER_TAG)
+                by_tag.setdefault(tag, []).append(op)
+        if by_tag:
+            raise GraphError.of([_finding(tag, ops) for tag, ops in by_tag.items()])
+
+
+def _strays(block: Block) -> list[Operation]:
+    found = []
+    for op in block.ops:
+        if op.kind not in (device.CLUSTER, device.CLUSTER_FUNC):
+            if tf.is_tagged(op.attrs):
+                found.append(op)
+            for region in op.regions:
+                found += _strays(region)
+    return found
+
+
+def _finding(tag: str, ops: list[Operation]) -> Finding:
+    return Finding(
+        "missing-metadata",
+        f"The cluster {quote(tag)} has no TPUReplicateMetadata op beside the"
+        f" {count(len(ops), 'op')} tagged for it, starting with {ops[0].label}.",
+        "Add a tf.TPUReplicateMetadata op with this tag and `num_replicas`, or correct the tag.",
+        ops,
+    )

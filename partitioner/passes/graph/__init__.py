@@ -1,0 +1,1 @@
+"""From a tf_executor graph to ordered ops."""

@@ -1,0 +1,21 @@
+"""The named pipelines. A step is a pass, with its options, or another pipeline."""
+
+PIPELINES: dict[str, list[str]] = {
+    "none": [],
+    "formation": [
+        "tf-canonicalize-compile-and-replicate-attributes",
+        "tf-executor-graph-pruning{ops-to-preserve="
+        "tf.TPUReplicateMetadata,tf.TPUCompilationResult,tf.TPUReplicatedOutput}",
+        "tf-executor-to-functional-conversion",
+        "tf-tpu-cluster-formation",
+        "tf-tpu-cleanup-cluster-attributes",
+    ],
+    "partition": [
+        "formation",
+        "require-clusters",
+        "extract-shapes",
+        "tf-device-constant-sinking",
+        "tf-hoist-replicate-invariant-resource-writes",
+        "tf-replicate-invariant-op-hoisting",
+    ],
+}

@@ -1,0 +1,1 @@
+"""Moves out of a replicate what is the same for all replicas."""

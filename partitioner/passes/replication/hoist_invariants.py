@@ -1,0 +1,145 @@
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from partitioner.analysis.aliases import ANY, Variable
+from partitioner.analysis.effects import PURE, EffectAnalysis
+from partitioner.dialects import device, executor, tf
+from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.ir import Builder, Module, Operation, Value
+from partitioner.ir.rewrite import inputs_of
+from partitioner.ir.types import shapes_agree
+from partitioner.passes.base import Context, Pass
+
+_NEVER = frozenset({device.CLUSTER, device.CLUSTER_FUNC, device.REPLICATE, device.PARALLEL_EXECUTE})
+_WHY_IT_VARIES = {
+    Behaviour.RANDOM: "draws anew for each replica",
+    Behaviour.PER_REPLICA: "gives each replica a result of its own",
+    Behaviour.MAKES_HANDLE: "makes a new resource for each replica",
+    Behaviour.UNKNOWN: "is not a known op, and is not marked `is_stateless`",
+}
+
+
+@dataclass(frozen=True)
+class HoistInvariants(Pass):
+    """Runs once, before the replicate, each op that gives every replica the same result.
+
+    Its operands must be the same for all replicas, and it must be pure, or read only variables
+    that nothing in the replicate may write. Random ops, collectives, infeed, ops that depend on
+    the replica, ops on a virtual device and clusters always stay.
+
+    The replicas of one input have one shape, so Shape takes replica 0's input, unless the types
+    show different shapes. Shape of a replicated variable's value becomes VariableShape, unless
+    the replicate may write the variable before that read.
+
+    `hoist-unknown-ops` is the caller's word that ops missing from the op table are pure.
+    """
+
+    name = "tf-replicate-invariant-op-hoisting"
+
+    hoist_unknown_ops: bool = False
+
+    def run(self, module: Module, context: Context) -> None:
+        analysis = EffectAnalysis(module, self.hoist_unknown_ops)
+        for op in module.body.find(device.REPLICATE)[::-1]:
+            if not executor.is_graph(op.block):
+                _Hoister(device.Replicate(op), analysis, context).run()
+
+
+class _Hoister:
+    def __init__(
+        self, replicate: device.Replicate, analysis: EffectAnalysis, context: Context
+    ) -> None:
+        self.replicate, self.body = replicate, replicate.op.body
+        self.analysis, self.context = analysis, context
+        self.effects = {op: analysis.of(op) for op in self.body.ops}
+        self.first_write: dict[Variable, Operation] = {}
+        for op in self.body.ops[::-1]:
+            self.first_write.update(dict.fromkeys(self.effects[op].writes, op))
+
+    def run(self) -> None:
+        self.body.number()
+        for shape in self._shapes(self.body.ops):
+            self._generalize(shape)
+        for op in self.body.ops[:-1]:
+            obstacle = self._obstacle(op)
+            if not obstacle:
+                op.move_before(self.replicate.op)
+                self.context.decide(op, "hoisted", "it gives every replica the same result")
+            elif op.kind not in _NEVER and op.kind != tf.ASSIGN:
+                self.context.decide(op, "kept", obstacle)
+
+    def _shapes(self, ops: Sequence[Operation]) -> list[Operation]:
+        """The Shape ops that run on the host, once for each replica."""
+        found = []
+        for op in ops:
+            if op.kind not in _NEVER and not self.replicate.is_on_virtual_device(op):
+                found += [op] if op.kind == tf.SHAPE else []
+                found += self._shapes(op.body.ops) if op.kind == device.LAUNCH else []
+        return found
+
+    def _generalize(self, shape: Operation) -> None:
+        """Makes Shape independent of the replica, where the result stays the same."""
+        value = shape.operands[0]
+        if first := self._first_replica(value):
+            shape.set_operand(0, first)
+        elif value.op is not None and value.op.kind == tf.READ:
+            read = self.body.ancestor_of(value.op)
+            first = self._first_replica(value.op.operands[0])
+            writer = self._writer(value.op)
+            if read is None or first is None:
+                return
+            # Another replica's write can come first too, unless each has its own variable.
+            if writer and (writer.order <= read.order or self._is_shared(value.op.operands[0])):
+                return
+            builder = Builder.before(self.replicate.op, shape)
+            hoisted = builder.create(
+                "tf.VariableShape", [first], [shape.result.type], name=shape.name
+            )
+            shape.result.replace_with(hoisted.result)
+            self.context.decide(shape, "hoisted", "the replicas of a variable have one shape")
+            shape.erase()
+
+    def _first_replica(self, value: Value) -> Value | None:
+        """Replica 0's operand for an argument, unless the types show that shapes differ."""
+        if value.op is not None or value.block is not self.body:
+            return None
+        operands = self.replicate.operands_for(value)
+        types = list({each.type: None for each in operands})
+        shapes = [(t.subtypes[0] if t.is_resource and t.subtypes else t).shape for t in types]
+        agree = all(shapes_agree(a, b) for a, b in itertools.combinations(set(shapes), 2))
+        return operands[0] if agree else None
+
+    def _is_shared(self, handle: Value) -> bool:
+        """Whether two replicas may get the same variable as this argument."""
+        each = [self.analysis.aliases.variables(v) for v in self.replicate.operands_for(handle)]
+        variables = [variable for some in each for variable in some]
+        return len(each) == 1 or ANY in variables or len(set(variables)) < len(variables)
+
+    def _writer(self, op: Operation) -> Operation | None:
+        """The first op of the body that may write a variable that `op` reads."""
+        reads = self.analysis.of(op).reads
+        candidates = self.first_write if ANY in reads else [ANY, *reads] if reads else []
+        writers = [self.first_write[each] for each in candidates if each in self.first_write]
+        return min(writers, key=lambda each: each.order, default=None)
+
+    def _obstacle(self, op: Operation) -> str:
+        """Why the op must stay, or ""."""
+        if op.kind in _NEVER:
+            return "it runs once for each replica"
+        for each in op.walk():
+            if self.replicate.is_on_virtual_device(each):
+                return "it runs on a device of each replica"
+            if each.kind in _NEVER:
+                return f"it holds {each.label}, which runs once for each replica"
+        for value in inputs_of(op):
+            if value.block is self.body:
+                return f"it uses {value.label}, which each replica has for itself"
+        effects = self.effects[op]
+        if effects is PURE:
+            return ""
+        if effects.varies or effects.writes:
+            why = _WHY_IT_VARIES.get(behaviour_of(op.kind), "has an effect for each replica")
+            return f"{op.kind.removeprefix('tf.')} {why}"
+        writer = self._writer(op)
+        return f"{writer.label} may write the variable that it reads" if writer else ""

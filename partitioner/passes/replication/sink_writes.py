@@ -1,0 +1,70 @@
+from dataclasses import dataclass
+
+from partitioner.analysis.aliases import ANY, Variable
+from partitioner.analysis.effects import EffectAnalysis
+from partitioner.dialects import device, executor, tf
+from partitioner.ir import Argument, Module, Operation
+from partitioner.passes.base import Context, Pass
+
+
+@dataclass(frozen=True)
+class SinkWrites(Pass):
+    """Sinks the last write to a variable that all replicas share below the replicate.
+
+    Replicas run in parallel, so any of them may write last; the sunk write takes replica 0's
+    value. A write stays if anything after it in the body may touch the variable, through any
+    handle, in any region or callee.
+    """
+
+    name = "tf-hoist-replicate-invariant-resource-writes"
+
+    def run(self, module: Module, context: Context) -> None:
+        analysis = EffectAnalysis(module)
+        for op in module.body.find(device.REPLICATE):
+            if not executor.is_graph(op.block):
+                _sink_from(device.Replicate(op), analysis, context)
+
+
+def _sink_from(replicate: device.Replicate, analysis: EffectAnalysis, context: Context) -> None:
+    body = replicate.op.body
+    writes = [op for op in body.ops if op.kind == tf.ASSIGN]
+    touched_by: dict[Variable, Operation] = {}
+    """The next op that touches each variable, seen from the op in hand."""
+    reasons: dict[Operation, str] = {}
+    for op in body.ops[::-1]:
+        if len(reasons) == len(writes):
+            break
+        variables = analysis.of(op).touches
+        if op.kind == tf.ASSIGN:
+            candidates = touched_by if ANY in variables else [ANY, *variables]
+            later = [touched_by[each] for each in candidates if each in touched_by]
+            reasons[op] = _obstacle(replicate, op, later)
+        touched_by.update(dict.fromkeys(variables, op))
+
+    sunk = [op for op in writes if not reasons[op]]
+    for op in sunk[::-1]:
+        op.set_operand(1, replicate.add_output(op.operands[1])[0])
+    replicate.op.block.extend(sunk, replicate.op.next)
+    for op in writes:
+        if reasons[op]:
+            context.decide(op, "kept", reasons[op])
+        else:
+            context.decide(op, "sunk", "it is the last write to a variable that all replicas share")
+
+
+def _obstacle(replicate: device.Replicate, write: Operation, later: list[Operation]) -> str:
+    """Why the write must stay, or ""."""
+    handle = write.operands[0]
+    if device.replicate_of(tf.strip_identities(handle)) or (
+        isinstance(handle, Argument) and "tf._composite_device" in handle.attrs
+    ):
+        return "each replica has a variable of its own"
+    if handle.block is replicate.op.body:
+        return f"its handle, {handle.label}, is made inside the replicate"
+    if replicate.is_on_virtual_device(write):
+        return "it runs on a device of each replica"
+    if later:
+        first = min(later, key=lambda op: op.order)
+        verb = "reads" if first.kind == tf.READ else "may touch"
+        return f"{first.label} {verb} the variable after it"
+    return ""

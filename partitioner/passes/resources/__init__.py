@@ -1,0 +1,1 @@
+"""Takes variable access out of clusters."""
