@@ -11,6 +11,7 @@ PIPELINES: dict[str, list[str]] = {
         "tf-tpu-cleanup-cluster-attributes",
     ],
     "partition": [
+        "complete-hand-typed",
         "formation",
         "require-clusters",
         "extract-shapes",

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from partitioner.dialects import device
+from partitioner.dialects import device, tf
 from partitioner.ir import Builder, Operation, Value
 from partitioner.ir.rewrite import replace_values
 
@@ -32,3 +32,11 @@ def drop_results(op: Operation, dropped: Collection[Value]) -> None:
     kept = [result for result in op.results if result not in dropped]
     end.set_operands([end.operands[result.index] for result in kept])
     op.set_results(kept)
+
+
+def bypass_outer_results(op: Operation) -> None:
+    """Lets the users of a cluster or a launch take directly what it only passes through."""
+    pairs = zip(op.results, op.body.terminator.operands, strict=True)
+    outer = {result: value for result, value in pairs if value.block is not op.body}
+    tf.forward_values(outer)
+    drop_results(op, outer)

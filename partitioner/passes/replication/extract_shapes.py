@@ -8,6 +8,7 @@ from partitioner.ir.attributes import Dense
 from partitioner.ir.rewrite import clone
 from partitioner.ir.types import shapes_agree
 from partitioner.passes.base import Context, Pass
+from partitioner.passes.regions import bypass_outer_results
 
 _PADDING_OPS = frozenset({"tf.XlaSetDynamicDimensionSize", "tf.XlaSetBound"})
 _LARGEST_CONSTANT = 64
@@ -66,6 +67,7 @@ def _extract(cluster: Operation, replicate: device.Replicate, context: Context) 
     for constant in (value.op for value in copies if not value.users):
         if constant is not None:
             constant.erase()
+    bypass_outer_results(cluster)
 
 
 def _obstacle(

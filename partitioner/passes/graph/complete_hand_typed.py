@@ -1,0 +1,53 @@
+import difflib
+from dataclasses import dataclass
+
+from partitioner.diagnostics import count, quote
+from partitioner.dialects import tf
+from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects.op_table import known_kinds, op_info
+from partitioner.ir import Attr, Module, Operation
+from partitioner.passes.base import Context, Pass
+
+_MOST_SUGGESTIONS = 10
+"""Each one searches the whole op table."""
+
+
+@dataclass(frozen=True)
+class CompleteHandTyped(Pass):
+    """Takes a graph as a person would type it.
+
+    A TPUReplicateMetadata op gets the defaults of the attributes that it omits, so that every
+    cluster states them. An op that TensorFlow does not have is kept, with one warning a kind.
+    """
+
+    name = "complete-hand-typed"
+
+    def run(self, module: Module, context: Context) -> None:
+        ops = [op for function in module.functions for op in function.body.walk()]
+        kinds = {op.kind for op in ops}
+        unknown: dict[str, list[Operation]] = {}
+        wanted = {kind for kind in kinds if behaviour_of(kind) is Behaviour.UNKNOWN}
+        for op in [op for op in ops if op.kind in wanted or op.kind == tf.METADATA]:
+            if op.kind == tf.METADATA:
+                op.attrs = op.attrs.updated({**_metadata_defaults(), **op.attrs})
+            else:
+                unknown.setdefault(op.kind, []).append(op)
+        for index, (kind, some) in enumerate(unknown.items()):
+            candidates = known_kinds() if index < _MOST_SUGGESTIONS else []
+            close = difflib.get_close_matches(kind[:100], candidates, n=1, cutoff=0.85)
+            context.warn(
+                "unknown-op",
+                f"{quote(kind)} is not an op that TensorFlow has. It is kept as it is:"
+                f" {count(len(some), 'node')}, starting with {some[0].label}.",
+                f"Did you mean {quote(close[0])}?"
+                if close
+                else "If it has no effects, give it `is_stateless = true` so that it may move.",
+                *some,
+            )
+
+
+def _metadata_defaults() -> dict[str, Attr]:
+    info = op_info(tf.METADATA)
+    assert info is not None
+    defaults = {name: each.default for name, each in info.attrs.items() if each.optional}
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in defaults.items()}
