@@ -122,7 +122,8 @@ def _form(
     followers = dependencies.followers(name, members)
     anchor = members[-1].next
     cluster = wrap_in_region(members, device.CLUSTER, metadata)
-    cluster.name, cluster.attrs = name, metadata.attrs.without("num_replicas", "name")
+    cluster.name = f"{name}/cluster"
+    cluster.attrs = metadata.attrs.without("num_replicas", "name")
     untag(cluster.body.walk())
     block.extend(followers, anchor)
     for op in followers:

@@ -26,7 +26,7 @@ def replicate_cluster(cluster: Operation, replicas: int, markers: list[Operation
     if mirrored:
         attrs["_mirrored_variable_indices"] = mirrored
     operands = [each for op in inputs for each in op.operands]
-    name = f"{cluster.name}/replicate"
+    name = f"{cluster.attrs.string(tf.CLUSTER_TAG)}/replicate"
     replicate = Builder.before(cluster).create(device.REPLICATE, operands, (), attrs, name)
     body = replicate.add_region()
     inner: dict[Value, Value] = {}

@@ -1,0 +1,24 @@
+// passes: formation
+// The host's op waits for an op of the cluster, so it runs after the cluster.
+func.func @main(%x: tensor<f32>) {
+  tf_executor.graph {
+    %c0 = tf_executor.island wraps "tf.TPUReplicateMetadata"() {_replication_info = "step", num_replicas = 1} : () -> ()
+    %a, %c1 = tf_executor.island wraps "tf.Neg"(%x) {_replication_info = "step"} : (tensor<f32>) -> tensor<f32>
+    %now, %c2 = tf_executor.island(%c1) wraps "tf.Timestamp"() : () -> tensor<f64>
+    %b, %c3 = tf_executor.island wraps "tf.Exp"(%a) {_replication_info = "step"} : (tensor<f32>) -> tensor<f32>
+    tf_executor.fetch
+  }
+  return
+}
+// ----- expected
+module {
+  func.func @main(%x: tensor<f32>) {
+    "tf_device.cluster"() ({
+      %a = "tf.Neg"(%x) : (tensor<f32>) -> tensor<f32>
+      %b = "tf.Exp"(%a) : (tensor<f32>) -> tensor<f32>
+      tf_device.return
+    }) {_replication_info = "step"} : () -> ()
+    %now = "tf.Timestamp"() : () -> tensor<f64>
+    return
+  }
+}
