@@ -9,8 +9,8 @@ PRUNE = "tf-executor-graph-pruning"
 
 
 def test_options_are_read_as_tf_opt_writes_them():
-    text = f"builtin.module(func.func({PRUNE}{{ops-to-preserve={{a,b}}}}), {HOIST}{{hoist-unknown-ops}})"
-    prune, hoist = parse_pipeline(text)
+    nested = f"func.func({PRUNE}{{ops-to-preserve={{a,b}}}})"
+    prune, hoist = parse_pipeline(f"builtin.module({nested}, {HOIST}{{hoist-unknown-ops}})")
     assert prune.ops_to_preserve == ("a", "b")
     assert hoist.hoist_unknown_ops is True
 
