@@ -1,0 +1,1 @@
+"""Lifts reads and writes of variables out of clusters."""

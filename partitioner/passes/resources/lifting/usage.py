@@ -1,0 +1,109 @@
+"""What a cluster does with each handle, in its regions and callees too."""
+
+from dataclasses import dataclass, field
+
+from partitioner.dialects import device, tf
+from partitioner.ir import Attrs, Block, Operation, Type, Value
+from partitioner.ir.attributes import symbols_in
+
+IS_INITIALIZED = "tf.VarIsInitializedOp"
+VARIABLE_SHAPE = "tf.VariableShape"
+
+
+@dataclass(slots=True)
+class Usage:
+    """The accesses through one handle. Each op is one example of its sort."""
+
+    first: Operation
+    read: Operation | None = None
+    write: Operation | None = None
+    checked_write: Operation | None = None
+    """A write with `validate_shape`."""
+    query: Operation | None = None
+    """A VarIsInitializedOp."""
+    obstacle: Operation | None = None
+    """An op that needs the handle itself."""
+    is_rewritten: bool = False
+    is_nested: bool = False
+    """Whether an access stands in control flow or in a callee."""
+    read_types: dict[Type, None] = field(default_factory=dict)
+    written_types: dict[Type, None] = field(default_factory=dict)
+
+    def absorb(self, other: "Usage") -> None:
+        self.is_rewritten |= other.is_rewritten or bool(self.write and other.write)
+        self.is_nested |= other.is_nested
+        self.read = self.read or other.read
+        self.write = other.write or self.write
+        self.checked_write = self.checked_write or other.checked_write
+        self.query = self.query or other.query
+        self.obstacle = self.obstacle or other.obstacle
+        self.read_types |= other.read_types
+        self.written_types |= other.written_types
+
+
+@dataclass(slots=True)
+class Summary:
+    handles: dict[Value, Usage] = field(default_factory=dict)
+    opaque_callers: dict[Operation, None] = field(default_factory=dict)
+    """Ops whose callees are not looked into, and may find a variable by its name."""
+
+    def usage(self, handle: Value, op: Operation) -> Usage:
+        if handle not in self.handles:
+            self.handles[handle] = Usage(op)
+        return self.handles[handle]
+
+
+class Survey:
+    """Summarizes blocks."""
+
+    def __init__(self) -> None:
+        self._names_function: dict[Attrs, bool] = {}
+
+    def of_block(self, block: Block) -> Summary:
+        summary = Summary()
+        self._visit(block, summary, is_nested=False, holder=None)
+        return summary
+
+    def _visit(
+        self, block: Block, summary: Summary, is_nested: bool, holder: Operation | None
+    ) -> None:
+        """`holder` is an op around the block that nothing can be lifted out of."""
+        names_function = self._names_function
+        for op in block.ops:
+            for operand in op.operands:
+                if operand.type.is_resource:
+                    usage = summary.usage(operand, op)
+                    usage.is_nested |= is_nested
+                    usage.obstacle = usage.obstacle or holder
+                    _record(usage, op, operand)
+            for region in op.regions:
+                self._visit(region, summary, True, holder or op)
+            if op.attrs not in names_function:
+                names_function[op.attrs] = any(True for _ in symbols_in(op.attrs))
+            if names_function[op.attrs]:
+                summary.opaque_callers[op] = None
+
+
+def held_type(handle: Value) -> Type | None:
+    """What the handle's type says of the variable's value."""
+    subtypes = handle.type.subtypes
+    return subtypes[0] if len(subtypes) == 1 and subtypes[0].is_tensor else None
+
+
+def _record(usage: Usage, op: Operation, handle: Value) -> None:
+    if op.kind == tf.READ and not op.result.type.is_resource:
+        usage.read = usage.read or op
+        usage.read_types[op.result.type] = None
+    elif op.kind == tf.ASSIGN and not op.operands[1].type.is_resource:
+        usage.is_rewritten = usage.write is not None
+        usage.write = op
+        usage.written_types[op.operands[1].type] = None
+        if op.attrs.flag("validate_shape"):
+            usage.checked_write = op
+    elif op.kind == VARIABLE_SHAPE and (held := held_type(handle)):
+        usage.read = usage.read or op
+        usage.read_types[held] = None
+    elif op.kind == IS_INITIALIZED:
+        usage.query = op
+    elif op.kind != device.RETURN or op.block.defines(handle):
+        usage.obstacle = usage.obstacle or op
