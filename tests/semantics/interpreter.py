@@ -122,8 +122,8 @@ def _rivals(events):
 def _add_flushes(events):
     """Gives each run of a cluster a private copy of each contested variable that it writes.
 
-    A new event publishes the copy after the cluster's last access, and before any op outside
-    that follows one of its writes. Returns the key of the copy for each event that uses one.
+    A new event publishes the copy after the cluster's last access, and before the host or the
+    same replica next uses the variable. Returns the key of the copy for each event that uses one.
     """
     accesses, buffers, rivals = {}, {}, _rivals(events)
     for index, event in enumerate(events):
@@ -138,7 +138,8 @@ def _add_flushes(events):
         followers = [
             index
             for index, event in enumerate(events)
-            if event.variable == variable and event.lane != lane and event.after & writes
+            if event.variable == variable and event.after & writes
+            if event.lane != lane and not event.lane.is_beside(lane)
         ]
         if any(after >> index & 1 for index in followers):
             continue  # An op outside sees the variable in mid-cluster, so it cannot be private.
@@ -151,10 +152,10 @@ def _add_flushes(events):
     return buffers
 
 
-def weakest_need(before, after):
-    """The first model in which `before` has each outcome of `after`, or else None and one it lacks.
+def strictest_model(before, after):
+    """The first model in which `before` has every outcome of `after`, and None.
 
-    `after` runs in order, as the product's output does.
+    If there is no such model: None, and an outcome that none allows. `after` runs in order.
     """
     wanted = set(outcomes(after))
     assert wanted

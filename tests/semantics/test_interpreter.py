@@ -5,7 +5,7 @@ import contextlib
 import pytest
 
 from tests.semantics import interpreter
-from tests.semantics.interpreter import Model, outcomes, weakest_need
+from tests.semantics.interpreter import Model, outcomes, strictest_model
 from tests.semantics.programs import Program
 from tests.support import load
 
@@ -108,28 +108,28 @@ WRONG = {
 @pytest.mark.parametrize("fault", WRONG)
 def test_catches_a_wrong_result(fault):
     body, after = WRONG[fault]
-    model, outcome = weakest_need(program(body), program(**after))
+    model, outcome = strictest_model(program(body), program(**after))
     assert model is None and outcome is not None
 
 
 def test_lifting_and_sinking_keep_one_replicas_update():
     before = program("cluster; increase v x; end", returned="x")
     after = program("", "old = read v", "new = add old x0; write v new", returned="x")
-    assert weakest_need(before, after) == (Model.IN_ORDER, None)
+    assert strictest_model(before, after) == (Model.IN_ORDER, None)
 
 
 def test_lifting_needs_clusters_to_be_private():
     """Both write before the sum and read after it, yet each sees its own value."""
     before = program("y = cluster; write v x; s = sum x; seen = read v; end seen")
     after = program("y = cluster; s = sum x; end x; write v y")
-    assert weakest_need(before, after) == (Model.PRIVATE_CLUSTERS, None)
+    assert strictest_model(before, after) == (Model.PRIVATE_CLUSTERS, None)
 
 
 def test_sinking_needs_different_variables_to_be_unordered():
     """Replica 1 can see replica 0's write of `w`, and still lose to its earlier write of `v`."""
     before = program("y = read w; write v x; write w x")
     after = program("y = read w; write w x", below="write v x0")
-    assert weakest_need(before, after) == (Model.CONFLICTS_ONLY, None)
+    assert strictest_model(before, after) == (Model.CONFLICTS_ONLY, None)
 
 
 @pytest.mark.parametrize("form", ["graph", "body", "regions"])

@@ -11,14 +11,14 @@ import pytest
 
 from partitioner.diagnostics import GraphError
 from partitioner.formats.mlir.writer import write_mlir
-from tests.semantics.interpreter import TooManyStates, weakest_need
+from tests.semantics.interpreter import TooManyStates, strictest_model
 from tests.semantics.programs import Program
 from tests.support import load, run
 
 SEEDS = range(int(os.environ.get("SEMANTICS_SEEDS", "60")))
 HOIST = "tf-replicate-invariant-op-hoisting"
 SINK = "tf-hoist-replicate-invariant-resource-writes"
-LIFT = "tf-device-decompose-resource-ops-in-cluster,tf-resource-op-lifting"
+LIFT = "tf-resource-op-lifting"
 
 # The form of the programs, the pipeline, and the least share of programs for each action.
 TRIALS = [
@@ -29,6 +29,8 @@ TRIALS = [
     ("regions", HOIST, {"hoisted": 0.5}),
     ("regions", SINK, {"sunk": 0.15}),
     ("regions", "extract-shapes", {"moved": 0.05}),
+    ("regions", LIFT, {"hoisted": 0.2, "moved": 0.3}),
+    ("regions", f"{LIFT},{SINK},{HOIST}", {"hoisted": 0.5, "sunk": 0.25}),
 ]
 
 
@@ -46,7 +48,7 @@ def check(program, pipeline):
         return set()
     before = load(program.json)
     try:
-        model, outcome = weakest_need(before, after)
+        model, outcome = strictest_model(before, after)
     except TooManyStates:
         return set()
     if model is None:
