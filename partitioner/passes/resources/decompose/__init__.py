@@ -1,0 +1,1 @@
+"""Rewrites compound variable ops as reads, pure ops and writes."""

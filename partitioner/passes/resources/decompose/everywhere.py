@@ -1,0 +1,24 @@
+from dataclasses import dataclass
+
+from partitioner.ir import Module
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.resources.decompose.rewriter import RULES, decompose
+
+
+@dataclass(frozen=True)
+class DecomposeResourceOps(Pass):
+    """Rewrites compound variable ops, wherever they stand, as reads, pure ops and writes.
+
+    It covers the ops that TensorFlow's pass covers, and gives the same forms: AssignAdd and
+    AssignSub, gradient descent, both momentums, Adagrad, ProximalAdagrad, Adam, both RMSProps,
+    Ftrl, ResourceGather, ResourceScatterAdd and ResourceScatterUpdate, VariableShape and
+    RngReadAndSkip. A node of a graph becomes an island.
+
+    The new ops carry no device and no cluster tag, and an update is no longer one atomic step.
+    The pipelines therefore use `tf-device-decompose-resource-ops-in-cluster`.
+    """
+
+    name = "tf-device-decompose-resource-ops"
+
+    def run(self, module: Module, context: Context) -> None:
+        decompose(module.body.find(*RULES), context, in_cluster=False)

@@ -1,0 +1,117 @@
+from dataclasses import dataclass
+
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.dialects import device
+from partitioner.ir import Attr, Attrs, Function, Module, Operation, attrs_of
+from partitioner.ir.attributes import Symbol
+from partitioner.ir.module import function_of
+from partitioner.ir.rewrite import clone_function, map_attrs
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.resources.decompose.rewriter import ALL_RULES, decompose
+
+_ENTRY_MARKS = ("tf.entry_function", "tf_saved_model.exported_names")
+
+
+@dataclass(frozen=True)
+class DecomposeResourceOpsInCluster(Pass):
+    """Rewrites the compound variable ops of clusters as reads, pure ops and writes.
+
+    Only plain reads and writes can be lifted out of a cluster. So beyond the ops of
+    `tf-device-decompose-resource-ops`, this covers every other dense ResourceApply op, every
+    ResourceScatter op, ResourceGatherNd, ResourceStridedSliceAssign and RngSkip.
+
+    Functions that clusters reach are rewritten too. If the host can also run one, the clusters get
+    a copy, and the host's updates stay atomic.
+
+    An op stays, with a reason, if its types conflict or do not say enough, or if its random
+    algorithm is not a constant.
+    """
+
+    name = "tf-device-decompose-resource-ops-in-cluster"
+
+    def run(self, module: Module, context: Context) -> None:
+        inside: list[Operation] = []
+        holders: set[Function] = set()
+        for function in module.functions:
+            for op in function.body.find(*ALL_RULES):
+                if op.enclosing(device.CLUSTER):
+                    inside.append(op)
+                else:
+                    holders.add(function)
+        if holders and len(module.body.ops) > 1:
+            for function in _device_functions(module, holders):
+                inside += function.body.find(*ALL_RULES)
+        decompose(list(dict.fromkeys(inside)), context, in_cluster=True)
+
+
+def _device_functions(module: Module, holders: set[Function]) -> list[Function]:
+    """The functions that only clusters run, after copying the shared ones that reach `holders`."""
+    graph = CallGraph(module)
+    functions = graph.functions
+    calls = [call for each in graph.calls_in.values() for call in each if call[1] in functions]
+    cluster_calls = [(op, name) for op, name in calls if _is_cluster_call(op)]
+    reached = graph.callees_first([functions[name] for _, name in cluster_calls])
+    if holders.isdisjoint(reached):
+        return []
+    on_host = _host_functions(graph, set(reached))
+    affected = _with_callers(graph, holders)
+    copies = {
+        each.name: functions.add(clone_function(each, f"{each.name}_on_device"), each.next)
+        for each in reached
+        if each in on_host and each in affected
+    }
+    on_device = [each for each in reached if each not in on_host] + list(copies.values())
+    if copies:
+        for copy in copies.values():
+            copy.attrs = copy.attrs.without(*_ENTRY_MARKS)
+        names = {name: copy.name for name, copy in copies.items()}
+        callers = [op for op, _ in cluster_calls]
+        callers += [op for each in on_device for op in each.body.walk()]
+        map_attrs(dict.fromkeys(callers), lambda attrs: _redirect_all(attrs, names))
+    return on_device
+
+
+def _is_cluster_call(op: Operation) -> bool:
+    return op.kind == device.CLUSTER_FUNC or op.enclosing(device.CLUSTER) is not None
+
+
+def _host_functions(graph: CallGraph, reached: set[Function]) -> set[Operation]:
+    """Entry points, whatever no cluster reaches, and all that these call outside clusters."""
+    pending = [
+        member
+        for member in graph.calls_in
+        if member not in reached or any(mark in member.attrs for mark in _ENTRY_MARKS)
+    ]
+    found = set(pending)
+    while pending:
+        for op, name in graph.calls_in[pending.pop()]:
+            callee = graph.functions.get(name)
+            if callee is not None and callee not in found and not _is_cluster_call(op):
+                found.add(callee)
+                pending.append(callee)
+    return found
+
+
+def _with_callers(graph: CallGraph, functions: set[Function]) -> set[Operation]:
+    found: set[Operation] = set(functions)
+    pending = list(found)
+    while pending:
+        for op in graph.callers.get(pending.pop().name, ()):
+            caller = function_of(op)
+            if caller is not None and caller not in found:
+                found.add(caller)
+                pending.append(caller)
+    return found
+
+
+def _redirect_all(attrs: Attrs, names: dict[str, str]) -> Attrs:
+    return attrs_of({key: _redirect(value, names) for key, value in attrs.items()})
+
+
+def _redirect(value: Attr, names: dict[str, str]) -> Attr:
+    if isinstance(value, Symbol):
+        nested = value.attrs and _redirect_all(value.attrs, names)
+        return Symbol(names.get(value.name, value.name), nested)
+    if isinstance(value, tuple):
+        return tuple([_redirect(each, names) for each in value])
+    return _redirect_all(value, names) if isinstance(value, Attrs) else value
