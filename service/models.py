@@ -1,0 +1,47 @@
+"""The API's small objects. Graphs are never among them: they pass through as bytes."""
+
+import dataclasses
+import inspect
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from partitioner.options import Options
+from partitioner.passes.pipelines import PIPELINES
+from partitioner.passes.registry import OptionValue, all_passes, options_of
+
+_Int64 = Annotated[int, Field(ge=-(2**63), lt=2**63)]  # What a message to a worker can hold.
+_FIELDS: dict[str, Any] = {
+    option.name: (
+        _Int64 if type(option.default) is int else type(option.default),
+        Field(option.default, description=option.metadata["help"]),
+    )
+    for option in dataclasses.fields(Options)
+}
+Parameters: type[BaseModel] = create_model(
+    "Parameters", __config__=ConfigDict(extra="forbid"), **_FIELDS
+)
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    version: str
+
+
+class PassEntry(BaseModel):
+    name: str
+    description: str
+    options: dict[str, OptionValue] = Field(description="Each option with its default.")
+
+
+class Catalog(BaseModel):
+    passes: list[PassEntry]
+    pipelines: dict[str, list[str]] = Field(description="A step is a pass or another pipeline.")
+
+
+def build_catalog() -> Catalog:
+    passes = [
+        PassEntry(name=name, description=inspect.getdoc(kind) or "", options=options_of(kind))
+        for name, kind in all_passes().items()
+    ]
+    return Catalog(passes=passes, pipelines=PIPELINES)
