@@ -1,0 +1,41 @@
+"""Runs the shell examples of docs/api.md and docs/cli.md."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from service.settings import PREFIX, Settings
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = re.compile(r"```sh\n([^`]*)```\n(?:\n```json\n(.*?)```)?", re.DOTALL)
+
+
+@pytest.mark.parametrize(("page", "program"), [("api.md", "curl"), ("cli.md", "bash")])
+def test_examples(page, program, client, tmp_path):
+    if not (shutil.which(program) and shutil.which("bash")):
+        pytest.skip(f"needs {program}")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    setup = f'tpu-partitioner() {{ {shlex.quote(sys.executable)} -m service "$@"; }}\n'
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "no_proxy": "127.0.0.1"}
+    examples = EXAMPLE.findall((ROOT / "docs" / page).read_text())
+    assert examples
+    for script, shown in examples:
+        script = script.replace("127.0.0.1:8000", client.base_url.netloc.decode())
+        command = ["bash", "-e", "-o", "pipefail", "-c", setup + script]
+        output = subprocess.check_output(command, cwd=tmp_path, env=environment, timeout=120)
+        if shown:
+            assert json.loads(output) == json.loads(shown)
+        else:
+            assert b"tf_device.cluster" in output
+
+
+def test_every_setting_is_documented():
+    page = (ROOT / "docs/cli.md").read_text()
+    assert [name for name in Settings.model_fields if PREFIX + name.upper() not in page] == []
