@@ -2,7 +2,7 @@
 
 import json
 from importlib.resources import files
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from fastapi import FastAPI
@@ -12,6 +12,15 @@ from partitioner.formats.detect import JSON, MLIR
 from partitioner.formats.json_graph.schema import Graph
 from service import problems
 
+# msgspec cannot describe `Graph` itself, whose attributes default to empty raw JSON.
+_GRAPH = Annotated[dict[str, Any], msgspec.Meta(title="Graph", description="A JSON graph.")]
+_RESPONSE = msgspec.defstruct(
+    "Response",
+    [
+        (field.name, _GRAPH if field.type is Graph else field.type)
+        for field in msgspec.structs.fields(Response)
+    ],
+)
 _ERRORS = {
     "400": "A bad parameter, an unknown pass, or a body that cannot be parsed.",
     "401": "The service has a token, and the request lacks it.",
@@ -32,7 +41,7 @@ class DescribedApp(FastAPI):
 
 def _complete(spec: dict[str, Any]) -> dict[str, Any]:
     (graph, response, problem), schemas = msgspec.json.schema_components(
-        [Graph, Response, problems.Problem], ref_template="#/components/schemas/{name}"
+        [_GRAPH, _RESPONSE, problems.Problem], ref_template="#/components/schemas/{name}"
     )
     components = spec["components"]
     for never_sent in ("HTTPValidationError", "ValidationError"):
