@@ -1,7 +1,15 @@
 """Which functions name which."""
 
+from collections.abc import Iterable, Sequence
+
+from partitioner.diagnostics import GraphError, quote
+from partitioner.dialects.calls import CALLERS, callees_of
 from partitioner.ir import Attrs, Function, Module, Operation, SymbolTable
 from partitioner.ir.attributes import symbols_in
+from partitioner.ir.module import function_of
+
+_LONGEST_CHAIN = 12
+"""How many functions of a call chain a message shows."""
 
 
 class CallGraph:
@@ -43,3 +51,43 @@ class CallGraph:
                 stack.append((function, True))
                 stack += [(callee, False) for callee in self.callees(function)[::-1]]
         return list(done)
+
+    def checked_callees(self, calls: Iterable[Operation]) -> list[Function]:
+        """All functions that these ops of `CALLERS` run, at any depth, each after its callees.
+
+        Recursion or a missing callee raises a `GraphError` that shows the chain of calls.
+        """
+        done: dict[Function, None] = {}
+        chain: dict[Function, Operation] = {}
+        """The functions being visited, each with the op that called it."""
+        stack = [iter([(op, name) for op in calls for name in callees_of(op)])]
+        while stack:
+            op, name = next(stack[-1], (None, ""))
+            if op is None:
+                stack.pop()
+                if chain:
+                    done[chain.popitem()[0]] = None
+                continue
+            callee = self.functions.get(name)
+            if callee is None or callee in chain:
+                raise _broken_chain([*chain.values(), op], [*chain], name, callee is None)
+            if callee not in done:
+                chain[callee] = op
+                inner = dict.fromkeys(op for op, _ in self.calls_in[callee] if op.kind in CALLERS)
+                stack.append(iter([(op, name) for op in inner for name in callees_of(op)]))
+        return list(done)
+
+
+def _broken_chain(
+    calls: Sequence[Operation], entered: Sequence[Function], name: str, is_missing: bool
+) -> GraphError:
+    start = function_of(calls[0])
+    names = [quote(each.name) for each in (start, *entered) if each is not None] + [quote(name)]
+    if len(names) > _LONGEST_CHAIN:
+        names[_LONGEST_CHAIN // 2 : -_LONGEST_CHAIN // 2] = ["…"]
+    if is_missing:
+        code, problem, fix = "missing-callee", "is not defined", "Add it, or correct the name."
+    else:
+        code, problem, fix = "recursive-call", "calls itself", "Write the recursion as a loop."
+    message = f"{calls[-1].label} calls {quote(name)}, which {problem}: {' → '.join(names)}."
+    return GraphError(code, message[0].upper() + message[1:], fix, *calls[::-1])

@@ -1,26 +1,130 @@
 """Removes what only passes values on, so that each access names its handle directly."""
 
-from partitioner.dialects import tf
-from partitioner.ir import Block, Operation, Value
+from collections.abc import Sequence
+
+from partitioner.diagnostics import GraphError
+from partitioner.dialects import calls, tf
+from partitioner.ir import Argument, Block, Function, Operation, Value
+from partitioner.ir.verifier import invalid
 from partitioner.passes.base import Context
+from partitioner.passes.resources.lifting.callees import LIFTABLE_CALLS, Callees
 
 _PASS_THROUGH = frozenset({tf.IDENTITY, tf.IDENTITY_N, "tf.Cast"})
 
 
-def remove_pass_through(block: Block, context: Context) -> None:
-    sources: dict[Value, Value] = {}
-    for op in block.walk():
-        if op.kind in _PASS_THROUGH and _only_passes_on(op):
-            for result, operand in zip(op.results, op.operands, strict=True):
-                sources[result] = sources.get(operand, operand)
-            context.decide(op, "removed", "it only passes a value on inside a cluster")
-            op.erase()
-    tf.forward_values(sources)
+def clean_up(block: Block, callees: Callees, context: Context) -> None:
+    """The block's callees must be clean already. No function gains or loses a value here."""
+    cleaner = _Cleaner(callees, context)
+    cleaner.visit(block)
+    if isinstance(block.parent, Function):
+        returned = block.terminator.operands
+        block.parent.set_returned(
+            [cleaner.source(v) if v.type.is_resource else v for v in returned]
+        )
+    tf.forward_values(cleaner.sources)
+    for op in cleaner.branches[::-1]:
+        _keep_results(op, [each.index for each in op.results if each.users])
 
 
-def _only_passes_on(op: Operation) -> bool:
-    if all(each.type.is_resource for each in (*op.operands, *op.results)):
-        return True
-    # An Identity of a TF1 reference is a read.
-    is_read = any(each.type.is_ref for each in op.operands)
-    return op.kind != "tf.Cast" and not is_read and "_XlaSharding" not in op.attrs
+class _Cleaner:
+    def __init__(self, callees: Callees, context: Context) -> None:
+        self._callees = callees
+        self._context = context
+        self.sources: dict[Value, Value] = {}
+        self.branches: list[Operation] = []
+        """The IfRegion and CaseRegion ops that gave handles."""
+
+    def source(self, value: Value) -> Value:
+        return self.sources.get(value, value)
+
+    def visit(self, block: Block) -> None:
+        for op in block.ops:
+            if op.kind in _PASS_THROUGH:
+                self._visit_pass_through(op)
+            elif op.kind in LIFTABLE_CALLS:
+                self._visit_call(op)
+            elif op.kind == tf.WHILE_REGION:
+                self._visit_loop(op)
+            elif op.regions:
+                for region in op.regions:
+                    self.visit(region)
+                if op.kind in (tf.IF_REGION, tf.CASE_REGION):
+                    self._tie_branches(op)
+
+    def _visit_pass_through(self, op: Operation) -> None:
+        if not all(each.type.is_resource for each in (*op.operands, *op.results)):
+            # An Identity of a TF1 reference is a read.
+            is_read = any(each.type.is_ref for each in op.operands)
+            if op.kind == "tf.Cast" or is_read or "_XlaSharding" in op.attrs:
+                return
+        if op.block.parent is not None and op.block.parent.kind.startswith("tf_executor."):
+            return  # Control edges may lead to it.
+        for result, operand in zip(op.results, op.operands, strict=True):
+            self.sources[result] = self.source(operand)
+        self._context.decide(op, "removed", "it only passes a value on inside a cluster")
+        op.erase()
+
+    def _visit_call(self, op: Operation) -> None:
+        is_loop, given = op.kind in calls.WHILES, calls.call_arguments(op)
+        functions = self._callees.of(op)[is_loop:]
+        for index in _handle_results(op) if functions else ():
+            returned = [each.body.terminator.operands[index] for each in functions]
+            if not all(isinstance(each, Argument) for each in returned):
+                raise _untied(op, index)
+            handles = [given[each.index] for each in returned]
+            self._tie(op, index, [given[index], *handles] if is_loop else handles)
+
+    def _visit_loop(self, op: Operation) -> None:
+        indices = _handle_results(op)
+        for region in op.regions:
+            for index in indices:
+                self.sources[region.args[index]] = self.source(op.operands[index])
+            self.visit(region)
+        condition, body = (region.terminator.operands for region in op.regions)
+        for index in indices:
+            self._tie(
+                op, index, [op.operands[index], body[index], *condition[index + 1 : index + 2]]
+            )
+        if indices:
+            _keep_results(op, [each.index for each in op.results if not each.type.is_resource])
+
+    def _tie_branches(self, op: Operation) -> None:
+        if indices := _handle_results(op):
+            for index in indices:
+                self._tie(op, index, [region.terminator.operands[index] for region in op.regions])
+            _keep_results(op, [each.index for each in op.results if not each.type.is_resource])
+            self.branches.append(op)
+
+    def _tie(self, op: Operation, index: int, handles: Sequence[Value]) -> None:
+        """Replaces a result with the one outer handle that it is on every path."""
+        handle, *others = dict.fromkeys(map(self.source, handles))
+        if others or any(region.defines(handle) for region in op.regions):
+            raise _untied(op, index)
+        self.sources[op.results[index]] = handle
+
+
+def _handle_results(op: Operation) -> list[int]:
+    return [each.index for each in op.results if each.type.is_resource]
+
+
+def _untied(op: Operation, index: int) -> GraphError:
+    return invalid(
+        op,
+        f"is in a cluster, and its output {index} is not one of its own handles on every path",
+        "Return the handle that was passed in, or read the variable and return its value.",
+        "untraceable-handle",
+    )
+
+
+def _keep_results(op: Operation, indices: list[int]) -> None:
+    """Drops the other results of a region op, or the other variables of a loop."""
+    op.set_results([op.results[index] for index in indices])
+    is_loop = op.kind == tf.WHILE_REGION
+    if is_loop:
+        op.set_operands([op.operands[index] for index in indices])
+    for region in op.regions:
+        start = is_loop and region is op.body  # A condition yields its verdict first.
+        verdict, values = region.terminator.operands[:start], region.terminator.operands[start:]
+        region.terminator.set_operands(verdict + [values[index] for index in indices if values])
+        if is_loop:
+            region.set_arguments([region.args[index] for index in indices])

@@ -7,7 +7,7 @@ from partitioner.dialects import tf
 from partitioner.ir import Block, Builder, Operation, Type, Value
 from partitioner.ir.types import I1, tensor_type
 from partitioner.passes.base import Context
-from partitioner.passes.resources.lifting.selection import Candidate, Lifted
+from partitioner.passes.resources.lifting.selection import Carried, Lifted
 from partitioner.passes.resources.lifting.usage import IS_INITIALIZED, VARIABLE_SHAPE, held_type
 
 _ACCESSES = frozenset({tf.READ, tf.ASSIGN, IS_INITIALIZED, VARIABLE_SHAPE})
@@ -23,14 +23,14 @@ class Flow:
     write: Operation | None = None
 
 
-Flows = dict[Candidate, Flow]
+Flows = dict[Carried, Flow]
 
 
 def forward_stores(block: Block, lifted: Lifted, context: Context) -> Flows:
     """The variables come in the order of their first remaining access."""
     flows: Flows = {}
     stored: dict[Value, Value] = {}
-    remaining: dict[Operation, Candidate] = {}
+    remaining: dict[Operation, Carried] = {}
     for op in [op for op in block.ops if op.kind in _ACCESSES]:
         variable = lifted.get(op.operands[0])
         if variable is None:

@@ -1,18 +1,14 @@
 from dataclasses import dataclass
 
 from partitioner.analysis.effects import EffectAnalysis
-from partitioner.dialects import device
-from partitioner.ir import Builder, Module, Operation, Type, Value
-from partitioner.ir.types import DYNAMIC, tensor_type, types_agree
+from partitioner.dialects import device, tf
+from partitioner.ir import Builder, Module, Operation, Value
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.resources.lifting.cleanup import remove_pass_through
-from partitioner.passes.resources.lifting.forwarding import (
-    Flows,
-    forward_stores,
-    place_copy,
-    replace_reads,
-)
-from partitioner.passes.resources.lifting.selection import select
+from partitioner.passes.resources.lifting.callees import Callees
+from partitioner.passes.resources.lifting.cleanup import clean_up
+from partitioner.passes.resources.lifting.control_flow import Lifter
+from partitioner.passes.resources.lifting.forwarding import Flows, place_copy, replace_reads
+from partitioner.passes.resources.lifting.selection import refined, select
 from partitioner.passes.resources.lifting.usage import Survey, held_type
 
 
@@ -22,18 +18,44 @@ class LiftVariables(Pass):
 
     Each variable is read at most once, in front of the cluster, and assigned at most once,
     behind it. A read that follows a write takes the written value. Identity ops are removed.
+    Branches, loops and calls, as regions or as functions, take the variable's value in place of
+    its handle and give back the new one. A function that is also called from elsewhere is copied
+    first. A variable that is written on some paths only is read too, so it must have a value.
+
+    All accesses to a variable stay where they are, with a warning, if:
+
+    - another op needs its handle, or a named handle is made inside the cluster or a callee;
+    - another handle may be the same variable, and either is written;
+    - it is asked for with `VarIsInitializedOp` and accessed in control flow or a callee;
+    - a write with `validate_shape` would check another shape than before.
+
+    Recursion, a missing callee, a write in a loop's condition, and control flow that does not
+    give back the handles that it was given are errors.
     """
 
     name = "tf-resource-op-lifting"
 
     def run(self, module: Module, context: Context) -> None:
         clusters = module.body.find(device.CLUSTER)
-        for cluster in clusters:
-            remove_pass_through(cluster.body, context)
-        survey, effects = Survey(), EffectAnalysis(module)
+        if not clusters:
+            return
+        callees = Callees(module, clusters)
+        if callees.copies:
+            clusters = module.body.find(device.CLUSTER)
+        for holder in (*callees.owned, *clusters):
+            clean_up(holder.body, callees, context)
+        # Aliases hold for the signatures as they are, so choose everywhere before lifting.
+        survey, effects = Survey(callees), EffectAnalysis(module)
         chosen = [select(each, survey.of_block(each.body), effects, context) for each in clusters]
+        lifter = Lifter(callees, survey, context)
         for cluster, lifted in zip(clusters, chosen, strict=True):
-            _lift_out_of(cluster, forward_stores(cluster.body, lifted, context), context)
+            _lift_out_of(cluster, lifter.reduce(cluster.body, lifted), context)
+            for handle in lifted:
+                maker = handle.op
+                is_spent = not handle.users and cluster.body.defines(handle)
+                if is_spent and maker is not None and maker.kind == tf.VAR_HANDLE:
+                    maker.erase()
+        lifter.finish_callees()
 
 
 def _lift_out_of(cluster: Operation, flows: Flows, context: Context) -> None:
@@ -45,7 +67,7 @@ def _lift_out_of(cluster: Operation, flows: Flows, context: Context) -> None:
             first, type = group[0], group[0].result.type
             if group is flow.reads:
                 for other in (held, *[read.result.type for read in group[1:]]):
-                    type = _refined(type, other)
+                    type = refined(type, other)
             sources.append((group, place_copy(before, first, [handle], [type]).result))
             context.decide(first, "hoisted", "it sees the variable as it is before the cluster")
             for repeat in group[1:]:
@@ -54,20 +76,10 @@ def _lift_out_of(cluster: Operation, flows: Flows, context: Context) -> None:
             continue
         value = write.operands[1]
         write.erase()
-        if variable.is_local:
+        if handle.block is cluster.body:
             context.decide(write, "removed", "its variable ends with the cluster")
-            assert handle.op is not None
-            handle.op.erase()
         else:
             cluster.body.terminator.add_operand(value)
             place_copy(after, write, [handle, cluster.add_result(value.type)], [])
             context.decide(write, "moved", "it is the cluster's last write to the variable")
     replace_reads(sources)
-
-
-def _refined(type: Type, other: Type | None) -> Type:
-    """The type of a value that has both types."""
-    if other is None or other is type or other.shape is None or not types_agree(type, other):
-        return type
-    known = type.shape or (DYNAMIC,) * len(other.shape)
-    return tensor_type(type.element, [max(pair) for pair in zip(known, other.shape, strict=True)])

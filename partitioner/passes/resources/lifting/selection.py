@@ -6,42 +6,44 @@ from partitioner.analysis.aliases import ANY, Variable, Variables
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import executor, tf
 from partitioner.ir import Operation, Type, Value
-from partitioner.ir.types import common_type, tensor_type
+from partitioner.ir.types import DYNAMIC, common_type, tensor_type, types_agree
 from partitioner.passes.base import Context
 from partitioner.passes.resources.lifting.usage import Summary, Usage, held_type
 
 
 @dataclass(eq=False, slots=True)
-class Candidate:
-    """One variable, as one cluster uses it."""
+class Carried:
+    """A variable whose accesses are lifted."""
 
     handle: Value
     """The handle that lifted accesses use: one from outside the cluster, if there is one."""
+    type: Type
+    """A type for every value that the variable has, which control flow can pass along."""
+
+
+Lifted = dict[Value, Carried]
+"""For each handle whose accesses are lifted, its variable."""
+
+
+@dataclass(eq=False, slots=True)
+class _Candidate:
+    """One variable, as one cluster uses it through all handles that are certainly its own."""
+
+    handle: Value
     usage: Usage
     is_local: bool
-    """Whether all its handles are made inside the cluster."""
-
-    @property
-    def type(self) -> Type:
-        """A type for every value that the variable has, which control flow can carry."""
-        if not self.usage.written_types:
-            return common_type(list(self.usage.read_types))
-        return held_type(self.handle) or tensor_type(next(iter(self.usage.written_types)).element)
-
-
-Lifted = dict[Value, Candidate]
-"""For each handle whose accesses are lifted, its variable."""
+    """Whether all those handles are made inside the cluster."""
 
 
 def select(
     cluster: Operation, summary: Summary, effects: EffectAnalysis, context: Context
 ) -> Lifted:
     """Says why for each variable that is not chosen."""
-    by_identity: dict[Variable, Candidate] = {}
-    candidates: Lifted = {}
+    by_identity: dict[Variable, _Candidate] = {}
+    candidates: dict[Value, _Candidate] = {}
     for handle, usage in summary.handles.items():
         is_local = cluster.body.defines(handle)
-        fresh = Candidate(handle, usage, is_local)
+        fresh = _Candidate(handle, usage, is_local)
         known = candidates[handle] = by_identity.setdefault(effects.aliases.identity(handle), fresh)
         if known is not fresh:
             known.usage.absorb(usage)
@@ -58,26 +60,48 @@ def select(
         rivals.add(None, found.reads, op, None)
         rivals.add(None, found.writes, op, op)
 
-    kept = set()
+    chosen: dict[_Candidate, Carried] = {}
     for candidate, variables in touched.items():
         usage = candidate.usage
         reason = _obstacle(cluster, candidate)
         if not reason and (rival := rivals.find(candidate, variables)):
             reason = f"{rival.label} may use the same variable through another handle"
         if reason:
-            kept.add(candidate)
             _explain(usage, reason, context)
-    return {handle: each for handle, each in candidates.items() if each not in kept}
+        else:
+            chosen[candidate] = Carried(candidate.handle, _carried_type(candidate))
+    return {handle: chosen[each] for handle, each in candidates.items() if each in chosen}
 
 
-def _obstacle(cluster: Operation, candidate: Candidate) -> str:
+def _carried_type(candidate: _Candidate) -> Type:
+    usage, held = candidate.usage, held_type(candidate.handle)
+    types = [*usage.read_types, *usage.written_types]
+    if not types:
+        return held or candidate.handle.type
+    if usage.first.kind != tf.ASSIGN:
+        return refined(common_type(types), held)
+    # A written value says nothing of the shape that the variable had before.
+    return held or tensor_type(types[0].element)
+
+
+def refined(type: Type, other: Type | None) -> Type:
+    """The type of a value that has both types."""
+    if other is None or other is type or other.shape is None or not types_agree(type, other):
+        return type
+    known = type.shape or (DYNAMIC,) * len(other.shape)
+    return tensor_type(type.element, [max(pair) for pair in zip(known, other.shape, strict=True)])
+
+
+def _obstacle(cluster: Operation, candidate: _Candidate) -> str:
     """Why the variable's own accesses must stay, or ""."""
     usage, held = candidate.usage, held_type(candidate.handle)
     if executor.is_graph(cluster.block):
         return "the cluster is still a node of a tf_executor.graph"
     if usage.obstacle:
         return f"{usage.obstacle.label} needs the variable's handle"
-    if candidate.is_local and not _is_scratch(candidate):
+    if usage.own_handle_call:
+        return f"a function that {usage.own_handle_call.label} runs makes a handle of its own"
+    if candidate.is_local and not _is_scratch(cluster, candidate):
         return f"its handle, {candidate.handle.label}, is made inside the cluster"
     if usage.query and usage.is_nested:
         return f"{usage.query.label} shows that the variable may have no value to pass in"
@@ -90,13 +114,13 @@ def _obstacle(cluster: Operation, candidate: Candidate) -> str:
     return ""
 
 
-def _is_scratch(candidate: Candidate) -> bool:
+def _is_scratch(cluster: Operation, candidate: _Candidate) -> bool:
     """Whether the variable is new on each run of the cluster, and starts with a plain write."""
     maker, first = candidate.handle.op, candidate.usage.first
-    if maker is None or first.kind != tf.ASSIGN or first.block is not maker.block:
+    if maker is None or first.kind != tf.ASSIGN or first.block is not cluster.body:
         return False
     is_anonymous = maker.attrs.string("shared_name") == tf.ANONYMOUS_NAME
-    return maker.kind == tf.VAR_HANDLE and is_anonymous and not candidate.usage.is_nested
+    return maker.kind == tf.VAR_HANDLE and is_anonymous
 
 
 def _explain(usage: Usage, reason: str, context: Context) -> None:
@@ -112,7 +136,7 @@ def _explain(usage: Usage, reason: str, context: Context) -> None:
         )
 
 
-_Access = tuple[Candidate | None, Operation]
+_Access = tuple[_Candidate | None, Operation]
 
 
 class _Rivals:
@@ -124,14 +148,14 @@ class _Rivals:
         self._writers: dict[Variable | None, list[_Access]] = {}
 
     def add(
-        self, owner: Candidate | None, variables: Variables, op: Operation, write: Operation | None
+        self, owner: _Candidate | None, variables: Variables, op: Operation, write: Operation | None
     ) -> None:
         for key in (*variables, None) if variables else ():
             for table, example in ((self._users, op), (self._writers, write)):
                 if example is not None and len(table.setdefault(key, [])) < 2:
                     table[key].append((owner, example))
 
-    def find(self, candidate: Candidate, variables: Variables) -> Operation | None:
+    def find(self, candidate: _Candidate, variables: Variables) -> Operation | None:
         table = self._users if candidate.usage.write else self._writers
         keys = (None,) if ANY in variables else (ANY, *variables)
         found = [op for key in keys for owner, op in table.get(key, ()) if owner is not candidate]

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from partitioner.dialects import device, tf
-from partitioner.ir import Attrs, Block, Operation, Type, Value
+from partitioner.dialects import calls, device, tf
+from partitioner.ir import Argument, Attrs, Block, Function, Operation, Type, Value
 from partitioner.ir.attributes import symbols_in
+from partitioner.ir.module import RETURN
+from partitioner.passes.resources.lifting.callees import Callees
 
+CONTROL_REGIONS = frozenset({tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION})
 IS_INITIALIZED = "tf.VarIsInitializedOp"
 VARIABLE_SHAPE = "tf.VariableShape"
 
@@ -23,6 +26,8 @@ class Usage:
     """A VarIsInitializedOp."""
     obstacle: Operation | None = None
     """An op that needs the handle itself."""
+    own_handle_call: Operation | None = None
+    """A call whose callee makes the handle itself."""
     is_rewritten: bool = False
     is_nested: bool = False
     """Whether an access stands in control flow or in a callee."""
@@ -37,6 +42,7 @@ class Usage:
         self.checked_write = self.checked_write or other.checked_write
         self.query = self.query or other.query
         self.obstacle = self.obstacle or other.obstacle
+        self.own_handle_call = self.own_handle_call or other.own_handle_call
         self.read_types |= other.read_types
         self.written_types |= other.written_types
 
@@ -54,10 +60,14 @@ class Summary:
 
 
 class Survey:
-    """Summarizes blocks."""
+    """Summarizes cleaned blocks. What a callee does to an argument counts for the operand."""
 
-    def __init__(self) -> None:
+    def __init__(self, callees: Callees) -> None:
+        self._callees = callees
         self._names_function: dict[Attrs, bool] = {}
+        self.functions: dict[Function, Summary] = {}
+        for function in callees.owned:
+            self.functions[function] = self.of_block(function.body)
 
     def of_block(self, block: Block) -> Summary:
         summary = Summary()
@@ -70,18 +80,49 @@ class Survey:
         """`holder` is an op around the block that nothing can be lifted out of."""
         names_function = self._names_function
         for op in block.ops:
+            if op.kind in calls.CALLERS and (functions := self._callees.of(op)):
+                self._visit_call(op, functions, summary, holder)
+                continue
             for operand in op.operands:
-                if operand.type.is_resource:
+                if operand.type.is_resource and not _is_handed_back(op, operand):
                     usage = summary.usage(operand, op)
                     usage.is_nested |= is_nested
                     usage.obstacle = usage.obstacle or holder
                     _record(usage, op, operand)
             for region in op.regions:
-                self._visit(region, summary, True, holder or op)
+                self._visit(
+                    region, summary, True, holder or (None if op.kind in CONTROL_REGIONS else op)
+                )
             if op.attrs not in names_function:
                 names_function[op.attrs] = any(True for _ in symbols_in(op.attrs))
             if names_function[op.attrs]:
                 summary.opaque_callers[op] = None
+
+    def _visit_call(
+        self, op: Operation, functions: list[Function], summary: Summary, holder: Operation | None
+    ) -> None:
+        given = calls.call_arguments(op)
+        for function in functions:
+            inner = self.functions[function]
+            summary.opaque_callers |= inner.opaque_callers
+            for handle, found in inner.handles.items():
+                is_passed = isinstance(handle, Argument) and handle.owner is function.body
+                usage = summary.usage(given[handle.index] if is_passed else handle, found.first)
+                usage.absorb(found)
+                usage.is_nested = True
+                if not is_passed:
+                    usage.own_handle_call = op
+        if holder is not None:
+            for handle in [each for each in given if each.type.is_resource]:
+                summary.usage(handle, op).obstacle = holder
+
+
+def _is_handed_back(op: Operation, handle: Value) -> bool:
+    """Whether the op only returns a handle that its function or cluster was given."""
+    if op.kind == RETURN:
+        return isinstance(handle, Argument)
+    is_end = op.kind == device.RETURN and op.parent is not None and op.parent.kind == device.CLUSTER
+    return is_end and not op.block.defines(handle)
 
 
 def held_type(handle: Value) -> Type | None:
@@ -105,5 +146,5 @@ def _record(usage: Usage, op: Operation, handle: Value) -> None:
         usage.read_types[held] = None
     elif op.kind == IS_INITIALIZED:
         usage.query = op
-    elif op.kind != device.RETURN or op.block.defines(handle):
+    else:
         usage.obstacle = usage.obstacle or op
