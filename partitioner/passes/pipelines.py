@@ -14,6 +14,8 @@ PIPELINES: dict[str, list[str]] = {
         "complete-hand-typed",
         "formation",
         "require-clusters",
+        "tf-device-decompose-resource-ops-in-cluster",
+        "tf-resource-op-lifting",
         "extract-shapes",
         "tf-device-constant-sinking",
         "tf-hoist-replicate-invariant-resource-writes",
