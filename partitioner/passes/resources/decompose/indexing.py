@@ -14,7 +14,7 @@ from partitioner.passes.resources.decompose.formula import (
 )
 
 _SLICE_MASKS = ("begin_mask", "ellipsis_mask", "end_mask", "new_axis_mask", "shrink_axis_mask")
-_XLA_TAKES_SCALAR_UPDATES = tf.kinds("TensorScatterAdd TensorScatterUpdate")
+_XLA_TAKES_SCALARS = tf.kinds("TensorScatterAdd TensorScatterUpdate")
 
 
 def variable_shape(f: Formula, var: Variable) -> Term:
@@ -46,11 +46,13 @@ def scatter_nd(kind: str, f: Formula, var: Variable, indices: Term, updates: Ter
 
 def scatter(kind: str, f: Formula, var: Variable, indices: Term, updates: Term) -> None:
     """Row numbers are index vectors of length one."""
-    old, dims, index = var.read(), indices.type.shape, indices.type.element
-    if not (f.on_device and kind in _XLA_TAKES_SCALAR_UPDATES):
+    old = var.read()
+    if not (f.on_device and kind in _XLA_TAKES_SCALARS):
         updates = _one_row_per_index(f, old, indices, updates)
-    type = tensor_type(index, None if dims is None else (*dims, 1))
-    vectors = f.call("tf.ExpandDims", [indices, f.constant(-1, index)], type)
+        if not indices.type.shape:
+            # The index may be a scalar, and the CPU's pure scatters need a list of them.
+            indices, updates = _new_axis(f, indices, first=True), _new_axis(f, updates, first=True)
+    vectors = _new_axis(f, indices, first=False)
     var.write(old.apply(kind, vectors, updates, attrs=_index_policy(f)))
 
 
@@ -74,6 +76,14 @@ def strided_slice_assign(
     masks = attrs_of({name: f.source.attrs.integer(name) for name in _SLICE_MASKS})
     old = var.read()
     var.write(old.apply("tf.TensorStridedSliceUpdate", begin, end, strides, value, attrs=masks))
+
+
+def _new_axis(f: Formula, x: Term, *, first: bool) -> Term:
+    dims, element = x.type.shape, x.type.element
+    if dims is not None:
+        dims = (1, *dims) if first else (*dims, 1)
+    axis = f.constant(0, I64) if first else f.constant(-1, element)
+    return f.call("tf.ExpandDims", [x, axis], tensor_type(element, dims))
 
 
 def _shape(f: Formula, x: Term) -> Term:
