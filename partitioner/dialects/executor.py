@@ -2,7 +2,7 @@
 
 from partitioner.diagnostics import count
 from partitioner.ir import Block, Operation, Type, Value
-from partitioner.ir.types import CONTROL, TOKEN, shapes_broadcast
+from partitioner.ir.types import CONTROL, TOKEN, shapes_broadcast, types_agree
 from partitioner.ir.verifier import Rule, invalid
 
 PREFIX = "tf_executor."
@@ -52,7 +52,9 @@ def check_returned(op: Operation, region: Block, terminator: str, types: list[Ty
 
 
 def check_last_in(op: Operation, *parents: str) -> None:
-    if op.next is not None or op.results or op.parent is None or op.parent.kind not in parents:
+    if op.results or op.regions:
+        raise invalid(op, "has outputs or regions", "Remove them: it only ends a region.")
+    if op.next is not None or op.parent is None or op.parent.kind not in parents:
         raise invalid(op, f"is not the end of a {' or '.join(parents)}", "Move it there.")
 
 
@@ -76,6 +78,8 @@ def _verify_node(op: Operation, operands: int | None, results: int | None) -> li
     """Checks place and arity, and returns the data operands."""
     if not is_graph(op.block):
         raise invalid(op, "is not a node of a tf_executor.graph", "Move it into a graph.")
+    if op.regions and op.kind != ISLAND:
+        raise invalid(op, "has a region", "Remove it.")
     data = data_operands(op)
     if operands is not None and len(data) != operands:
         problem = f"needs {count(operands, 'data input')} and has {len(data)}"
@@ -88,19 +92,34 @@ def _verify_node(op: Operation, operands: int | None, results: int | None) -> li
 
 def _check_passes_on(op: Operation, source: Value, result: Value) -> None:
     have, want = source.type, result.type
+    # Only these two may join or split handles of different subtypes, and neither makes a ref.
+    is_merging = op.kind in (MERGE, SWITCH_N)
     if not (
         have.is_tensor
         and want.is_tensor
         and have.dtype == want.dtype
-        and (have.is_ref or not want.is_ref)
+        and (have.is_ref or not want.is_ref or not is_merging)
+        and (is_merging or _subtypes_agree(have, want))
         and shapes_broadcast(have.shape, want.shape)
     ):
         problem = f"cannot pass {source.label}, which is {have}, on as {want}"
         raise invalid(op, problem, "Use tensors of one dtype and shape.", "type-mismatch")
 
 
+def _subtypes_agree(left: Type, right: Type) -> bool:
+    return not (left.subtypes and right.subtypes) or (
+        len(left.subtypes) == len(right.subtypes)
+        and all(map(types_agree, left.subtypes, right.subtypes))
+    )
+
+
+def _check_attribute(op: Operation, name: str, kind: type, wanted: str) -> None:
+    if name in op.attrs and type(op.attrs[name]) is not kind:
+        raise invalid(op, f"has a `{name}` that is not {wanted}", "Correct the attribute.")
+
+
 def _check_dtype(op: Operation, value: Value, dtype: str) -> None:
-    if not value.type.is_tensor or value.type.dtype != dtype:
+    if not value.type.is_tensor or value.type.element.text != dtype:
         problem = f"needs a tensor of {dtype}, and {value.label} is {value.type}"
         raise invalid(op, problem, "Correct the type.", "type-mismatch")
 
@@ -111,6 +130,8 @@ def _verify_island(op: Operation) -> None:
 
 
 def _verify_switch(op: Operation) -> None:
+    if op.kind == SWITCH_N:
+        _check_attribute(op, "num_outs", int, "an i64")
     outputs = 2 if op.kind == SWITCH else op.attrs.integer("num_outs")
     data, selector = _verify_node(op, 2, outputs)
     _check_dtype(op, selector, "i1" if op.kind == SWITCH else "i32")
@@ -129,12 +150,14 @@ def _verify_merge(op: Operation) -> None:
 
 def _verify_forwarder(op: Operation) -> None:
     (data,) = _verify_node(op, 1, 1)
-    if data.type is not op.result.type:
-        _check_passes_on(op, data, op.result)
+    _check_passes_on(op, data, op.result)
     if op.kind == LOOP_COND:
         _check_dtype(op, data, "i1")
-    if op.kind == ENTER and not isinstance(op.attrs.get("frame_name"), str | bytes):
-        raise invalid(op, "has no `frame_name`", "Name the loop that it enters.")
+    if op.kind == ENTER:
+        if not isinstance(op.attrs.get("frame_name"), str | bytes):
+            raise invalid(op, "has no `frame_name`", "Name the loop that it enters.")
+        _check_attribute(op, "is_constant", bool, "true or false")
+        _check_attribute(op, "parallel_iterations", int, "an i64")
 
 
 def _verify_source(op: Operation) -> None:

@@ -3,35 +3,58 @@
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
-from partitioner.ir import Function, Module, Operation, SymbolTable
+from partitioner.dialects.op_table import op_info
+from partitioner.ir import Attr, Attrs, Function, Module, Operation, SymbolTable
+from partitioner.ir.attributes import Dense, Scalar
 from partitioner.ir.module import FUNC, MODULE, RETURN
 from partitioner.ir.verifier import Rule, invalid, verify_structure
+
+RESOURCES = "<resources>"
+"""The module attribute that holds the file's `dialect_resources`."""
+
+_FUNCTION_FIELDS = ("sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs")
+_NAME_A_DIALECT = "Start the attribute's name with a dialect, such as `tf.`."
+_TRANSFERS = ("tf_device.send", "tf_device.receive", "tf_device.remote_run")
 
 
 def verify(module: Module) -> None:
     """Raises `GraphError` for the first rule that the module breaks."""
-    _verify_symbols(module)
+    _verify_module(module)
     tables: dict[Operation, SymbolTable] = {}
 
-    def verify_call(op: Operation) -> None:
+    def callee(op: Operation, attribute: str) -> Function:
         owner = op.enclosing(MODULE)
         assert isinstance(owner, Module)
         if owner not in tables:
             tables[owner] = SymbolTable(owner)
-        _verify_call(op, tables[owner].get(op.attrs.symbol("callee")))
+        name = op.attrs.symbol(attribute)
+        if name not in tables[owner]:
+            problem = f"calls {quote(name)}, which is not defined"
+            problem = problem if name else f"names no function in `{attribute}`"
+            raise invalid(op, problem, "Add the function, or correct the name.", "missing-callee")
+        return tables[owner][name]
+
+    def verify_reference(op: Operation) -> None:
+        callee(op, "value" if op.kind == "func.constant" else "func")
 
     rules: dict[str, Rule] = {
         FUNC: _verify_function,
-        MODULE: _verify_symbols,
+        MODULE: _verify_module,
         RETURN: lambda op: executor.check_last_in(op, FUNC),
-        "func.call": verify_call,
+        "func.call": lambda op: _verify_call(op, callee(op, "callee")),
+        "func.constant": verify_reference,
+        "arith.constant": _verify_constant,
+        device.CLUSTER_FUNC: verify_reference,
         tf.YIELD: lambda op: executor.check_last_in(op, *sorted(tf.REGION_OPS)),
     }
 
     def rule_for(kind: str) -> Rule | None:
         if kind.startswith(executor.PREFIX):
             return executor.rule_for(kind)
-        return rules.get(kind) or device.rule_for(kind) or tf.rule_for(kind)
+        rule = rules.get(kind) or device.rule_for(kind) or tf.rule_for(kind)
+        if rule is None and kind.startswith("tf_device.") and kind not in _TRANSFERS:
+            return _verify_launch_func if kind == device.LAUNCH_FUNC else _verify_unknown
+        return rule
 
     verify_structure(module, rule_for)
 
@@ -50,13 +73,33 @@ def _check_in_module(op: Operation) -> None:
         raise invalid(op, "is not at the top level of a module", "Define it there.")
 
 
-def _verify_symbols(module: Operation) -> None:
+def _is_resource_table(value: Attr) -> bool:
+    return isinstance(value, Attrs) and all(
+        isinstance(blobs, Attrs) and all(isinstance(each, str) for each in blobs.values())
+        for blobs in value.values()
+    )
+
+
+def _may_end_function(kind: str) -> bool:
+    """MLIR takes any op that it has no class for as a possible terminator."""
+    info = op_info(kind)
+    return behaviour_of(kind) is Behaviour.UNKNOWN if info is None else info.dialect is None
+
+
+def _verify_module(module: Operation) -> None:
     _check_in_module(module)
+    for name, value in module.attrs.items():
+        if name == RESOURCES:
+            if module.parent is not None or not _is_resource_table(value):
+                fix = "In the outermost module, map each dialect to a dictionary of strings."
+                raise invalid(module, "has resources that cannot be read", fix)
+        elif "." not in name and name != "sym_visibility":
+            raise invalid(module, f"has the attribute {quote(name)}", _NAME_A_DIALECT)
     seen: set[str] = set()
     for op in module.body.ops:
-        if isinstance(op, Function):
+        if isinstance(op, Function) or (isinstance(op, Module) and op.name):
             if op.name in seen:
-                message = f"Two functions are named {quote(op.name)}."
+                message = f"Two functions or modules are named {quote(op.name)}."
                 raise GraphError("duplicate-name", message, "Rename one of them.", op)
             seen.add(op.name)
 
@@ -64,19 +107,42 @@ def _verify_symbols(module: Operation) -> None:
 def _verify_function(function: Operation) -> None:
     _check_in_module(function)
     assert isinstance(function, Function)
+    for name in _FUNCTION_FIELDS:
+        if name in function.attrs:
+            fix = "Remove it: it follows from the function's name, visibility and signature."
+            raise invalid(function, f"has `{name}` as an attribute", fix)
+    for attrs in dict.fromkeys([*[arg.attrs for arg in function.args], *function.result_attrs]):
+        for name in attrs:
+            if "." not in name:
+                problem = f"has an argument or a result with the attribute {quote(name)}"
+                raise invalid(function, problem, _NAME_A_DIALECT)
     last = function.body.last
     if last is None:
         if function.is_public:
             raise invalid(function, "has no body", "Give it one, or make it private.")
-    # MLIR lets an op that it does not know end a function.
-    elif function.result_types or behaviour_of(last.kind) is not Behaviour.UNKNOWN:
+    elif function.result_types or not _may_end_function(last.kind):
         executor.check_returned(function, function.body, RETURN, function.result_types)
 
 
-def _verify_call(op: Operation, callee: Function | None) -> None:
-    if callee is None:
-        problem = f"calls {quote(op.attrs.symbol('callee'))}, which is not defined"
-        raise invalid(op, problem, "Add the function, or correct the name.", "missing-callee")
+def _verify_constant(op: Operation) -> None:
+    value = op.attrs.get("value")
+    if value is None or op.operands or op.regions or len(op.results) != 1:
+        raise invalid(op, "needs a `value`, one output and nothing else", "Correct it.")
+    if isinstance(value, Dense | Scalar) and value.type is not op.result.type:
+        problem = f"is {op.result.type} and holds {value.type}"
+        raise invalid(op, problem, "Give both the same type.", "type-mismatch")
+
+
+def _verify_launch_func(op: Operation) -> None:
+    if not isinstance(op.attrs.get(tf.DEVICE), str) or not op.attrs.symbol("func"):
+        raise invalid(op, "needs a `device` and a `func`", "Name the device and the function.")
+
+
+def _verify_unknown(op: Operation) -> None:
+    raise invalid(op, "is no op of tf_device", "Check the spelling.")
+
+
+def _verify_call(op: Operation, callee: Function) -> None:
     if [each.type for each in op.operands] != [arg.type for arg in callee.args] or [
         each.type for each in op.results
     ] != callee.result_types:

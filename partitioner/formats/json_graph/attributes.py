@@ -1,7 +1,6 @@
 """Attributes as JSON: plain values for the common ones, and tagged objects for the rest."""
 
 import base64
-import itertools
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +10,7 @@ import msgspec
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import device, tf
 from partitioner.dialects.op_table import op_info
+from partitioner.formats.json_graph.decoding import duplicate_key, repeated_key
 from partitioner.formats.json_graph.tensors import (
     LARGEST_EXACT,
     decode_number,
@@ -26,8 +26,17 @@ from partitioner.formats.mlir.attribute_parser import (
     parse_type,
 )
 from partitioner.formats.mlir.attribute_text import attribute_text
-from partitioner.ir import Attr, Attrs, Type, attrs_of
-from partitioner.ir.attributes import UNIT, Dense, Scalar, Shape, Symbol, Unit, string_attr
+from partitioner.ir import NO_ATTRS, Attr, Attrs, Type, attrs_of
+from partitioner.ir.attributes import (
+    PROPERTIES,
+    UNIT,
+    Dense,
+    Scalar,
+    Shape,
+    Symbol,
+    Unit,
+    string_attr,
+)
 from partitioner.ir.core import MAX_NESTING
 from partitioner.ir.types import DYNAMIC, F32, I64
 from partitioner.ir.verifier import too_deep
@@ -69,9 +78,7 @@ def encode_attribute(value: Attr) -> Any:
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     entries = dict(pairs)
     if len(entries) < len(pairs):
-        names = sorted(name for name, _ in pairs)
-        twice = next(a for a, b in itertools.pairwise(names) if a == b)
-        raise GraphError("duplicate-name", f"{quote(twice)} is given twice.", "Keep one of them.")
+        raise duplicate_key(repeated_key(pairs) or "")
     return entries
 
 
@@ -103,6 +110,8 @@ def decode_attrs(raw: msgspec.Raw | bytes, kind: str = "", type: Type | None = N
         declared = info.attrs.get(name) if info is not None else None
         if declared is not None and declared.kind in ("float", "list(float)"):
             decoded[name] = _as_floats(decoded[name])
+    if not isinstance(decoded.get(PROPERTIES, NO_ATTRS), Attrs):
+        raise unreadable(f"`{PROPERTIES}` is no dictionary.", 'Write it as {"dict": {…}}.')
     if kind == device.REPLICATE:
         decoded["n"] = attrs_of(decoded).integer("n")
     return attrs_of(decoded)

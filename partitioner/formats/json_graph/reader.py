@@ -13,8 +13,7 @@ from partitioner.dialects.verify import terminator_for
 from partitioner.formats.json_graph import schema
 from partitioner.formats.json_graph.attributes import decode_attrs
 from partitioner.formats.json_graph.decoding import decode_graph
-from partitioner.formats.mlir.attribute_parser import parse_type
-from partitioner.formats.mlir.type_parser import TypeParser
+from partitioner.formats.mlir.attribute_parser import AttributeParser, parse_type
 from partitioner.ir import Attrs, Block, Function, Module, Operation, Type, Value
 from partitioner.ir.core import MAX_NESTING
 from partitioner.ir.module import FUNC, MODULE, RETURN
@@ -116,6 +115,10 @@ class _Reader:
             here = f"{pointer}/args/{index}"
             arg = block.add_argument(self._type(each.type, here), each.name)
             arg.attrs, arg.loc = self._attrs(each.attrs, here), _location(each.loc, here)
+            if arg.attrs and not isinstance(owner, Function):
+                fix = "Remove them: only a function's arguments have attributes."
+                error = invalid(owner, "has a region argument with `attrs`", fix, "schema")
+                raise error.at(Place(here + "/attrs"))
             if each.name in self._names or LOOKS_LIKE_REFERENCE.fullmatch(each.name):
                 raise _bad_name(each.name).at(Place(here + "/name"), each.name)
             if each.name:
@@ -130,8 +133,9 @@ class _Reader:
             graph = Operation(executor.GRAPH, [], mark=owner.mark)
             block.insert(graph)
             self._contents(source, graph, graph.add_region(), pointer, depth + 1)
-            for value in executor.data_operands(graph.body.terminator):
-                graph.add_result(value.type)
+            for value in graph.body.terminator.operands:
+                if value.type is not CONTROL:
+                    graph.add_result(value.type)
             block.insert(Operation(terminator_for(owner.kind) or RETURN, list(graph.results)))
         elif is_graph or has_body:
             self._contents(source, owner, block, pointer, depth)
@@ -198,7 +202,8 @@ class _Reader:
                 names[name] = op.results[0] if op.results else op
             if node.origin or node.loc:
                 op.origin = node.origin or name
-                op.loc = _location(node.loc, self._place(mark).pointer or "")
+                if node.loc:
+                    op.loc = _location(node.loc, self._place(mark).pointer or "", name)
             if is_waiting:
                 waiting.append((op, node))
             ops.append(op)
@@ -312,14 +317,15 @@ def _bad_name(name: str) -> GraphError:
     return GraphError("duplicate-name", f"Two nodes or arguments are named {quote(name)}.", fix)
 
 
-def _location(text: str, pointer: str) -> str:
+def _location(text: str, pointer: str, node: str = "") -> str:
     """Checks that the text cannot break out of the `loc(…)` that it is printed in."""
-    if text:
-        parser = TypeParser(f"({text})")
-        try:
-            parser.opaque_body()
-            if parser.pos < len(parser.text):
-                raise parser.expected("the end of the location")
-        except PartitionError as error:
-            raise error.at(Place(pointer + "/loc")) from None
-    return text
+    if not text:
+        return ""
+    parser = AttributeParser(text)
+    try:
+        location = parser.location_text()
+        if parser.pos < len(text):
+            raise parser.expected("the end of the location")
+    except PartitionError as error:
+        raise error.at(Place(pointer + "/loc"), node) from None
+    return location

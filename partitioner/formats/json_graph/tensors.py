@@ -1,7 +1,9 @@
 """Numbers and constant tensors as JSON."""
 
+import json
 import math
 import re
+import sys
 from typing import Any
 
 import msgspec
@@ -16,6 +18,7 @@ from partitioner.ir.verifier import too_deep
 LARGEST_EXACT = 2**53
 """JavaScript and jq round larger integers, so those are written as strings."""
 
+_LARGEST = sys.float_info.max
 _NON_FINITE_NAMES = ("NaN", "Infinity", "-Infinity")
 _DIGITS = re.compile(r"-?[0-9]{1,40}")
 _PLAIN_LITERAL = re.compile(r"(?:[-+0-9.eE,\[\]\s]++|true|false)++")
@@ -40,7 +43,11 @@ def decode_number(value: Any, type: Type) -> int | float:
     if type.is_float:
         if value in _NON_FINITE_NAMES and type.dtype in NON_FINITE:
             return float(value)
-        if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 2**1024:
+        if (
+            isinstance(value, int | float)
+            and not isinstance(value, bool)
+            and abs(value) <= _LARGEST
+        ):
             return float(value)
     elif type.is_integer or type.dtype == "i1":
         if isinstance(value, str) and _DIGITS.fullmatch(value):
@@ -49,7 +56,7 @@ def decode_number(value: Any, type: Type) -> int | float:
             value = int(value)
         if isinstance(value, int) and integer_fits(value, type.dtype):
             return value
-    message = f"{quote(msgspec.json.encode(value).decode(), 40)} is not a value of {type.element}."
+    message = f"{quote(json.dumps(value), 40)} is not a value of {type.element}."
     raise unreadable(message, 'Correct the value or the type, or write it as {"mlir": …}.')
 
 
@@ -59,7 +66,7 @@ def encode_tensor(constant: Dense) -> Any:
     is_numeric = type.is_float or type.is_integer or type.dtype == "i1"
     if not (type.is_tensor and is_numeric and _PLAIN_LITERAL.fullmatch(literal)):
         return None
-    if _LONG_INTEGER.search(literal):
+    if _LONG_INTEGER.search(literal) or (0 in (type.shape or ()) and literal[0] != "["):
         return None
     try:
         return msgspec.json.decode(literal)
@@ -77,6 +84,8 @@ def decode_tensor(elements: Any, type: Type) -> Dense:
     def element(value: Any) -> Elements:
         if type.dtype == "string" and isinstance(value, str):
             return value.encode(errors="surrogatepass")
+        if type.element.text[0] == "!":
+            raise unreadable(f"A constant of {type} has a wrong element.", 'Use {"mlir": …}.')
         return decode_number(value, type)
 
     def rows(value: Any, axis: int) -> Elements:

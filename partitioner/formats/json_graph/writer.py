@@ -115,7 +115,7 @@ class _Writer:
             name, results = op.name, op.results
             if not name:
                 if results or is_graph:
-                    name = self._claim(op.kind.rpartition(".")[2])
+                    name = self._claim(op.kind.rpartition(".")[2] or "op")
             elif name in taken or ":" in name or name[0] == "^":
                 name = self._claim(name)
             else:

@@ -1,17 +1,22 @@
 """Reads the custom syntax of builtin, func, arith.constant, tf_executor and tf_device ops."""
 
 import re
+from collections.abc import Callable
 
 from partitioner.dialects import device, executor
 from partitioner.formats.mlir.op_parser import VALUE_NAME, OpParser, Parameter, Syntax, Use
-from partitioner.ir import NO_ATTRS, Attr, Attrs, Block, Function, Module, Operation, Type, Value
+from partitioner.ir import NO_ATTRS, Attr, Attrs, Block, Function, Module, Operation, Type
 from partitioner.ir.attributes import Dense, Scalar, Symbol, string_attr
 from partitioner.ir.module import FUNC, MODULE, RETURN
 from partitioner.ir.types import CONTROL, F32, I1, I32, I64, TOKEN, tensor_type
 
-_COUNT = re.compile(r"[0-9]{1,6}\b")
+_COUNT = re.compile(r"[1-9][0-9]{0,8}\b")
+_INTEGER = re.compile(r"-?[0-9]{1,18}\b")
+_PREDICATE = tensor_type(I1, ())
+_INDEX = tensor_type(I32, ())
 _VISIBILITY = re.compile(r"(private|public|nested)\b")
-_LARGEST_REPLICATE = 1 << 24
+_COST_OF_RESULT = 16
+"""What a result that the text only counts takes of the parser's allowance."""
 
 
 def _keyed_attrs(parser: OpParser) -> Attrs:
@@ -20,7 +25,8 @@ def _keyed_attrs(parser: OpParser) -> Attrs:
 
 def _module(parser: OpParser, kind: str) -> Operation:
     name = parser.symbol_name() if parser.peek("@") else ""
-    module = Module(_keyed_attrs(parser), name)
+    attrs = _keyed_attrs(parser)
+    module = Module(attrs.without("sym_name"), name or attrs.string("sym_name"))
     module.regions = ()
     module.add_region(parser.region(kind))
     return module
@@ -137,9 +143,7 @@ def _replicate(parser: OpParser, kind: str) -> Operation:
         raise parser.fault(message, "Give one value for each replica.", "replica-count")
     body = parser.region(kind, [parameter for _, _, parameter in arguments])
     returned = _ended(parser, body, device.RETURN)
-    if n * len(returned) > _LARGEST_REPLICATE:
-        message = f"A replicate has more than {_LARGEST_REPLICATE:,} results."
-        raise parser.fault(message, "Correct its `n`.", "replica-count")
+    parser.spend(n * len(returned) * _COST_OF_RESULT)
     operands = [use for uses, _, _ in arguments for use in uses]
     return parser.build(kind, operands, [t for t in returned for _ in range(n)], attrs, [body])
 
@@ -162,28 +166,26 @@ def _node(
     parser: OpParser,
     kind: str,
     uses: list[Use],
-    short_form: tuple[int, int, list[Type]],
+    short_form: Callable[[Type], tuple[list[Type], list[Type]]],
     named: Attrs = NO_ATTRS,
 ) -> Operation:
     """Reads `: type {attributes}`, where the type is a function type or the type of the data.
 
-    `short_form` says, for the latter, how many operands and results have that type, and which
-    results follow them.
+    For the latter, `short_form` gives the types of the operands and results before the controls.
     """
     parser.expect(":")
     if parser.peek("("):
         inputs, results = parser.function_type()
-        parser.check_types(uses[: len(inputs)], inputs)
     else:
-        data = parser.type()
-        operands, outputs, others = short_form
-        parser.check_types(uses[:operands], [data] * operands)
-        results = [*[data] * outputs, *others, CONTROL]
+        inputs, results = short_form(parser.type())
+        inputs += [CONTROL] * (len(uses) - len(inputs))
+        results.append(CONTROL)
+    parser.check_types(uses, inputs)
     return parser.build(kind, uses, results, parser.optional_dictionary().updated(named))
 
 
 def _switch(parser: OpParser, kind: str) -> Operation:
-    return _node(parser, kind, parser.uses(), (1, 2, []))
+    return _node(parser, kind, parser.uses(), lambda data: ([data, _PREDICATE], [data, data]))
 
 
 def _switch_n(parser: OpParser, kind: str) -> Operation:
@@ -192,13 +194,17 @@ def _switch_n(parser: OpParser, kind: str) -> Operation:
         raise parser.expected("`of`")
     outputs = int(parser.require(_COUNT, "a number of outputs")[0])
     uses += parser.enclosed("(", parser.use) if parser.peek("(") else []
-    return _node(parser, kind, uses, (1, outputs, []), NO_ATTRS.updated({"num_outs": outputs}))
+    parser.spend(outputs * _COST_OF_RESULT)
+    named = NO_ATTRS.updated({"num_outs": outputs})
+    return _node(parser, kind, uses, lambda data: ([data, _INDEX], [data] * outputs), named)
 
 
 def _merge(parser: OpParser, kind: str) -> Operation:
-    uses = parser.uses()
-    data = sum(isinstance(use, Value) and use.type is not CONTROL for use in uses)
-    return _node(parser, kind, uses, (data, 1, [tensor_type(I32, ())]))
+    return _node(parser, kind, parser.uses(), lambda data: ([data, data], [data, _INDEX]))
+
+
+def _passed_on(data: Type) -> tuple[list[Type], list[Type]]:
+    return [data], [data]
 
 
 def _enter(parser: OpParser, kind: str) -> Operation:
@@ -207,17 +213,17 @@ def _enter(parser: OpParser, kind: str) -> Operation:
         raise parser.expected("`frame`")
     named: dict[str, Attr] = {"frame_name": string_attr(parser.string()), "parallel_iterations": 10}
     if parser.keyword("parallel_iterations"):
-        named["parallel_iterations"] = int(parser.require(_COUNT, "a number")[0])
+        named["parallel_iterations"] = int(parser.require(_INTEGER, "a number")[0])
     named["is_constant"] = parser.keyword("constant")
-    return _node(parser, kind, uses, (1, 1, []), NO_ATTRS.updated(named))
+    return _node(parser, kind, uses, _passed_on, NO_ATTRS.updated(named))
 
 
 def _forwarder(parser: OpParser, kind: str) -> Operation:
-    return _node(parser, kind, parser.uses(), (1, 1, []))
+    return _node(parser, kind, parser.uses(), _passed_on)
 
 
 def _source(parser: OpParser, kind: str) -> Operation:
-    return _node(parser, kind, [], (0, 1, [TOKEN]))
+    return _node(parser, kind, [], lambda data: ([], [data, TOKEN]))
 
 
 def _sink(parser: OpParser, kind: str) -> Operation:

@@ -81,7 +81,12 @@ class OpParser(AttributeParser):
                 raise self.fault(message, "Give both the same type.", "type-mismatch")
 
     def location(self) -> str:
-        return self.bracketed()[1:-1].strip() if self.peek("loc") and self.keyword("loc") else ""
+        if not (self.peek("loc") and self.keyword("loc")):
+            return ""
+        self.expect("(")
+        text = self.location_text(aliases=True)
+        self.expect(")")
+        return text
 
     def parameter(self) -> Parameter:
         name = self.require(VALUE_NAME, "an argument such as %arg0")[0]
@@ -106,6 +111,8 @@ class OpParser(AttributeParser):
                 parameters = self.enclosed("(", self.parameter)
             self.expect(":")
         for each in parameters:
+            if not each.name:
+                raise self.fault("An argument has no name.", "Write it as `%arg0: type`.")
             arg = block.add_argument(each.type, each.name[1:], each.attrs)
             self.define(each.name, (arg,))
             if each.loc:

@@ -4,9 +4,6 @@ from partitioner.dialects import device, executor
 from partitioner.dialects.op_table import op_info
 from partitioner.ir.module import FUNC, MODULE
 
-RESOURCES = "<resources>"
-"""The module attribute that holds the file's `dialect_resources`."""
-
 _PROPERTIES = {
     MODULE: ("sym_name", "sym_visibility"),
     FUNC: ("sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs"),

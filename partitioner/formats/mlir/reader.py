@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from partitioner.diagnostics import MalformedInputError, count, quote
 from partitioner.dialects import executor
+from partitioner.dialects.verify import RESOURCES
 from partitioner.formats.mlir.attribute_text import attribute_text
 from partitioner.formats.mlir.custom_syntax import SHORT_NAMES, SYNTAX
 from partitioner.formats.mlir.generic_forms import RESHAPE, unwrapped
 from partitioner.formats.mlir.locations import is_plain_name, node_name
 from partitioner.formats.mlir.op_parser import RESULT_NAMES, OpParser, Use, has_control_result
-from partitioner.formats.mlir.properties import RESOURCES
 from partitioner.formats.mlir.scanner import BARE_ID, STRING, SUFFIX_ID, place_in
 from partitioner.ir import Attr, Attrs, Block, Function, Module, Operation, Type, Value, attrs_of
 from partitioner.ir.attributes import string_attr
@@ -75,6 +75,7 @@ class _Reader(OpParser):
         return module
 
     def _alias(self, name: str) -> None:
+        self.deepest = 0
         if name.startswith("!"):
             self.type_aliases[name] = self.type()
             self.alias_texts[name] = self.type_aliases[name].text
@@ -83,6 +84,7 @@ class _Reader(OpParser):
         else:
             self.attribute_aliases[name] = self.attribute()
             self.alias_texts[name] = attribute_text(self.attribute_aliases[name])
+        self.alias_depths[name] = self.deepest
 
     def _metadata(self, closer: str, depth: int) -> Attrs:
         """The `key: value` pairs between `{-#` and `#-}`."""
@@ -148,7 +150,10 @@ class _Reader(OpParser):
             uses = self.values.get(name)
             if uses is None:
                 name, _, index = name.partition("#")
-                uses = self.values.get(name, ())[int(index) :] if index.isdigit() else ()
+                if not (index.isdecimal() and len(index) < 10):
+                    return None
+                at = int(index)
+                uses = self.values.get(name, ())[at : at + 1]
             if not uses or not isinstance(uses[0], wanted):
                 return None
             found.append(uses[0])
@@ -179,7 +184,7 @@ class _Reader(OpParser):
     def _bind(self, names: str, op: Operation, results: Sequence[Use]) -> None:
         groups = [each.partition(":") for each in names.split(",")]
         sizes = [int(size or 1) for _, _, size in groups]
-        if sum(sizes) != len(results):
+        if 0 in sizes or sum(sizes) != len(results):
             message = f"{op.kind} has {count(len(results), 'result')}, not {sum(sizes)}."
             raise self.fault(message, "Name each of its results.")
         first = 0

@@ -9,6 +9,8 @@ from partitioner.diagnostics import GraphError, Place, quote
 T = TypeVar("T")
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+CHECKED_STRING = r'"(?:[^"\\\n\v\f]++|\\[0-9A-Fa-f]{2}|\\[nt"\\])*+"'
+"""For strings that are carried as they are: only what MLIR takes."""
 BARE_ID = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII)
 SUFFIX_ID = r"(?:[0-9]+|[A-Za-z_$.-][A-Za-z0-9_$.-]*)"
 
@@ -16,7 +18,7 @@ _SPACE = re.compile(r"(?:[ \t\r\n]+|//[^\n]*)*+")
 _STRING = re.compile(STRING)
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _SIMPLE_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
-_BRACKET = re.compile(rf'{STRING}|->|[<>()\[\]{{}}"]')
+_BRACKET = re.compile(rf'{CHECKED_STRING}|->|[<>()\[\]{{}}"]')
 _CLOSER = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
 

@@ -8,7 +8,10 @@ from partitioner.ir.core import MAX_NESTING
 from partitioner.ir.types import DYNAMIC, Type, handle_type, named_type, tensor_type
 from partitioner.ir.verifier import too_deep
 
-_SCALAR = re.compile(r"[su]?i[1-9][0-9]{0,3}|b?f16|f(32|64|80|128)|tf32|f[468]E\w+|index|none")
+_SCALAR = re.compile(
+    r"[su]?i[1-9][0-9]{0,3}|b?f16|f(32|64|80|128)|tf32|index|none"
+    r"|f4E2M1FN|f6E(2M3|3M2)FN|f8E(3M4|4M3(FN|FNUZ|B11FNUZ)?|5M2(FNUZ)?|8M0FNU)"
+)
 _DIM = re.compile(r"([0-9]{1,18}|\?)\s*x")
 _UNRANKED = re.compile(r"\*\s*x")
 _DIALECT_TYPE = re.compile(rf"!{SUFFIX_ID}")
@@ -18,6 +21,7 @@ _TF_TYPE = re.compile(
 )
 _ALIAS_USE = re.compile(rf"{STRING}|(//)|[#!]{SUFFIX_ID}")
 _MOST_EXPANSION = 1 << 26
+_MOST_DIMENSIONS = 1024
 
 
 class TypeParser(Scanner):
@@ -26,21 +30,32 @@ class TypeParser(Scanner):
         self.type_aliases: dict[str, Type] = {}
         self.alias_texts: dict[str, str] = {}
         self.last_type = named_type("none")
-        self.depth = 0
+        self.depth = self.deepest = 0
+        self.alias_depths: dict[str, int] = {}
         self._expansion_left = _MOST_EXPANSION + 4 * len(text)
 
     def descend(self) -> None:
         self.depth += 1
-        if self.depth > MAX_NESTING:
+        if self.depth > self.deepest:
+            self._reach(self.depth)
+
+    def use_alias(self, name: str) -> None:
+        """An alias counts as what it stands for, in length and in depth."""
+        self.spend(len(self.alias_texts[name]))
+        self._reach(self.depth + self.alias_depths[name] - 1)
+
+    def _reach(self, depth: int) -> None:
+        self.deepest = max(self.deepest, depth)
+        if depth > MAX_NESTING:
             error = too_deep("Types or attributes")
             raise self.error(str(error), error.diagnostics[0].fix, "too-deep")
 
     def spend(self, characters: int) -> None:
-        """Bounds what aliases of aliases can make of a short text."""
+        """Bounds what counts, and aliases of aliases, can make of a short text."""
         self._expansion_left -= characters
         if self._expansion_left < 0:
-            message = "Aliases expand to far more text than the input holds."
-            raise self.error(message, "Write the module with fewer nested aliases.", "too-deep")
+            message = "Aliases or counts expand to far more than the input holds."
+            raise self.error(message, "Use fewer nested aliases, or fewer results.", "too-deep")
 
     def opaque_body(self) -> str:
         """Bracketed text that is carried as it is, with aliases written out."""
@@ -77,6 +92,8 @@ class TypeParser(Scanner):
         if word == "complex":
             self.expect("<")
             part = self.type()
+            if not _SCALAR.fullmatch(part.text) or part.text in ("index", "none"):
+                raise self.error("A complex type holds no number.", "Write complex<f32>.", at=start)
             self.expect(">")
             return named_type(f"complex<{part.text}>")
         if word in ("tuple", "memref", "vector") and self.peek("<"):
@@ -95,10 +112,13 @@ class TypeParser(Scanner):
             shape = []
             while dim := self.match(_DIM):
                 shape.append(DYNAMIC if dim[1] == "?" else int(dim[1]))
+            if len(shape) > _MOST_DIMENSIONS:
+                message = f"A tensor has more than {_MOST_DIMENSIONS} dimensions."
+                raise self.error(message, "Reshape it.", "too-deep")
         element = self.type()
-        if element.is_tensor:
-            raise self.error("A tensor holds tensors.", "Give it a dtype such as f32.")
-        encoding = self.attribute_text() if self.accept(",") else ""
+        if element.is_tensor or element.text.startswith(("(", "none", "tuple", "memref")):
+            raise self.error(f"A tensor holds {quote(element.text)}.", "Use a dtype such as f32.")
+        encoding = self.attribute_text() if shape is not None and self.accept(",") else ""
         self.expect(">")
         return tensor_type(element, shape, encoding)
 
@@ -111,11 +131,15 @@ class TypeParser(Scanner):
         name = self.require(_DIALECT_TYPE, "a type")[0]
         has_body = self.text.startswith("<", self.end)
         if name in self.type_aliases:
-            self.spend(len(self.type_aliases[name].text))
+            self.use_alias(name)
             return self.type_aliases[name]
         dialect, _, member = name[1:].partition(".")
         if dialect == "tf_type" and member in ("resource", "variant"):
-            return handle_type(member, self.enclosed("<", self.type) if has_body else ())
+            subtypes = self.enclosed("<", self.type) if has_body else ()
+            if not all(each.is_tensor for each in subtypes):
+                fix = "Write it as in !tf_type.resource<tensor<4xf32>>."
+                raise self.error(f"A {member} holds what is no tensor.", fix, at=start)
+            return handle_type(member, subtypes)
         if dialect == "tf_type":
             is_known = _TF_TYPE.fullmatch(member) is not None and not has_body
         elif dialect == "tf_executor":

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from partitioner.dialects import device, executor
+from partitioner.dialects.verify import RESOURCES
 from partitioner.formats.mlir.attribute_text import attribute_text, dictionary_text, name_text
 from partitioner.formats.mlir.op_parser import has_control_result
-from partitioner.formats.mlir.properties import RESOURCES, properties_of
+from partitioner.formats.mlir.properties import properties_of
 from partitioner.formats.mlir.scanner import SUFFIX_ID
 from partitioner.formats.mlir.type_parser import function_type_text
 from partitioner.ir import Argument, Attr, Attrs, Block, Function, Module, Operation, Value
