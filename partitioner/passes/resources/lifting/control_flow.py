@@ -107,8 +107,8 @@ class Lifter:
             variable = lifted[given[index]]
             results.append(Value(variable.type, op, 0))
             if write := usages[index].write:
-                after.source, attrs = write, {"validate_shape": False}
-                after.create(tf.ASSIGN, [variable.handle, results[-1]], (), attrs, write.name)
+                after.source = write
+                after.create(tf.ASSIGN, [variable.handle, results[-1]], name=write.name)
         op.set_operands(operands)
         op.set_results(results)
         op.attrs = op.attrs.without(*_DESCRIBE_SIGNATURE)

@@ -86,6 +86,4 @@ def place_copy(
     """The access `model` at another place, under its name and without its placement."""
     builder.source = model
     attrs = model.attrs.without(tf.DEVICE, tf.OUTSIDE_TAG)
-    if model.kind == tf.ASSIGN and "validate_shape" not in attrs:
-        attrs = attrs.updated({"validate_shape": False})
     return builder.create(model.kind, operands, types, attrs, model.name)

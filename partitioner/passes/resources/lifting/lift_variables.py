@@ -21,13 +21,14 @@ class LiftVariables(Pass):
     Branches, loops and calls, as regions or as functions, take the variable's value in place of
     its handle and give back the new one. A function that is also called from elsewhere is copied
     first. A variable that is written on some paths only is read too, so it must have a value.
+    The write behind the cluster has `validate_shape` if all the writes that it stands for had it.
 
     All accesses to a variable stay where they are, with a warning, if:
 
     - another op needs its handle, or a named handle is made inside the cluster or a callee;
     - another handle may be the same variable, and either is written;
     - it is asked for with `VarIsInitializedOp` and accessed in control flow or a callee;
-    - a write with `validate_shape` would check another shape than before.
+    - a write with `validate_shape` is among writes of different shapes.
 
     Recursion, a missing callee, a write in a loop's condition, and control flow that does not
     give back the handles that it was given are errors.
@@ -80,6 +81,8 @@ def _lift_out_of(cluster: Operation, flows: Flows, context: Context) -> None:
             context.decide(write, "removed", "its variable ends with the cluster")
         else:
             cluster.body.terminator.add_operand(value)
+            if write.attrs.get("validate_shape") is not variable.keeps_shape:
+                write.attrs = write.attrs.updated({"validate_shape": variable.keeps_shape})
             place_copy(after, write, [handle, cluster.add_result(value.type)], [])
             context.decide(write, "moved", "it is the cluster's last write to the variable")
     replace_reads(sources)

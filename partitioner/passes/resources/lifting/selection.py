@@ -1,6 +1,7 @@
 """Chooses the variables whose accesses may leave a cluster."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 from partitioner.analysis.aliases import ANY, Variable, Variables
 from partitioner.analysis.effects import EffectAnalysis
@@ -19,6 +20,8 @@ class Carried:
     """The handle that lifted accesses use: one from outside the cluster, if there is one."""
     type: Type
     """A type for every value that the variable has, which control flow can pass along."""
+    keeps_shape: bool = False
+    """Whether every write has `validate_shape`, so that the one that remains may have it."""
 
 
 Lifted = dict[Value, Carried]
@@ -69,7 +72,8 @@ def select(
         if reason:
             _explain(usage, reason, context)
         else:
-            chosen[candidate] = Carried(candidate.handle, _carried_type(candidate))
+            keeps_shape = not usage.has_unchecked_write
+            chosen[candidate] = Carried(candidate.handle, _carried_type(candidate), keeps_shape)
     return {handle: chosen[each] for handle, each in candidates.items() if each in chosen}
 
 
@@ -94,7 +98,7 @@ def refined(type: Type, other: Type | None) -> Type:
 
 def _obstacle(cluster: Operation, candidate: _Candidate) -> str:
     """Why the variable's own accesses must stay, or ""."""
-    usage, held = candidate.usage, held_type(candidate.handle)
+    usage = candidate.usage
     if executor.is_graph(cluster.block):
         return "the cluster is still a node of a tf_executor.graph"
     if usage.obstacle:
@@ -107,10 +111,10 @@ def _obstacle(cluster: Operation, candidate: _Candidate) -> str:
         return f"{usage.query.label} shows that the variable may have no value to pass in"
     if len({each.dtype for each in (*usage.read_types, *usage.written_types)}) > 1:
         return "the variable is accessed with several dtypes"
-    if usage.checked_write and (usage.is_rewritten or usage.is_nested):
-        is_fixed = held is not None and held.is_static and list(usage.written_types) == [held]
-        if not is_fixed:
-            return f"{usage.checked_write.label} checks a shape that may change inside the cluster"
+    if usage.checked_write:
+        exact = reduce(refined, usage.written_types)
+        if not all(types_agree(each, exact) for each in usage.written_types):
+            return f"{usage.checked_write.label} checks a shape that changes inside the cluster"
     return ""
 
 

@@ -28,14 +28,14 @@ class Usage:
     """An op that needs the handle itself."""
     own_handle_call: Operation | None = None
     """A call whose callee makes the handle itself."""
-    is_rewritten: bool = False
+    has_unchecked_write: bool = False
     is_nested: bool = False
     """Whether an access stands in control flow or in a callee."""
     read_types: dict[Type, None] = field(default_factory=dict)
     written_types: dict[Type, None] = field(default_factory=dict)
 
     def absorb(self, other: "Usage") -> None:
-        self.is_rewritten |= other.is_rewritten or bool(self.write and other.write)
+        self.has_unchecked_write |= other.has_unchecked_write
         self.is_nested |= other.is_nested
         self.read = self.read or other.read
         self.write = other.write or self.write
@@ -136,11 +136,12 @@ def _record(usage: Usage, op: Operation, handle: Value) -> None:
         usage.read = usage.read or op
         usage.read_types[op.result.type] = None
     elif op.kind == tf.ASSIGN and not op.operands[1].type.is_resource:
-        usage.is_rewritten = usage.write is not None
         usage.write = op
         usage.written_types[op.operands[1].type] = None
         if op.attrs.flag("validate_shape"):
             usage.checked_write = op
+        else:
+            usage.has_unchecked_write = True
     elif op.kind == VARIABLE_SHAPE and (held := held_type(handle)):
         usage.read = usage.read or op
         usage.read_types[held] = None
