@@ -188,14 +188,14 @@ class Program:
             if mirrored.holds == PAIR and self.chance(0.4):
                 copy = self.random.choice(copies).ref
                 host.handles.append(Handle(copy, PAIR, frozenset({copy})))
-        if self.chance(0.3):
+        if self.chance(0.4):
             # Any mix of shared variables, unless they could differ in size.
             first = self.random.choice(host.handles)
             alike = [each for each in host.handles if each.holds == first.holds == PAIR] or [first]
             mix = [self.random.choice(alike) for _ in range(n)]
             variables = frozenset().union(*[each.variables for each in mix])
             inputs.append((mix, first._replace(variables=variables)))
-        if self.chance(0.2):
+        if self.chance(0.4):
             handle = self.random.choice(host.handles)
             inputs.append(([handle], handle))
         if self.chance(0.2):
@@ -320,20 +320,32 @@ class Program:
         (copy,) = self.node(scope, "tf.Identity", [handle], [handle.type])
         scope.handles.append(handle._replace(ref=copy.ref))
 
-    def read(self, scope):
-        if handle := self.pick_handle(scope):
+    def read(self, scope, handle=None):
+        if handle := handle or self.pick_handle(scope):
             kind = "tf.ReadVariableOp"
             value = self.compute(scope, kind, [handle], handle.holds, reads=handle.variables)
             if self.chance(0.6 if handle.holds == SIZED else 0.1):
                 self.shape(scope, value)
 
-    def write(self, scope):
-        if handle := self.pick_handle(scope):
+    def write(self, scope, handle=None):
+        if handle := handle or self.pick_handle(scope):
             value = self.pick(scope, PAIR, handle.holds)
             if handle.holds == SIZED and not handle.is_shared:
                 # The copies of a mirrored variable must keep one shape.
                 value = self.random.choice([*scope.visible("inputs"), self.pick(scope, PAIR)])
             self.node(scope, "tf.AssignVariableOp", [handle, value], writes=handle.variables)
+
+    def read_and_write(self, scope):
+        """Both in either order, through the same handle or two that may be one variable."""
+        if first := self.pick_handle(scope, 2):
+            aliases = [
+                each for each in scope.visible("handles") if each.variables & first.variables
+            ]
+            handles = first, self.random.choice(aliases)
+            for step, handle in zip(
+                self.random.sample([self.read, self.write], 2), handles, strict=True
+            ):
+                step(scope, handle)
 
     def update(self, scope):
         if handle := self.pick_handle(scope, 1 + scope.is_cluster, [PAIR]):
@@ -359,8 +371,9 @@ class Program:
 
 
 STEPS = {
-    Program.read: 6,
-    Program.write: 6,
+    Program.read: 4,
+    Program.write: 4,
+    Program.read_and_write: 4,
     Program.update: 3,
     Program.arithmetic: 3,
     Program.shape: 2,

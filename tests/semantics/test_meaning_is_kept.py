@@ -18,7 +18,7 @@ from tests.support import load, run
 SEEDS = range(int(os.environ.get("SEMANTICS_SEEDS", "60")))
 HOIST = "tf-replicate-invariant-op-hoisting"
 SINK = "tf-hoist-replicate-invariant-resource-writes"
-LIFT = "tf-resource-op-lifting"
+LIFT = "tf-device-decompose-resource-ops-in-cluster,tf-resource-op-lifting"
 
 # The form of the programs, the pipeline, and the least share of programs for each action.
 TRIALS = [
