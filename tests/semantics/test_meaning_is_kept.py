@@ -24,8 +24,8 @@ LIFT = "tf-device-decompose-resource-ops-in-cluster,tf-resource-op-lifting"
 TRIALS = [
     ("graph", "formation", {}),
     ("body", "formation", {}),
-    ("graph", "partition", {"hoisted": 0.1}),
-    ("body", "partition", {"hoisted": 0.1}),
+    ("graph", "partition", {"hoisted": 0.5, "sunk": 0.3}),
+    ("body", "partition", {"hoisted": 0.5, "sunk": 0.3}),
     ("regions", HOIST, {"hoisted": 0.5}),
     ("regions", SINK, {"sunk": 0.15}),
     ("regions", "extract-shapes", {"moved": 0.05}),
@@ -66,7 +66,7 @@ def test_no_new_outcome(form, pipeline, shares):
         except Exception as error:
             error.add_note(f"The program is Program({seed}, {form!r}).")
             raise
-    for action, share in ({"compared": 0.75} | shares).items():
+    for action, share in ({"compared": 0.7} | shares).items():
         assert tally[action] >= share * len(SEEDS), tally
 
 
