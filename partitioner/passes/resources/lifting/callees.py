@@ -13,7 +13,7 @@ from partitioner.ir.module import RETURN
 from partitioner.ir.rewrite import clone_function
 from partitioner.ir.verifier import invalid
 
-LIFTABLE_CALLS = calls.CALLERS - {"func.call", device.CLUSTER_FUNC, device.LAUNCH_FUNC}
+LIFTABLE_CALLS = calls.CALLERS - {device.CLUSTER_FUNC, device.LAUNCH_FUNC}
 
 
 class Callees:
