@@ -12,7 +12,9 @@ MLIR = "text/x-mlir"
 
 # What clients send when they are not told a type; curl's default is the second.
 _UNTYPED = ("", "application/x-www-form-urlencoded", "application/octet-stream", "text/plain")
-_STARTS_AS_JSON = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*(?:\[|\{(?!-#)|\Z)")
+_STARTS_AS_JSON = re.compile(
+    rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:[\s\0]++|//[^\n]*+)*+(?:\[|\{(?!-#)|\Z)"
+)
 
 
 def read_module(data: bytes, content_type: str = "") -> Module:

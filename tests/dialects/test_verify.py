@@ -84,6 +84,7 @@ def test_invalid_node_is_refused(node, problem):
         ('tf_device.replicate {n = 2 : i32, devices = {A = ["a"]}} {}', "1 device"),
         ("tf_device.return", "is not the end"),
         ('%0 = "arith.constant"() {value = 1 : i32} : () -> i64', "holds i32"),
+        ('%0 = "tf.Const"() {value = 1} : () -> !i', "no tensor"),
         ('%0 = "tf.AddV2"(%f) : (!f) -> !f', "needs 2 inputs"),
         ('%0 = "tf.ReadVariableOp"(%f) : (!f) -> !f', "handle"),
         ("func.func private @inner()", "top level"),

@@ -48,6 +48,10 @@ def test_malformed_json_has_a_line():
     assert (diagnostic.code, diagnostic.place.line) == ("malformed-json", 2)
 
 
+def test_json_behind_a_comment_is_not_taken_for_mlir():
+    assert "no comments" in refusal("// mine\n" + json.dumps(graph()), "none").fix
+
+
 def test_other_version_is_named():
     assert refusal({"version": 2, "modules": []}, "none").code == "unknown-version"
 

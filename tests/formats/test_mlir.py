@@ -136,6 +136,17 @@ def test_repeated_signature_checks_its_operands(use):
     assert refusal(source, "none").place.line == 3
 
 
+def test_ops_may_share_a_line():
+    ops = [f'%{n} = "tf.X"() : () -> f32 loc("n{n}")' for n in range(3)]
+    assert through_json(" ".join(ops)) == through_json("\n".join(ops))
+
+
+def test_long_location_is_cut_to_its_name():
+    source = '#name = loc("x")\n' + holding(location=f"fused[{', '.join(['#name'] * 5000)}]")
+    op = load(source).functions[0].body.first
+    assert (op.origin, op.loc) == ("x", "")
+
+
 def test_bom_and_crlf_change_nothing():
     source = holding('"a"', '"x"')
     assert through_json("\ufeff" + source.replace("\n", "\r\n")) == through_json(source)

@@ -115,6 +115,8 @@ def malformed(data: bytes, error: Exception) -> PartitionError:
     if data[offset:].lstrip(b"-").startswith((b"NaN", b"Inf")):
         fix = 'JSON has no NaN or Infinity. Write {"scalar": "NaN", "type": "f32"}, with quotes.'
     message = f"The input is not JSON: {_BYTE.sub('', str(error)).strip()}."
+    if not data.strip():
+        message = "The input is empty."
     start = data.rfind(b"\n", 0, offset) + 1
     column = len(data[start:offset].decode(errors="replace")) + 1
     place = Place(line=data.count(b"\n", 0, offset) + 1, column=column)

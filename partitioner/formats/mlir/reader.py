@@ -51,6 +51,8 @@ class _Reader(OpParser):
         super().__init__(text)
         self._locations: dict[str, str] = {}
         self._signatures: dict[tuple[str, str], _Signature] = {}
+        self._line_end = 0
+        """The fast way scans to the end of its line, so it gets one try on each."""
 
     def module(self) -> Module:
         module = Module()
@@ -102,9 +104,11 @@ class _Reader(OpParser):
     def operation(self, block: Block) -> None:
         self.start = self.pos
         in_graph = executor.is_graph(block)
-        printed = _PRINTED_OP.match(self.text, self.pos)
-        if printed is None or not self._repeat_signature(printed, block, in_graph):
-            self._any_operation(block, in_graph)
+        if self.pos >= self._line_end and (printed := _PRINTED_OP.match(self.text, self.pos)):
+            self._line_end = printed.end()
+            if self._repeat_signature(printed, block, in_graph):
+                return
+        self._any_operation(block, in_graph)
 
     def _repeat_signature(self, printed: re.Match[str], block: Block, in_graph: bool) -> bool:
         """The fast way: reads an op whose attributes and types are spelled as an earlier op's.
@@ -250,7 +254,9 @@ class _Reader(OpParser):
         expanded: dict[str, str] = {}
 
         def expand(location: str) -> str:
-            text = _LOCATION_ALIAS.sub(lambda use: expanded.get(use[0], use[0]), location)
+            # Of a location that is too long already, only the name near its start is wanted.
+            most = 0 if len(location) <= _LONGEST_LOCATION else 64
+            text = _LOCATION_ALIAS.sub(lambda use: expanded.get(use[0], use[0]), location, most)
             if len(text) <= _LONGEST_LOCATION:
                 return text
             # A deep Python stack, written out for every op, would dwarf the graph.
