@@ -24,6 +24,7 @@ from partitioner.formats.json_graph.schema import Graph
 from partitioner.formats.json_graph.writer import write_json
 from partitioner.formats.mlir.writer import write_mlir
 from partitioner.ir import Module
+from partitioner.limits import Limits
 from partitioner.options import Options
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.registry import parse_pipeline
@@ -50,7 +51,12 @@ class Result:
     """The time that each stage took."""
 
 
-def partition(data: bytes, options: Options | None = None, content_type: str = "") -> Result:
+def partition(
+    data: bytes,
+    options: Options | None = None,
+    content_type: str = "",
+    limits: Limits | None = None,
+) -> Result:
     """Raises a `PartitionError` for any input or option that gets no graph."""
     options = options or Options()
     passes = parse_pipeline(options.pipeline)
@@ -61,7 +67,7 @@ def partition(data: bytes, options: Options | None = None, content_type: str = "
     seconds: dict[str, float] = {}
     with _collector_paused():
         with _timed(seconds, "read"):
-            module = read_module(data, content_type)
+            module = read_module(data, content_type, options, limits or Limits(), context.warnings)
         try:
             with _timed(seconds, "verify"):
                 verify(module)

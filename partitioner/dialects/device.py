@@ -106,6 +106,8 @@ def _verify_wrapper(op: Operation) -> None:
 
 
 def _verify_parallel_execute(op: Operation) -> None:
+    if op.operands:
+        raise invalid(op, "has inputs", "Use outer values directly in its regions.")
     if not op.regions:
         raise invalid(op, "has no region", "Give it one region for each parallel branch.")
     _check_results(op, [each for region in op.regions for each in _returned(op, region)], True)

@@ -2,10 +2,12 @@
 
 import re
 
-from partitioner.diagnostics import UnsupportedFormatError, quote
+from partitioner.diagnostics import Finding, UnsupportedFormatError, quote
 from partitioner.formats.json_graph.reader import read_json
 from partitioner.formats.mlir.reader import read_mlir
 from partitioner.ir import Module
+from partitioner.limits import Limits
+from partitioner.options import Options
 
 JSON = "application/json"
 MLIR = "text/x-mlir"
@@ -17,7 +19,13 @@ _STARTS_AS_JSON = re.compile(
 )
 
 
-def read_module(data: bytes, content_type: str = "") -> Module:
+def read_module(
+    data: bytes,
+    content_type: str = "",
+    options: Options | None = None,
+    limits: Limits | None = None,
+    warnings: list[Finding] | None = None,
+) -> Module:
     """The module is not verified yet."""
     media_type = content_type.partition(";")[0].strip().lower()
     if media_type in _UNTYPED:
