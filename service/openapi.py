@@ -9,11 +9,13 @@ from fastapi import FastAPI
 
 from partitioner.driver import MEDIA_TYPES, Response
 from partitioner.formats.detect import JSON, MLIR
+from partitioner.formats.json_graph.json_schema import PUBLISHED
 from partitioner.formats.json_graph.schema import Graph
 from service import problems
 
-# msgspec cannot describe `Graph` itself, whose attributes default to empty raw JSON.
-_GRAPH = Annotated[dict[str, Any], msgspec.Meta(title="Graph", description="A JSON graph.")]
+_COMPONENTS = "#/components/schemas/"
+# `Graph` is described by its published schema, which also says what attributes look like.
+_GRAPH = Annotated[Any, msgspec.Meta(extra_json_schema={"$ref": _COMPONENTS + "Graph"})]
 _RESPONSE = msgspec.defstruct(
     "Response",
     [
@@ -41,8 +43,9 @@ class DescribedApp(FastAPI):
 
 def _complete(spec: dict[str, Any]) -> dict[str, Any]:
     (graph, response, problem), schemas = msgspec.json.schema_components(
-        [_GRAPH, _RESPONSE, problems.Problem], ref_template="#/components/schemas/{name}"
+        [_GRAPH, _RESPONSE, problems.Problem], ref_template=_COMPONENTS + "{name}"
     )
+    schemas |= json.loads(PUBLISHED.read_text("utf-8").replace("#/$defs/", _COMPONENTS))["$defs"]
     components = spec["components"]
     for never_sent in ("HTTPValidationError", "ValidationError"):
         del components["schemas"][never_sent]
