@@ -72,6 +72,11 @@ def partition(
             with _timed(seconds, "verify"):
                 verify(module)
             run_passes(module, passes, context, seconds)
+            if options.warnings_as_errors and context.warnings:
+                findings, context.warnings = context.warnings, []
+                for finding in findings:
+                    finding.diagnostic.severity = "error"
+                raise GraphError.of(findings)
         except PartitionError as error:
             error.findings += context.warnings
             _locate(error.findings, module)

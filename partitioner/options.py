@@ -6,8 +6,9 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def _option(default: T, help: str) -> T:
-    return field(default=default, metadata={"help": help})
+def _option(default: T, help: str, file: bool = False) -> T:
+    """With `file`, the command line takes a path and sends what the file holds."""
+    return field(default=default, metadata={"help": help, "file": file})
 
 
 @dataclass(frozen=True)
@@ -18,3 +19,8 @@ class Options:
         "partition", "A pipeline's name, or passes with tf-opt's options: a,b{x=true y=1,2}."
     )
     format: str = _option("json", "The format of the answer: json or mlir.")
+    topology: str = _option(
+        "", "For clusters that have none: a slice such as v3-32, or a TopologyProto in base64."
+    )
+    check: bool = _option(True, "Check that the answer means what the input meant.")
+    warnings_as_errors: bool = _option(False, "Refuse a graph that gets a warning.")
