@@ -8,6 +8,7 @@ Two things differ from MLIR, to keep big graphs small and passes short:
   `tf_executor.island` exists only where ops are grouped.
 """
 
+import bisect
 from collections.abc import Iterable, Sequence
 
 from partitioner.diagnostics import NO_MARK, quote
@@ -71,7 +72,7 @@ class Argument(Value):
 
 
 class Operation:
-    """One op. Read `operands` freely, but change them only through the methods."""
+    """One op. Read `kind`, `operands` and `regions` freely, but change them through the methods."""
 
     __slots__ = (
         "attrs",
@@ -152,6 +153,11 @@ class Operation:
         """Records that the op stands for the same user's node as `source`."""
         self.origin, self.mark, self.loc = source.origin, source.mark, source.loc
 
+    def set_kind(self, kind: str) -> None:
+        self.kind = kind
+        if self.block is not DETACHED:
+            self.block.kinds.add(kind)
+
     def set_operands(self, operands: list[Value]) -> None:
         for operand in self.operands:
             operand.users.pop(self, None)
@@ -183,6 +189,8 @@ class Operation:
         block = block or Block()
         block.parent = self
         self.regions = (*self.regions, block)
+        if self.block is not DETACHED:
+            self.block.holders[self] = None
         return block
 
     def walk(self) -> list["Operation"]:
@@ -224,7 +232,10 @@ class Operation:
             block.last = before
         else:
             after.prev = before
-        block.snapshot = self.prev = self.next = None
+        if block.holders:
+            block.holders.pop(self, None)
+        block.snapshot = None
+        self.prev = self.next = None
         self.block = DETACHED
 
     def erase(self) -> None:
@@ -243,7 +254,7 @@ class Block:
     It will then still meet the ops that it erased: their `block` is `DETACHED`.
     """
 
-    __slots__ = ("args", "first", "last", "numbered", "parent", "snapshot")
+    __slots__ = ("args", "first", "holders", "kinds", "last", "numbered", "parent", "snapshot")
 
     def __init__(self) -> None:
         self.args: list[Argument] = []
@@ -252,6 +263,10 @@ class Block:
         self.last: Operation | None = None
         self.numbered = True
         self.snapshot: list[Operation] | None = None
+        self.holders: dict[Operation, None] = {}
+        """The ops that have regions, in any order."""
+        self.kinds: set[str] = set()
+        """The kinds of the ops, and perhaps of some that have left."""
 
     @property
     def ops(self) -> Sequence[Operation]:
@@ -271,21 +286,50 @@ class Block:
 
     def walk(self) -> list[Operation]:
         """Every op at any depth, each before its contents."""
-        ops = self.ops
-        found: list[Operation] = []
-        start = 0
-        for index in [index for index, op in enumerate(ops) if op.regions]:
-            found += ops[start : index + 1]
-            start = index + 1
-            for region in ops[index].regions:
-                found += region.walk()
-        found += ops[start:]
-        return found
+        if not self.holders:
+            return list(self.ops)
+        contents = {op: [each for r in op.regions for each in r.walk()] for op in self.holders}
+        return self._merge(self.ops, contents)
 
     def find(self, *kinds: str) -> list[Operation]:
-        """The ops of these kinds, at any depth, in the order of `walk`."""
-        wanted = frozenset(kinds)
-        return [op for op in self.walk() if op.kind in wanted]
+        """The ops of these kinds, at any depth, in the order of `walk`.
+
+        Only blocks that have such an op are searched, so asking for absent kinds is nearly free.
+        """
+        return self._find(frozenset(kinds))
+
+    def _find(self, kinds: frozenset[str]) -> list[Operation]:
+        own: list[Operation] = []
+        if not self.kinds.isdisjoint(kinds):
+            own = [op for op in self.ops if op.kind in kinds]
+            if not own:
+                self.kinds -= kinds
+        contents: dict[Operation, list[Operation]] = {}
+        for op in self.holders:
+            found = [each for region in op.regions for each in region._find(kinds)]
+            if found:
+                contents[op] = found
+        return self._merge(own, contents) if contents else own
+
+    def _merge(
+        self, own: Sequence[Operation], contents: dict[Operation, list[Operation]]
+    ) -> list[Operation]:
+        """Some ops of this block, in order, with each holder's contents at the holder's place."""
+        self.number()
+        merged: list[Operation] = []
+        start = 0
+        for holder in sorted(contents, key=order_of):
+            end = bisect.bisect_right(own, holder.order, start, key=order_of)
+            merged.extend(own[start:end])
+            merged.extend(contents[holder])
+            start = end
+        merged.extend(own[start:])
+        return merged
+
+    def possible_kinds(self) -> set[str]:
+        """Every kind of op at any depth, and perhaps some that have left, without a walk."""
+        inner = [region.possible_kinds() for op in self.holders for region in op.regions]
+        return self.kinds.union(*inner)
 
     def add_argument(self, type: Type, name: str = "", attrs: Attrs = NO_ATTRS) -> Argument:
         self.args.append(Argument(type, self, len(self.args), name, attrs))
@@ -306,6 +350,9 @@ class Block:
         before = self.last if anchor is None else anchor.prev
         op.block, op.prev, op.next = self, before, anchor
         self.snapshot = None
+        self.kinds.add(op.kind)
+        if op.regions:
+            self.holders[op] = None
         if before is None:
             self.first = op
             op.order = 0 if anchor is None else anchor.order - _STRIDE
@@ -332,7 +379,12 @@ class Block:
         """
         before = None
         order = 0
+        kinds = self.kinds = set()
+        self.holders = {}
         for op in ops:
+            kinds.add(op.kind)
+            if op.regions:
+                self.holders[op] = None
             op.block = self
             op.prev = before
             op.order = order = order + _STRIDE
@@ -368,3 +420,8 @@ class Block:
 
 DETACHED = Block()
 """The block of an op that is in none."""
+
+
+def order_of(op: Operation) -> int:
+    """A key that sorts the ops of one block, once `Block.number` has run."""
+    return op.order

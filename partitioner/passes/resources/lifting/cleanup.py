@@ -70,7 +70,7 @@ class _Cleaner:
         if functions and op.kind == "func.call" and any(each.type.is_resource for each in given):
             # A func.call needs exact types, which handles and values lose as they are forwarded.
             settings = dict.fromkeys(("config", "config_proto", "executor_type"), "")
-            op.kind = "tf.StatefulPartitionedCall"
+            op.set_kind("tf.StatefulPartitionedCall")
             op.attrs = op.attrs.without("callee").updated({"f": op.attrs["callee"], **settings})
         for index in _handle_results(op) if functions else ():
             returned = [each.body.terminator.operands[index] for each in functions]

@@ -65,7 +65,7 @@ def _read_for_shape(op: Operation) -> Operation:
     held = held_type(op.operands[0])
     assert held is not None
     read = Builder.before(op).create(tf.READ, op.operands, [held])
-    op.kind = tf.SHAPE
+    op.set_kind(tf.SHAPE)
     op.set_operands([read.result])
     return read
 
