@@ -1,0 +1,1 @@
+"""Clusters as functions, and what the compiler may assume of their parameters."""

@@ -1,0 +1,1 @@
+"""Model parallelism: how tensors and variables are split over the cores of a replica."""
