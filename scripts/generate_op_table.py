@@ -49,10 +49,14 @@ def dialect_ops() -> dict[str, dict[str, Any]]:
         name = re.search(r'StringLiteral\("tf\.([\w.]+)"\)', section)
         traits = re.search(r"^class \w+ : public ::mlir::Op<.*", section, flags=re.M)
         if name and traits:
+            properties = set(re.findall(r"^    using (\w+)Ty = ", section, re.M))
+            listed = re.search(r"attrNames\[\] = \{(.*)\}", section)
+            attributes = set(re.findall(r'"(\w+)"', listed[1] if listed else ""))
             ops[name[1]] = {
                 "operands": arity(traits[0], "Operand"),
                 "results": arity(traits[0], "Result"),
-                "properties": sorted(set(re.findall(r"^    using (\w+)Ty = ", section, re.M))),
+                "properties": sorted(properties),
+                "derived": sorted(attributes - properties),
                 "pure": "AlwaysSpeculatable" in traits[0],
                 "has_effect_list": "MemoryEffectOpInterface" in traits[0],
                 "same_dtype": bool(re.search(r"SameOperandsAndResult\w*TypeResolveRef", traits[0])),

@@ -33,6 +33,8 @@ class DialectInfo(msgspec.Struct, frozen=True):
     """The least and the greatest number; -1 for no limit."""
     results: tuple[int, int]
     properties: frozenset[str] = frozenset()
+    derived: frozenset[str] = frozenset()
+    """Attributes of the OpDef that follow from the operands and results, so MLIR omits them."""
     pure: bool = False
     has_effect_list: bool = False
     same_dtype: bool = False

@@ -10,6 +10,7 @@ import msgspec
 from partitioner.diagnostics import GraphError, PartitionError, Place, count, quote
 from partitioner.dialects import executor, tf
 from partitioner.dialects.verify import terminator_for
+from partitioner.formats.bounds import JSON_OP_KEY, OpBudget
 from partitioner.formats.json_graph import schema
 from partitioner.formats.json_graph.attributes import decode_attrs
 from partitioner.formats.json_graph.decoding import decode_graph
@@ -20,6 +21,7 @@ from partitioner.ir.module import FUNC, MODULE, RETURN
 from partitioner.ir.topological import sort_graph
 from partitioner.ir.types import CONTROL
 from partitioner.ir.verifier import invalid, too_deep
+from partitioner.limits import Limits
 
 LOOKS_LIKE_REFERENCE = re.compile(r"\^.*|.*:[0-9]+", re.DOTALL)
 """Names that an input could not be told from."""
@@ -27,10 +29,12 @@ LOOKS_LIKE_REFERENCE = re.compile(r"\^.*|.*:[0-9]+", re.DOTALL)
 _MOST_NAMES_SEARCHED = 5000
 
 
-def read_json(data: bytes) -> Module:
+def read_json(data: bytes, limits: Limits | None = None) -> Module:
     """The module is not verified yet."""
+    budget = OpBudget(limits or Limits())
+    budget.check_text(data, JSON_OP_KEY)
     graph, pointer = decode_graph(data)
-    reader = _Reader()
+    reader = _Reader(budget)
     module = reader.module(graph, pointer, 0)
     module.locate = reader.places.locate
     return module
@@ -58,7 +62,8 @@ class _Places:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, budget: OpBudget) -> None:
+        self._budget = budget
         self.places = _Places()
         self._names: dict[str, Value | Operation] = {}
         """In the function that is being read: each name's first value, or its op if it has none."""
@@ -88,6 +93,7 @@ class _Reader:
         return module
 
     def _function(self, source: schema.Function, pointer: str) -> Function:
+        self._budget.spend(1)
         function = Function(source.name, self._attrs(source.attrs, pointer), source.visibility)
         function.mark, function.loc = self.places.reserve(pointer), _location(source.loc, pointer)
         self._names = {}
@@ -167,6 +173,7 @@ class _Reader:
 
     def _nodes(self, nodes: Sequence[schema.Node], block: Block, mark: int, depth: int) -> None:
         """Makes the ops. Regions, and inputs that are not known yet, wait for a second round."""
+        self._budget.spend(len(nodes))
         names, signatures = self._names, self._signatures
         ops = []
         waiting: list[tuple[Operation, schema.Node]] = []

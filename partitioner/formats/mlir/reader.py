@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from partitioner.diagnostics import MalformedInputError, count, quote
 from partitioner.dialects import executor
 from partitioner.dialects.verify import RESOURCES
+from partitioner.formats.bounds import OpBudget
 from partitioner.formats.mlir.attribute_text import attribute_text
 from partitioner.formats.mlir.custom_syntax import SHORT_NAMES, SYNTAX
 from partitioner.formats.mlir.generic_forms import RESHAPE, unwrapped
@@ -18,6 +19,7 @@ from partitioner.ir.attributes import string_attr
 from partitioner.ir.core import MAX_NESTING
 from partitioner.ir.literals import string_literal
 from partitioner.ir.types import CONTROL
+from partitioner.limits import Limits
 
 _ALIAS = re.compile(rf"([#!]{SUFFIX_ID})\s*=")
 _LOCATION_ALIAS = re.compile(rf"{STRING}|#{SUFFIX_ID}")
@@ -35,7 +37,7 @@ _PRINTED_OP = re.compile(
 _Signature = tuple[Attrs, list[Type], list[Type]]
 
 
-def read_mlir(data: bytes) -> Module:
+def read_mlir(data: bytes, limits: Limits | None = None) -> Module:
     """The module is not verified yet."""
     try:
         text = data.decode("utf-8-sig")
@@ -43,12 +45,13 @@ def read_mlir(data: bytes) -> Module:
         message = f"The input is not UTF-8 text: see byte {error.start}."
         fix = "Save it as UTF-8, and print MLIR bytecode as text first."
         raise MalformedInputError("not-text", message, fix) from None
-    return _Reader(text).module()
+    return _Reader(text, OpBudget(limits or Limits())).module()
 
 
 class _Reader(OpParser):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, budget: OpBudget) -> None:
         super().__init__(text)
+        self._budget = budget
         self._locations: dict[str, str] = {}
         self._signatures: dict[tuple[str, str], _Signature] = {}
         self._line_end = 0
@@ -102,6 +105,7 @@ class _Reader(OpParser):
         return attrs_of(entries)
 
     def operation(self, block: Block) -> None:
+        self._budget.spend(1)
         self.start = self.pos
         in_graph = executor.is_graph(block)
         if self.pos >= self._line_end and (printed := _PRINTED_OP.match(self.text, self.pos)):
