@@ -50,3 +50,12 @@ def parse_device(text: str) -> DeviceName | None:
     type = parts.get("type")
     type = type.upper() if type in ("cpu", "gpu") else type
     return DeviceName(parts.get("job"), replica, task, type, number)
+
+
+@functools.lru_cache(maxsize=4096)
+def canonical_device(text: str) -> str:
+    """One spelling for all names of a device. Text that is no device name stays as it is."""
+    name = parse_device(text)
+    if name is None or (name.type is None and name.number is not None):
+        return text
+    return str(name)

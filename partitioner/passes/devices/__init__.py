@@ -1,0 +1,1 @@
+"""Ops grouped by the devices that the graph names."""

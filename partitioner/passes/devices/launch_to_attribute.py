@@ -1,0 +1,61 @@
+"""tf-launch-to-device-attribute"""
+
+from dataclasses import dataclass
+
+from partitioner.diagnostics import GraphError, quote
+from partitioner.dialects import device, executor, tf
+from partitioner.dialects.device_names import canonical_device
+from partitioner.ir import Attrs, Module, Operation
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.islands.nodes import PARALLEL_IDS, make_explicit, split_islands
+
+
+@dataclass(frozen=True)
+class LaunchToAttribute(Pass):
+    """Replaces each `tf_device.launch` by its ops, and writes its device on every tf op in it.
+
+    An op that names another device than its launch is an error. With `legacy-graph-export=false`,
+    every island is then split into a node for each op, which
+    tf-executor-update-control-dependencies must put in order.
+    """
+
+    name = "tf-launch-to-device-attribute"
+
+    legacy_graph_export: bool = True
+
+    def run(self, module: Module, context: Context) -> None:
+        launches = module.body.find(device.LAUNCH)
+        make_explicit([launch for launch in launches if executor.is_graph(launch.block)])
+        placed: dict[tuple[Attrs, Attrs], Attrs] = {}
+        for launch in launches[::-1]:
+            for op in launch.body.walk():
+                if op.kind.startswith("tf."):
+                    key = launch.attrs, op.attrs
+                    if key not in placed:
+                        placed[key] = _placed(op, launch)
+                    op.attrs = placed[key]
+            end = launch.body.terminator
+            tf.forward_values(dict(zip(launch.results, end.operands, strict=True)))
+            launch.block.extend(launch.body.ops[:-1], launch)
+            launch.erase()
+        if not self.legacy_graph_export:
+            for graph in module.body.find(executor.GRAPH)[::-1]:
+                islands = [node for node in graph.body.ops if node.kind == executor.ISLAND]
+                split_islands(graph.body, islands)
+
+
+def _placed(op: Operation, launch: Operation) -> Attrs:
+    """The op's attributes once it has left the launch."""
+    own, wanted = op.attrs.get(tf.DEVICE, ""), tf.device_of(launch)
+    if not isinstance(own, str):
+        message = f"The `device` of {op.label} is not a string."
+        raise GraphError("bad-device", message, "Name a device, or remove the attribute.", op)
+    if own and canonical_device(own) != canonical_device(wanted):
+        raise GraphError(
+            "device-conflict",
+            f"The device of {op.label} is {quote(own)}, and that of its launch is {quote(wanted)}.",
+            "Remove the op's `device`, or move the op out of the launch.",
+            op,
+        )
+    ids = launch.attrs.string(PARALLEL_IDS)
+    return op.attrs.updated({tf.DEVICE: own or wanted, **({PARALLEL_IDS: ids} if ids else {})})
