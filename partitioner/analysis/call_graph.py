@@ -1,6 +1,6 @@
 """Which functions name which."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects.calls import CALLERS, callees_of
@@ -52,15 +52,26 @@ class CallGraph:
                 stack += [(callee, False) for callee in self.callees(function)[::-1]]
         return list(done)
 
-    def checked_callees(self, calls: Iterable[Operation]) -> list[Function]:
+    def checked_callees(
+        self, calls: Iterable[Operation], any_reference: bool = False
+    ) -> list[Function]:
         """All functions that these ops of `CALLERS` run, at any depth, each after its callees.
 
         Recursion or a missing callee raises a `GraphError` that shows the chain of calls.
+        With `any_reference`, the functions that other ops name are followed too.
         """
+
+        def edges(ops: Iterable[Operation]) -> Iterator[tuple[Operation, str]]:
+            for op in ops:
+                if op.kind in CALLERS:
+                    yield from ((op, name) for name in callees_of(op))
+                if any_reference:
+                    yield from ((op, n) for n in symbols_in(op.attrs) if n in self.functions)
+
         done: dict[Function, None] = {}
         chain: dict[Function, Operation] = {}
         """The functions being visited, each with the op that called it."""
-        stack = [iter([(op, name) for op in calls for name in callees_of(op)])]
+        stack = [edges(calls)]
         while stack:
             op, name = next(stack[-1], (None, ""))
             if op is None:
@@ -73,9 +84,14 @@ class CallGraph:
                 raise _broken_chain([*chain.values(), op], [*chain], name, callee is None)
             if callee not in done:
                 chain[callee] = op
-                inner = dict.fromkeys(op for op, _ in self.calls_in[callee] if op.kind in CALLERS)
-                stack.append(iter([(op, name) for op in inner for name in callees_of(op)]))
+                stack.append(edges(dict.fromkeys(op for op, _ in self.calls_in[callee])))
         return list(done)
+
+    def callee(self, op: Operation, name: str) -> Function:
+        """The function that the op names, or a `GraphError` if there is none."""
+        if name not in self.functions:
+            raise _broken_chain([op], [], name, is_missing=True)
+        return self.functions[name]
 
 
 def _broken_chain(

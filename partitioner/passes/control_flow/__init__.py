@@ -1,0 +1,1 @@
+"""Branches, loops and calls: their two forms, inlining, and the removal of dead code."""

@@ -1,0 +1,96 @@
+from dataclasses import dataclass
+
+from partitioner.analysis.effects import EffectAnalysis
+from partitioner.dialects import device, executor, tf
+from partitioner.dialects.behaviour import Behaviour, behaviour_of, must_run
+from partitioner.dialects.calls import CALLERS
+from partitioner.ir import Block, Module, Operation
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.regions import drop_results
+
+_KEPT = frozenset({device.CLUSTER, device.CLUSTER_FUNC, device.REPLICATE, "tf.XlaSharding"})
+"""Later passes read these even if no op uses their results."""
+
+
+@dataclass(frozen=True)
+class RemoveDeadOps(Pass):
+    """Removes the ops whose results nothing uses and that do nothing else, or only read.
+
+    Clusters, launches and replicates stop returning what nothing uses. These stay: writes, ops
+    with unknown effects, collectives, random ops, checks, XlaSharding, clusters, replicates, and
+    the nodes of a graph, which `tf-executor-graph-pruning` is for.
+
+    With `only-in-clusters`, only ops inside a cluster are removed.
+    """
+
+    name = "remove-dead-ops"
+
+    only_in_clusters: bool = False
+
+    def run(self, module: Module, context: Context) -> None:
+        sweeper = _Sweeper(module, context)
+        for function in module.functions:
+            if self.only_in_clusters:
+                for cluster in function.body.find(device.CLUSTER)[::-1]:
+                    sweeper.sweep_inside(cluster)
+            else:
+                sweeper.sweep(function.body)
+
+
+class _Sweeper:
+    def __init__(self, module: Module, context: Context) -> None:
+        self._effects = EffectAnalysis(module)
+        self._context = context
+        self._protected = _KEPT | {kind for kind in module.body.possible_kinds() if must_run(kind)}
+        self._has_checks = any(
+            behaviour_of(kind) is Behaviour.PURE for kind in self._protected - _KEPT
+        )
+
+    def sweep(self, block: Block) -> None:
+        """Goes backwards, so that what only dead ops used is seen to be dead in the same sweep."""
+        is_graph = executor.is_graph(block)
+        for op in block.ops[-2::-1]:
+            for result in op.results:
+                if result.users:
+                    break
+            else:
+                if not is_graph and self._is_idle(op):
+                    self._remove(op)
+                    continue
+            if op.regions:
+                self.sweep_inside(op)
+
+    def sweep_inside(self, op: Operation) -> None:
+        if op.kind == device.REPLICATE:
+            _drop_replicated_results(device.Replicate(op))
+        elif op.kind in (device.CLUSTER, device.LAUNCH):
+            drop_results(op, {result for result in op.results if not result.users})
+        for region in op.regions:
+            self.sweep(region)
+
+    def _is_idle(self, op: Operation) -> bool:
+        if op.kind in self._protected:
+            return False
+        if behaviour_of(op.kind) is Behaviour.UNKNOWN and not op.results:
+            return False
+        if (op.regions or op.kind in CALLERS) and self._has_checks:
+            return False
+        if any(region.find(device.CLUSTER, device.CLUSTER_FUNC) for region in op.regions):
+            return False
+        effects = self._effects.of(op)
+        return not (effects.writes or effects.world or effects.varies)
+
+    def _remove(self, op: Operation) -> None:
+        if op.kind not in (tf.CONST, tf.NO_OP):
+            self._context.decide(op, "removed", "nothing uses its results, and it changes nothing")
+        self._context.graph_edges.pop(op.block, None)
+        op.erase()
+
+
+def _drop_replicated_results(replicate: device.Replicate) -> None:
+    end = replicate.op.body.terminator
+    groups = [replicate.results_for(index) for index in range(len(end.operands))]
+    kept = [index for index, group in enumerate(groups) if any(each.users for each in group)]
+    if len(kept) < len(groups):
+        end.set_operands([end.operands[index] for index in kept])
+        replicate.op.set_results([each for index in kept for each in groups[index]])

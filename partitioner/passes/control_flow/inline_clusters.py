@@ -1,0 +1,34 @@
+from dataclasses import dataclass
+
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.dialects import device
+from partitioner.ir import Module
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.control_flow.forms import FUNCTIONAL
+from partitioner.passes.control_flow.inliner import CALLS, Inliner
+from partitioner.passes.control_flow.liveness import remove_unneeded
+
+
+@dataclass(frozen=True)
+class InlineInClusters(Pass):
+    """Makes each cluster hold all that it runs, and leaves the host's code as it is.
+
+    This is `tf-functional-control-flow-to-regions` and `inline` for the ops in clusters, at any
+    depth of calls. A function that the host calls too stays for the host, and a private one that
+    only clusters called goes. A call marked `_noinline` stays unless it hides an op that is marked
+    for the host.
+
+    Recursion and a missing callee are errors only where a cluster reaches them.
+    """
+
+    name = "inline-in-clusters"
+
+    def run(self, module: Module, context: Context) -> None:
+        if not module.body.find(*CALLS, *FUNCTIONAL):
+            return
+        clusters = [op for each in module.functions for op in each.body.find(device.CLUSTER)]
+        roots = dict.fromkeys(op for each in clusters for op in each.body.find(*CALLS, *FUNCTIONAL))
+        if roots:
+            inliner = Inliner(CallGraph(module), list(roots), context, opens_control_flow=True)
+            inliner.expand(list(roots))
+            remove_unneeded(module, inliner.inlined)

@@ -1,0 +1,199 @@
+"""Replaces calls with copies of their callees, from the outside in, so that no copy is wasted."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.diagnostics import GraphError
+from partitioner.dialects import calls, device, executor, tf
+from partitioner.ir import Attr, Builder, Function, Operation, Value
+from partitioner.ir.core import MAX_NESTING
+from partitioner.ir.module import RETURN
+from partitioner.ir.rewrite import clone, replace_values
+from partitioner.passes.base import Context
+from partitioner.passes.clustering.cleanup_attributes import untag
+from partitioner.passes.control_flow import forms
+from partitioner.passes.control_flow.growth import Allowance, weight_of
+from partitioner.passes.control_flow.to_regions import to_regions
+
+CALLS = frozenset(calls.CALL_ATTRIBUTE) - {device.CLUSTER_FUNC, device.LAUNCH_FUNC}
+_TAGS = (tf.CLUSTER_TAG, tf.LEGACY_CLUSTER_TAG, tf.DEVICE_TYPE_TAG, tf.OUTSIDE_TAG)
+_LONGEST_PREFIX = 200
+_DEEPEST = MAX_NESTING - 8
+"""Later passes wrap ops in a few more regions."""
+
+
+class _Summary(NamedTuple):
+    weight: int
+    """Of the function with all that would be inlined into it."""
+    has_host_ops: bool
+    obstacle: str
+    """Why no call of it can be inlined, or nothing."""
+
+
+class Inliner:
+    """With `opens_control_flow`, branches and loops become regions that hold their functions."""
+
+    def __init__(
+        self,
+        graph: CallGraph,
+        roots: Sequence[Operation],
+        context: Context,
+        opens_control_flow: bool,
+    ) -> None:
+        self._graph = graph
+        self._context = context
+        self.kinds = CALLS | forms.FUNCTIONAL if opens_control_flow else CALLS
+        self.callees_first = graph.checked_callees(roots)
+        self.inlined: dict[Function, None] = {}
+        weights = {each: weight_of(each) for each in self.callees_first}
+        self._allowance = Allowance(weights.values())
+        self._summaries: dict[Function, _Summary] = {}
+        for function, weight in weights.items():
+            ops = function.body.walk()
+            inner = [op for op in ops if op.kind in calls.CALLERS]
+            has_host_ops = any(tf.OUTSIDE_TAG in op.attrs for op in ops) or any(
+                self._summaries[each].has_host_ops for op in inner for each in self._callees(op)
+            )
+            weight += sum(self._weight(op, opens_control_flow) for op in inner)
+            self._summaries[function] = _Summary(weight, has_host_ops, _obstacle(function))
+
+    def expand(self, ops: Sequence[Operation]) -> None:
+        """Inlines these ops of `kinds`, and then the ones that came with their callees."""
+        for op in ops:
+            self._allowance.spend(self._weight(op, _is_in_cluster(op)), op)
+        pending = list(reversed(ops))
+        while pending:
+            op = pending.pop()
+            functions, in_cluster = self._callees(op), _is_in_cluster(op)
+            if reason := self._reason_to_keep(op, in_cluster):
+                self._context.decide(op, "kept", reason)
+                continue
+            # The edges of the graph that this block was say nothing of the new ops.
+            self._context.graph_edges.pop(op.block, None)
+            if op.kind in CALLS:
+                forms.check_fit(op, functions)
+                self._context.decide(op, "rewritten", f"{functions[0].label} was inlined for it")
+                sites = [op]
+            else:
+                sites = to_regions(op, functions, casts=False)
+            self.inlined.update(dict.fromkeys(functions))
+            copied = [
+                each
+                for site, function in zip(sites, functions, strict=True)
+                for each in _splice(site, function, in_cluster)
+            ]
+            pending += [each for each in reversed(copied) if each.kind in self.kinds]
+
+    def _callees(self, op: Operation) -> list[Function]:
+        return [self._graph.callee(op, name) for name in calls.callees_of(op)]
+
+    def _weight(self, op: Operation, in_cluster: bool) -> int:
+        if op.kind not in self.kinds or self._reason_to_keep(op, in_cluster or _is_in_cluster(op)):
+            return 0
+        return sum(self._summaries[each].weight for each in self._callees(op))
+
+    def _reason_to_keep(self, op: Operation, in_cluster: bool) -> str:
+        functions = self._callees(op)
+        for function in functions:
+            if obstacle := self._summaries[function].obstacle:
+                return f"{function.label} {obstacle}"
+            if in_cluster and function.body.find(device.CLUSTER):
+                return f"{function.label} holds a cluster of its own"
+        if executor.is_graph(op.block):
+            return "it is still a node of a graph"
+        if op.kind not in CALLS:
+            return ""
+        (function,) = functions
+        # A host op can be split off only where the cluster itself holds it.
+        if in_cluster and self._summaries[function].has_host_ops:
+            return ""
+        if op.attrs.flag("_noinline") or function.attrs.flag("tf._noinline"):
+            return f"it or {function.label} is marked `_noinline`"
+        if op.attrs.data("_XlaSharding"):
+            return "it has a sharding of its own"
+        is_compiled = tf.DEVICE_TYPE_TAG in op.attrs or op.attrs.flag(
+            "_XlaMustCompile", function.attrs.flag("tf._XlaMustCompile")
+        )
+        if is_compiled and not in_cluster and not tf.is_tagged(op.attrs):
+            return f"XLA compiles {function.label} as one program"
+        return ""
+
+
+def _is_in_cluster(op: Operation) -> bool:
+    return op.enclosing(device.CLUSTER) is not None
+
+
+def _obstacle(function: Function) -> str:
+    last = function.body.last
+    if last is None:
+        return "has no body"
+    if last.kind != RETURN:
+        return "does not end with a return"
+    if function.body.find(executor.GRAPH):
+        return "is still a graph"
+    return "has a cluster that is not formed yet" if function.body.find(tf.METADATA) else ""
+
+
+def _splice(call: Operation, callee: Function, in_cluster: bool) -> list[Operation]:
+    """Replaces the call with a copy of the callee's ops, and returns those at any depth."""
+    inherited: dict[str, Attr] = {key: call.attrs[key] for key in _TAGS if key in call.attrs}
+    block, first = call.block, call.prev
+    # Stand-ins have the arguments' types, so that users which need exactly those get a Cast.
+    values: dict[Value, Value] = {arg: Value(arg.type, call, arg.index) for arg in callee.args}
+    given = dict(zip(values.values(), call.operands, strict=True))
+    for stand_in, operand in given.items():
+        if operand.type.is_ref and not stand_in.type.is_ref:
+            # A call reads a reference once, when it starts.
+            given[stand_in] = tf.cast(Builder.before(call), operand, stand_in.type)
+    copies = [clone(op, values) for op in callee.body.ops]
+    block.extend(copies, call)
+    end = copies.pop()
+    copied = [each for op in copies for each in op.walk()]
+    _check_nesting(call, [call, *[op for op in copied if op.regions]])
+    _rename(copied, call.origin)
+    if in_cluster:
+        untag(copied, "_class")
+    returned = [given.get(each, each) for each in end.operands]
+    end.erase()
+    _forward(given)
+    _forward(dict(zip(call.results, returned, strict=True)))
+
+    place = tf.device_of(call)
+    op = (first.next if first else block.first) if inherited or place else None
+    while op is not None and op is not call:
+        default = {tf.DEVICE: place} if place and not tf.device_of(op) else {}
+        op.attrs = op.attrs.updated({**inherited, **default})
+        op = op.next
+    call.erase()
+    return copied
+
+
+def _forward(replacements: dict[Value, Value]) -> None:
+    handles = {old: new for old, new in replacements.items() if old.type.is_resource}
+    # A region may yield a handle of a more or less exact type, and a Cast would hide it.
+    replace_values(handles, lambda user: user.kind == tf.YIELD)
+    tf.forward_values(replacements)
+
+
+def _rename(ops: list[Operation], caller: str) -> None:
+    """Puts the caller's name in front, as TensorFlow's runtime does, unless it is there."""
+    if len(caller) > _LONGEST_PREFIX:
+        caller = f"{caller[: _LONGEST_PREFIX // 2]}...{caller[-_LONGEST_PREFIX // 2 :]}"
+    prefix = f"{caller}/"
+    for op in ops if caller else ():
+        if not op.origin:
+            op.origin = caller
+        elif not op.origin.startswith(prefix):
+            op.origin = prefix + op.origin
+            op.name = op.name and prefix + op.name
+
+
+def _check_nesting(call: Operation, ops: list[Operation]) -> None:
+    for op in ops:
+        depth, holder = 0, op.parent
+        while holder is not None:
+            depth, holder = depth + 1, holder.parent
+        if depth > _DEEPEST:
+            message = f"Inlining {call.label} would nest regions more than {_DEEPEST} deep."
+            raise GraphError("nesting-too-deep", message, "Nest fewer branches and loops.", call)

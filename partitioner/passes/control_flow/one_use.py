@@ -1,0 +1,77 @@
+from collections import deque
+from dataclasses import dataclass
+
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.ir import Attr, Attrs, Function, Module, Operation, attrs_of
+from partitioner.ir.attributes import Symbol, symbols_in
+from partitioner.ir.rewrite import clone_function
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.control_flow.growth import Allowance, weight_of
+from partitioner.passes.control_flow.liveness import ENTRY_MARKS
+
+
+@dataclass(frozen=True)
+class GuaranteeOneUse(Pass):
+    """Copies functions until no two ops name the same one.
+
+    The first op keeps the function, and each other op gets a private copy. Recursion and a missing
+    callee are errors that show the chain of calls. A call tree whose copies would add more than
+    500,000 ops is refused before any is made.
+    """
+
+    name = "tf-guarantee-all-funcs-one-use"
+
+    def run(self, module: Module, context: Context) -> None:
+        if len(module.body.ops) == 1 and not _names_something(module.body.ops[0]):
+            return
+        graph = CallGraph(module)
+        functions = graph.functions
+        uses = {each: dict.fromkeys(graph.calls_in[each]) for each in functions.values()}
+        users = dict.fromkeys(op for each in uses.values() for op, _ in each)
+        weights = {each: weight_of(each) for each in graph.checked_callees(users, True)}
+        allowance = Allowance(weights.values())
+        for function in weights:
+            inner = [functions[name] for _, name in uses[function] if name in functions]
+            weights[function] += sum(weights[each] for each in inner)
+
+        taken: set[str] = set()
+        pending: deque[tuple[Operation, str]] = deque()
+        for op, name in (use for each in uses.values() for use in each):
+            if name in taken:
+                allowance.spend(weights[functions[name]], op)
+                pending.append((op, name))
+            elif name in functions:
+                taken.add(name)
+
+        # Ops are redirected last, so that every copy is made of a function as it was given.
+        renames: dict[Operation, dict[str, str]] = {}
+        while pending:
+            op, name = pending.popleft()
+            copy = functions.add(clone_function(functions[name], name))
+            copy.attrs = copy.attrs.without(*ENTRY_MARKS)
+            renames.setdefault(op, {})[name] = copy.name
+            pending += _uses_in(copy, taken)
+        for op, names in renames.items():
+            op.attrs = _renamed_all(op.attrs, names)
+
+
+def _names_something(member: Operation) -> bool:
+    return any(any(symbols_in(attrs)) for attrs in {op.attrs for op in member.walk()})
+
+
+def _uses_in(function: Function, names: set[str]) -> list[tuple[Operation, str]]:
+    found = [(op, name) for op in function.walk() for name in symbols_in(op.attrs)]
+    return [use for use in dict.fromkeys(found) if use[1] in names]
+
+
+def _renamed_all(attrs: Attrs, names: dict[str, str]) -> Attrs:
+    return attrs_of({key: _renamed(value, names) for key, value in attrs.items()})
+
+
+def _renamed(value: Attr, names: dict[str, str]) -> Attr:
+    if isinstance(value, Symbol):
+        nested = value.attrs and _renamed_all(value.attrs, names)
+        return Symbol(names.get(value.name, value.name), nested)
+    if isinstance(value, tuple):
+        return tuple([_renamed(each, names) for each in value])
+    return _renamed_all(value, names) if isinstance(value, Attrs) else value
