@@ -157,6 +157,11 @@ def _splice(call: Operation, callee: Function, in_cluster: bool) -> list[Operati
     returned = [given.get(each, each) for each in end.operands]
     end.erase()
     _forward(given)
+    for result in call.results if inherited else ():
+        # A Cast in front of a later user would lack the tags, and so cut the cluster in two.
+        if returned[result.index].type is not result.type and not result.type.is_resource:
+            value = returned[result.index]
+            returned[result.index] = tf.cast(Builder.before(call), value, result.type)
     _forward(dict(zip(call.results, returned, strict=True)))
 
     place = tf.device_of(call)

@@ -99,12 +99,14 @@ def _become(op: Operation, kind: str, operands: list[Value]) -> None:
 
 def _uncast(value: Value) -> Value:
     """The value before any Casts that change only what is known of its shape."""
-    while value.op is not None and value.op.kind == "tf.Cast":
-        source: Value = value.op.operands[0]
+    while True:
+        cast = value.op
+        if cast is None or cast.kind != "tf.Cast":
+            return value
+        source = cast.operands[0]
         if not types_agree(source.type, value.type) or source.type.is_ref:
-            break
+            return value
         value = source
-    return value
 
 
 def _only_call(region: Block, is_condition: bool = False) -> Operation | None:
