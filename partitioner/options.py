@@ -19,6 +19,19 @@ class Options:
         "partition", "A pipeline's name, or passes with tf-opt's options: a,b{x=true y=1,2}."
     )
     format: str = _option("json", "The format of the answer: json or mlir.")
+    feeds: str = _option(
+        "", "Of a GraphDef: the tensors that are its first inputs, as a,b:1. Placeholders follow."
+    )
+    fetches: str = _option(
+        "", "Of a GraphDef: tensors to return and nodes to run, as a,b:1,^c. Without it, all stay."
+    )
+    signature: str = _option(
+        "", "Of a SavedModel or a MetaGraphDef. Without it, the only one or serving_default."
+    )
+    tags: str = _option("", "Of a SavedModel that holds several graphs: its tags, as serve,tpu.")
+    op_defs: str = _option(
+        "", "The OpDefs of a GraphDef's custom ops: an OpList as text, JSON or base64.", file=True
+    )
     topology: str = _option(
         "", "For clusters that have none: a slice such as v3-32, or a TopologyProto in base64."
     )

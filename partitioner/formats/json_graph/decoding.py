@@ -39,8 +39,7 @@ def decode_graph(data: bytes) -> tuple[Graph, str]:
     try:
         data = as_utf8(data)
         decoded = _decode(data)
-        if len(data) <= _LARGEST_CHECKED_FOR_KEYS:
-            _check_keys(data)
+        check_keys(data)
     except RecursionError:
         raise too_deep("JSON values").at(Place("")) from None
     return decoded
@@ -54,8 +53,10 @@ def duplicate_key(key: str) -> GraphError:
     return GraphError("duplicate-name", f"The key {quote(key)} is given twice.", "Keep one.")
 
 
-def _check_keys(data: bytes) -> None:
+def check_keys(data: bytes) -> None:
     """Objects are decoded as tuples of pairs. Attributes are checked when they are read."""
+    if len(data) > _LARGEST_CHECKED_FOR_KEYS:
+        return
     document = json.loads(data.decode(errors="replace"), object_pairs_hook=tuple, parse_int=str)
     pending = [(document, "")]
     for value, pointer in pending:
@@ -93,11 +94,16 @@ def _decode_response(data: bytes, error: msgspec.ValidationError) -> Graph:
         _check_version(envelope.version, pointer)
     except msgspec.ValidationError as inner:
         error = inner
+    fix = "Compare this place with docs/json-format.md."
+    raise schema_error(error, pointer, "a graph", fix)
+
+
+def schema_error(error: Exception, pointer: str, wanted: str, fix: str) -> PartitionError:
+    """The error for msgspec's refusal of the value at `pointer`."""
     path = _PATH.search(str(error))
     pointer += re.sub(r"\.|\[(\d+)\]", r"/\1", path[1]) if path else ""
-    message = f"The JSON is not a graph: {_PATH.sub('', str(error))[:300]}."
-    fix = "Compare this place with docs/json-format.md."
-    raise GraphError("schema", message, fix).at(Place(pointer))
+    message = f"The JSON is not {wanted}: {_PATH.sub('', str(error))[:300]}."
+    return GraphError("schema", message, fix).at(Place(pointer))
 
 
 def _check_version(version: object, pointer: str) -> None:

@@ -1,6 +1,5 @@
 """Reads a module from the JSON graph."""
 
-import bisect
 import difflib
 import re
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from partitioner.formats.json_graph import schema
 from partitioner.formats.json_graph.attributes import decode_attrs
 from partitioner.formats.json_graph.decoding import decode_graph
 from partitioner.formats.mlir.attribute_parser import AttributeParser, parse_type
+from partitioner.formats.places import Places
 from partitioner.ir import Attrs, Block, Function, Module, Operation, Type, Value
 from partitioner.ir.core import MAX_NESTING
 from partitioner.ir.module import FUNC, MODULE, RETURN
@@ -40,31 +40,10 @@ def read_json(data: bytes, limits: Limits | None = None) -> Module:
     return module
 
 
-class _Places:
-    """Gives each node a number, from which its JSON pointer can be worked out when needed."""
-
-    def __init__(self) -> None:
-        self._starts: list[int] = []
-        self._pointers: list[tuple[str, bool]] = []
-        self._next = 0
-
-    def reserve(self, pointer: str, size: int | None = None) -> int:
-        """The mark of one object, or the first mark of a list of `size` objects."""
-        self._starts.append(self._next)
-        self._pointers.append((pointer, size is not None))
-        self._next += size or 1
-        return self._starts[-1]
-
-    def locate(self, mark: int) -> Place:
-        index = bisect.bisect_right(self._starts, mark) - 1
-        pointer, is_list = self._pointers[index]
-        return Place(f"{pointer}/{mark - self._starts[index]}" if is_list else pointer)
-
-
 class _Reader:
     def __init__(self, budget: OpBudget) -> None:
         self._budget = budget
-        self.places = _Places()
+        self.places = Places()
         self._names: dict[str, Value | Operation] = {}
         """In the function that is being read: each name's first value, or its op if it has none."""
         self._signatures: dict[tuple[str, tuple[str, ...], bytes], tuple[list[Type], Attrs]] = {}

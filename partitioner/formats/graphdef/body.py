@@ -1,0 +1,265 @@
+"""Makes the ops and edges of one graph: the main one, or a function's."""
+
+import difflib
+from collections.abc import Sequence
+from typing import Any
+
+from partitioner.diagnostics import Finding, GraphError, PartitionError, count, quote
+from partitioner.dialects import executor
+from partitioner.formats.bounds import OpBudget
+from partitioner.formats.graphdef import marks
+from partitioner.formats.graphdef.definitions import Definitions
+from partitioner.formats.graphdef.dtypes import ELEMENTS
+from partitioner.formats.graphdef.source import Node, Nodes, Source
+from partitioner.formats.graphdef.templates import (
+    OUTPUT_SHAPES,
+    Template,
+    make_template,
+    shapes_in,
+)
+from partitioner.formats.places import Places
+from partitioner.ir import Function, Operation, Type, Value
+from partitioner.ir.topological import sort_graph
+from partitioner.ir.types import named_type, tensor_type
+from partitioner.ir.verifier import invalid, too_deep
+
+_UNTYPED = named_type("<untyped>")
+"""A result of an op without a definition, until a consumer tells its dtype."""
+_LAST_RESORT = named_type("!tf_type.variant")
+_BY_DTYPE = {each.dtype: each for each in ELEMENTS.values() if not each.is_ref}
+_MOST_NAMES_SEARCHED = 5000
+
+
+class Shared:
+    """What the graphs of one input share."""
+
+    def __init__(
+        self, source: Source, definitions: Definitions, budget: OpBudget, warnings: list[Finding]
+    ) -> None:
+        self.source = source
+        self.definitions = definitions
+        self.budget = budget
+        self.warnings = warnings
+        self.places = Places()
+        self.templates: dict[tuple[str, str, Any], Template] = {}
+
+    def template(self, node: Node, mark: int) -> Template:
+        try:
+            try:
+                attrs = self.source.decode_attrs(node.attrs)
+                return make_template(node.op, node.device, attrs, self.definitions, self.budget)
+            except RecursionError:
+                raise too_deep("Attributes") from None
+        except PartitionError as error:
+            diagnostic = error.diagnostics[0]
+            diagnostic.message = f"{quote(node.name)}: {diagnostic.message}"
+            raise error.at(self.places.locate(mark), node.name) from None
+
+
+class Body:
+    """Call `read`, then `find` for what the graph returns, then `finish`."""
+
+    def __init__(self, function: Function, shared: Shared, in_library: bool) -> None:
+        self.function = function
+        self.ops: list[Operation] = []
+        self.nodes: dict[str, Operation] = {}
+        self.awaited: dict[str, Operation] = {}
+        """The nodes that a control edge starts at, by their reference."""
+        self.is_sorted = True
+        self._shared = shared
+        self._in_library = in_library
+        self._values: dict[str, Value] = {arg.name: arg for arg in function.args}
+        self._outputs: dict[Operation, dict[str, range]] = {}
+        self._undefined: dict[Operation, dict[str, int]] = {}
+        """The ops without a definition, and the names that their results have been given."""
+
+    def read(self, listed: Nodes) -> None:
+        shared, ops, nodes, outputs = self._shared, self.ops, self.nodes, self._outputs
+        values, awaited, templates = self._values, self.awaited, shared.templates
+        in_library = self._in_library
+        waiting: list[tuple[Operation, Node, Template]] = []
+        mark = shared.places.reserve(listed.pointer, len(listed.nodes))
+        for node in listed.nodes:
+            key = node.op, node.device, node.attrs
+            template = templates.get(key)
+            if template is None:
+                template = templates[key] = shared.template(node, mark)
+            kind, types, attrs, dtypes, named_outputs = template
+            operands, controls, found_dtypes = [], [], []
+            is_waiting = kind == executor.SOURCE
+            for reference in node.inputs:
+                value = values.get(reference)
+                if value is None:
+                    found = awaited.get(reference) or self._known(reference)
+                    if not isinstance(found, Value):
+                        if found is None:
+                            is_waiting = True
+                        else:
+                            controls.append(found)
+                        continue
+                    value = found
+                operands.append(value)
+                found_dtypes.append(value.type.dtype)
+            if len(types) > 2:
+                shared.budget.spend(len(types) // 4)  # Four results weigh as much as an op.
+            name = node.name
+            op = Operation(kind, operands, types, attrs, name, mark)
+            if controls:
+                op.controls = controls
+            if name in nodes or name in values or not name or ":" in name or name[0] == "^":
+                raise self._bad_name(op)
+            nodes[name] = op
+            if named_outputs is None:
+                self._undefined[op] = {}
+            elif in_library:
+                outputs[op] = named_outputs
+            elif types:
+                values[name] = op.results[0]
+            if is_waiting or (found_dtypes != dtypes and dtypes is not None):
+                waiting.append((op, node, template))
+            ops.append(op)
+            mark += 1
+        for op, node, template in waiting:
+            self._connect(op, node.inputs, template.dtypes)
+
+    def find(self, reference: str, user: Operation) -> Value | Operation:
+        """A value for `name`, `name:1` or a function's `name:output:1`, and an op for `^name`."""
+        found = self._values.get(reference) or self._known(reference) or self._invent(reference)
+        if found is None:
+            message, fix = self._why_unknown(reference)
+            raise GraphError("unknown-name", f"{user.label} uses {message}.", fix, user)
+        return found
+
+    def is_defined(self, op: Operation) -> bool:
+        return op not in self._undefined
+
+    def expect(self, value: Value, dtype: str) -> bool:
+        """Whether the value has the dtype. One that has none yet gets it."""
+        if value.type is _UNTYPED:
+            value.type = tensor_type(_BY_DTYPE[dtype])
+        return value.type.dtype == dtype
+
+    def finish(self, returned: Sequence[Value], controls: Sequence[Operation]) -> None:
+        graph = Operation(executor.GRAPH, [], [each.type for each in returned])
+        block = graph.add_region()
+        block.set_ops(self.ops)
+        if not self.is_sorted:
+            sort_graph(block)
+        fetch = Operation(executor.FETCH, list(returned))
+        fetch.controls = list(dict.fromkeys(controls))
+        block.insert(fetch)
+        self.function.body.insert(graph)
+        self.function.set_returned(graph.results)
+
+    def _known(self, reference: str) -> Value | Operation | None:
+        if reference[:1] == "^":
+            op = self.nodes.get(reference[1:])
+            if op is not None:
+                self.awaited[reference] = op
+            return op
+        name, output, index = self._split(reference)
+        op = self.nodes.get(name)
+        if op is None or op in self._undefined or index < 0:
+            return None
+        positions = range(len(op.results) - (op.kind == executor.SOURCE))
+        if output:
+            positions = self._outputs[op].get(output, range(0))
+        if index >= len(positions):
+            return None
+        value = self._values[reference] = op.results[positions[index]]
+        return value
+
+    def _split(self, reference: str) -> tuple[str, str, int]:
+        """The node, the output's name if there is one, and the index, or -1 for a bad one."""
+        name, _, rest = reference.partition(":")
+        output, _, digits = rest.rpartition(":")
+        is_number = digits.isascii() and digits.isdigit() and len(digits) < 10
+        if output and not self._in_library:
+            return name, output, -1
+        return name, output, int(digits) if is_number else 0 if name == reference else -1
+
+    def _invent(self, reference: str) -> Value | None:
+        """An op without a definition has the results that are asked of it."""
+        name, output, index = self._split(reference)
+        op = self.nodes.get(name)
+        if op is None or op not in self._undefined or index < 0:
+            return None
+        if output:
+            names = self._undefined[op]
+            index = names.setdefault(f"{output}:{index}", len(names))
+        self._shared.budget.spend(max(index - len(op.results), 0))
+        while len(op.results) <= index:
+            op.add_result(_UNTYPED)
+        return op.results[index]
+
+    def _connect(self, op: Operation, references: Sequence[str], dtypes: list[str] | None) -> None:
+        found = [self.find(each, op) for each in references]
+        operands = [each for each in found if isinstance(each, Value)]
+        if dtypes is not None and len(operands) != len(dtypes):
+            problem = f"needs {count(len(dtypes), 'input')} and has {len(operands)}"
+            raise invalid(op, problem, "Correct its inputs, or the attribute that counts them.")
+        for value, dtype in zip(operands, dtypes or (), strict=False):
+            if not self.expect(value, dtype):
+                problem = f"needs a tensor of {dtype}, and {value.label} is {value.type}"
+                raise invalid(op, problem, "Correct its dtype, or add a Cast.", "type-mismatch")
+        self.is_sorted = False
+        if op.kind == executor.SOURCE:
+            # The back edge runs from this sink to its source, and is no edge of the IR.
+            op.set_operands([])
+            op.controls = ()
+            source, op = op, Operation(executor.SINK, [], (), op.attrs)
+            op.derive_from(source)
+            self.ops.append(op)
+            source.result.type = operands[0].type
+            operands = [source.results[1], *operands]
+        op.set_operands(operands)
+        op.controls = [each for each in found if isinstance(each, Operation)]
+
+    def type_undefined_ops(self) -> None:
+        """Completes the results of ops without a definition, once all their uses are known."""
+        guessed = []
+        for op, names in self._undefined.items():
+            shapes = shapes_in(op.attrs.get(OUTPUT_SHAPES)) or []
+            while len(op.results) < len(shapes):
+                op.add_result(_UNTYPED)
+            stated = [op.attrs.get(name) for name in ("dtype", "out_type", "T")]
+            guess = next((each for each in stated if isinstance(each, Type)), _LAST_RESORT)
+            is_ordered = list(names) == [f"{n.partition(':')[0]}:{i}" for i, n in enumerate(names)]
+            is_ordered &= len({each.partition(":")[0] for each in names}) <= 1
+            if not is_ordered or any(each.type is _UNTYPED for each in op.results):
+                guessed.append(op)
+            for result in op.results:
+                element = guess if result.type is _UNTYPED else result.type.element
+                has_shape = is_ordered and len(shapes) == len(op.results)
+                result.type = tensor_type(element, shapes[result.index] if has_shape else None)
+            if names:
+                op.attrs = op.attrs.updated({marks.OUTPUT_NAMES: tuple(names)})
+        if guessed:
+            message = (
+                f"{guessed[0].label} is a custom op without an OpDef, and its uses do not tell"
+                " the dtypes or the order of its outputs. They are guessed."
+            )
+            fix = "Pass the op's OpDef in the option `op_defs`."
+            self._shared.warnings.append(
+                Finding("guessed-outputs", message, fix, guessed, "warning")
+            )
+
+    def _why_unknown(self, reference: str) -> tuple[str, str]:
+        name = reference.removeprefix("^").partition(":")[0]
+        op = self.nodes.get(name)
+        if op is not None:
+            outputs = ", ".join(map(quote, self._outputs.get(op) or ()))
+            has = f"the outputs {outputs}" if outputs else count(len(op.results), "output")
+            form = "node:output:0" if self._in_library else "node:0"
+            return f"{quote(reference)}, and {op.label} has {has}", f"Write `{form}` or `^node`."
+        candidates = list(self.nodes)[:_MOST_NAMES_SEARCHED] if len(name) < 500 else []
+        close = difflib.get_close_matches(name, candidates, n=1)
+        fix = f"Did you mean {quote(close[0])}?" if close else "Add it, or correct the name."
+        return f"{quote(reference)}, and no node has that name", fix
+
+    def _bad_name(self, op: Operation) -> GraphError:
+        if op.name and ":" not in op.name and op.name[0] != "^":
+            message = f"Two nodes or arguments are named {quote(op.name)}."
+            return GraphError("duplicate-name", message, "Rename one of them.", op)
+        fix = "Give it a name without `:` and without `^` at its start."
+        return GraphError("invalid-name", f"A node has the name {quote(op.name)}.", fix, op)
