@@ -1,0 +1,151 @@
+"""Finds the annotation that tells how an argument or a result of a computation is sharded."""
+
+from collections.abc import Iterator, Sequence
+
+from partitioner.diagnostics import count
+from partitioner.dialects import calls, sharding, tf
+from partitioner.dialects.device_names import parse_device
+from partitioner.dialects.sharding import Encoded
+from partitioner.ir import Function, Operation, SymbolTable, Type, Value
+from partitioner.ir.rewrite import post_order
+from partitioner.ir.types import DYNAMIC
+from partitioner.ir.verifier import invalid
+
+_SAME_SHAPE = tf.kinds(
+    "Abs Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0e BesselI1e Bucketize Cast Ceil"
+    " CheckNumerics CollectiveReduce ComplexAbs Conj Cos Cosh Cross DataFormatDimMap"
+    " DataFormatVecPermute DebugIdentity Digamma Elu EluGrad Erf Erfc Exp Expm1"
+    " FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient Floor Identity Imag Inv Invert"
+    " IsFinite IsInf IsNan LeakyRelu LeakyReluGrad Lgamma Log Log1p LogSoftmax LogicalNot"
+    " MergeSummary NcclAllReduce Neg OnesLike PopulationCount PreventGradient"
+    " QuantizeAndDequantize RandomShuffle Real Reciprocal ReciprocalGrad Relu Relu6 Relu6Grad"
+    " ReluGrad Rint Round Rsqrt RsqrtGrad Selu SeluGrad Sigmoid SigmoidGrad Sign Sin Sinh Snapshot"
+    " Softmax Softplus SoftplusGrad Softsign SoftsignGrad Sqrt SqrtGrad Square"
+    " StaticRegexFullMatch StringStrip Tan Tanh TanhGrad ZerosLike _UnaryOpsComposition"
+)
+"""The ops whose operands and result have one shape, by the traits of TensorFlow's dialect."""
+_BROADCASTING = tf.kinds("AddV2 Mul RealDiv Sub")
+_CALLS = {**calls.CALL_ATTRIBUTE, "tf.TPUPartitionedCall": "f"}
+
+
+class Propagation:
+    """Each search visits a value once, however many arguments or results lead to it."""
+
+    def __init__(self, functions: SymbolTable, cores: int) -> None:
+        self._functions, self._cores = functions, cores
+        self._positions: dict[Operation, int] = {}
+        self._operands: dict[Operation, dict[Value, list[int]]] = {}
+
+    def of_arguments(self, args: Sequence[Value]) -> list[Encoded | None]:
+        """For each, the nearest annotation among its users; of two as near, the later one's."""
+        found: dict[Value, Encoded | None] = {}
+        onward: dict[Value, list[Value]] = {}
+        back: dict[Value, list[Value]] = {arg: [] for arg in args}
+        values = list(args)
+        for value in values:  # The list grows as it is read.
+            users = [user for user in value.users if self._annotates_input(user)]
+            if users:
+                found[value] = self._input_sharding(max(users, key=self._position))
+                continue
+            onward[value] = list(self._onward(value))
+            for each in onward[value]:
+                if each not in back:
+                    values.append(each)
+                back.setdefault(each, []).append(value)
+        level = list(found)
+        while level:
+            level = list({v: None for each in level for v in back[each] if v not in found})
+            nearest = [next(each for each in onward[v] if each in found) for v in level]
+            found.update(zip(level, [found[each] for each in nearest], strict=True))
+        return [found.get(arg) for arg in args]
+
+    def of_results(self, returned: Sequence[Value]) -> list[Encoded | None]:
+        """For each, the first annotation among what it is made from, last operand first."""
+        found: dict[Value, Encoded | None] = {}
+        stack: list[tuple[Value, list[Value] | None]] = [(each, None) for each in returned]
+        while stack:
+            value, sources = stack.pop()
+            if sources is not None:
+                answers = [found[each] for each in sources[::-1] if found[each] is not None]
+                found[value] = answers[0] if answers else None
+            elif value not in found:
+                found[value] = self._output_sharding(value.op) if value.op else None
+                if found[value] is None and (sources := self._sources(value)):
+                    stack += [(value, sources), *[(each, None) for each in sources]]
+        return [found[each] for each in returned]
+
+    def _annotates_input(self, op: Operation) -> bool:
+        return op.kind == sharding.SHARDING_OP or self._core(op) is not None
+
+    def _input_sharding(self, op: Operation) -> Encoded | None:
+        return sharding.sharding_of(op) if op.kind == sharding.SHARDING_OP else self._core(op)
+
+    def _output_sharding(self, op: Operation) -> Encoded | None:
+        own = sharding.sharding_of(op)
+        return self._core(op) if own is None else own
+
+    def _core(self, op: Operation) -> Encoded | None:
+        """The sharding of an op that is placed on one core of the replica."""
+        text = tf.device_of(op)
+        name = parse_device(text) if tf.REPLICATED_CORE in text else None
+        if name is None or name.type != tf.REPLICATED_CORE or name.number is None:
+            return None
+        if name.number >= self._cores:
+            problem = f"is on core {name.number}, and a replica has {count(self._cores, 'core')}"
+            fix = f"Number the cores from 0, or raise `{sharding.CORES}`."
+            raise invalid(op, problem, fix, "core-count")
+        return sharding.on_core(name.number)
+
+    def _position(self, op: Operation) -> int:
+        """Use lists are in the order of edits, which must not reach the output."""
+        if op not in self._positions:
+            top = op
+            while not isinstance(top, Function) and top.parent is not None:
+                top = top.parent
+            self._positions.update({each: i for i, each in enumerate(post_order(top.body))})
+        return self._positions[op]
+
+    def _callee(self, op: Operation) -> Function | None:
+        callee = (
+            self._functions.get(op.attrs.symbol(_CALLS[op.kind])) if op.kind in _CALLS else None
+        )
+        return None if callee is None or callee.is_declaration else callee
+
+    def _onward(self, value: Value) -> Iterator[Value]:
+        """The values that are sharded as this one is, from its last user to its first."""
+        users = list(value.users)
+        for op in sorted(users, key=self._position, reverse=True) if len(users) > 1 else users:
+            if op.kind in _SAME_SHAPE or op.kind == tf.READ:
+                yield op.result
+            elif op.kind in _BROADCASTING:
+                if _known_sizes(value.type) == _known_sizes(op.result.type) is not None:
+                    yield op.result
+            elif op.kind == tf.WHILE_REGION:
+                for index in self._indices(op, value):
+                    yield from (region.args[index] for region in op.regions)
+            elif callee := self._callee(op):
+                yield from (
+                    callee.args[i] for i in self._indices(op, value) if i < len(callee.args)
+                )
+
+    def _indices(self, op: Operation, value: Value) -> list[int]:
+        """Where the op takes the value, last first."""
+        if op not in self._operands:
+            places = self._operands[op] = {}
+            for index in reversed(range(len(op.operands))):
+                places.setdefault(op.operands[index], []).append(index)
+        return self._operands[op][value]
+
+    def _sources(self, value: Value) -> list[Value]:
+        op = value.op
+        if op is None:
+            return []
+        if op.kind in _SAME_SHAPE or op.kind in _BROADCASTING:
+            return op.operands
+        callee = self._callee(op)
+        body = op.regions[1] if op.kind == tf.WHILE_REGION else callee and callee.body
+        return body.terminator.operands[value.index : value.index + 1] if body else []
+
+
+def _known_sizes(type: Type) -> list[int] | None:
+    return None if type.shape is None else [size for size in type.shape if size != DYNAMIC]
