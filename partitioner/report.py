@@ -3,10 +3,20 @@
 import msgspec
 
 from partitioner.dialects import device, tf
-from partitioner.ir import Module, Operation
+from partitioner.ir import Block, Module, Operation, SymbolTable
 from partitioner.ir.module import function_of
-from partitioner.ir.rewrite import captured_values
+from partitioner.ir.rewrite import inputs_of
 from partitioner.passes.base import Action, Context
+from partitioner.topology.mesh import Coordinates, Core
+from partitioner.topology.placement import Placement
+
+
+class ReplicaReport(msgspec.Struct):
+    cores: list[Coordinates]
+    """The x, y, z and core number of each of its cores."""
+    chips: list[Coordinates]
+    host: int
+    """The task that owns its first core, and runs its host ops."""
 
 
 class ClusterReport(msgspec.Struct):
@@ -17,6 +27,8 @@ class ClusterReport(msgspec.Struct):
     """How many ops it holds, at any depth."""
     inputs: int
     outputs: int
+    placement: list[ReplicaReport]
+    """Where each replica runs. Empty if the cluster has no topology."""
 
 
 class NodeReport(msgspec.Struct):
@@ -38,20 +50,35 @@ def build_report(module: Module, context: Context) -> Report:
     def nodes(action: Action) -> list[NodeReport]:
         return [NodeReport(d.node, d.op, d.reason) for d in context.decisions if d.action == action]
 
-    clusters = [_cluster_report(op) for op in module.body.find(device.CLUSTER)]
+    found = module.body.find(device.CLUSTER, device.CLUSTER_FUNC)
+    symbols = SymbolTable(module)
+    clusters = [_cluster_report(op, symbols) for op in found]
     return Report(
         context.options.pipeline, clusters, nodes("hoisted"), nodes("sunk"), nodes("kept")
     )
 
 
-def _cluster_report(cluster: Operation) -> ClusterReport:
-    function, replicate = function_of(cluster), cluster.enclosing(device.REPLICATE)
-    ops = cluster.body.walk()
+def _cluster_report(cluster: Operation, symbols: SymbolTable) -> ClusterReport:
+    function, placement = function_of(cluster), Placement(cluster)
+    is_outlined = cluster.kind == device.CLUSTER_FUNC
+    holder = symbols.get(cluster.attrs.symbol("func")) if is_outlined else cluster
     return ClusterReport(
         name=cluster.attrs.string(tf.CLUSTER_TAG, cluster.name),
         function=function.name if function else "",
-        replicas=device.Replicate(replicate).n if replicate else 1,
-        ops=len(ops) - 1 - sum([len(op.regions) for op in ops if op.regions]),
-        inputs=len(captured_values(cluster.body)),
+        replicas=placement.replicas,
+        ops=_size(holder.body) if holder else 0,
+        inputs=len(inputs_of(cluster)),
         outputs=len(cluster.results),
+        placement=[_replica_report(cores) for cores in placement.cores()],
     )
+
+
+def _size(block: Block) -> int:
+    """Without terminators."""
+    inner = sum(_size(region) for op in block.holders for region in op.regions)
+    return len(block.ops[:-1]) + inner
+
+
+def _replica_report(cores: list[Core]) -> ReplicaReport:
+    places = [core.coordinates for core in cores]
+    return ReplicaReport(places, list(dict.fromkeys(each[:-1] for each in places)), cores[0].task)

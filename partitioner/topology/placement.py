@@ -62,7 +62,8 @@ class Placement:
     @property
     def _name(self) -> str:
         tag = self.op.attrs.string(tf.CLUSTER_TAG) or self.op.attrs.string(tf.LEGACY_CLUSTER_TAG)
-        return f"cluster {quote(tag) if tag else self.op.label}"
+        name = tag or self.op.origin
+        return f"cluster {quote(name)}" if name else "unnamed cluster"
 
     def cores(self) -> list[list[Core]]:
         """Each replica's cores. Empty without a topology and an assignment that are sound."""

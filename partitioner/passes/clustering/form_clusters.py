@@ -1,19 +1,22 @@
 from dataclasses import dataclass
 
 from partitioner.analysis.effects import EffectAnalysis
-from partitioner.diagnostics import GraphError, count, quote
+from partitioner.diagnostics import quote
 from partitioner.dialects import device, executor, tf
-from partitioner.ir import Attrs, Block, Module, Operation, Value
+from partitioner.ir import Block, Module, Operation, Value
 from partitioner.ir.rewrite import map_attrs
-from partitioner.ir.verifier import invalid
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.clustering.cleanup_attributes import untag
 from partitioner.passes.clustering.dependencies import Dependencies
 from partitioner.passes.clustering.replicate_cluster import input_markers, replicate_cluster
+from partitioner.passes.clustering.tags import (
+    MARKERS,
+    collect,
+    host_regions,
+    replica_count,
+    stray_marker,
+)
 from partitioner.passes.regions import wrap_in_region
-
-MOST_REPLICAS = 1 << 16
-_MARKERS = (tf.METADATA, tf.REPLICATED_INPUT, tf.REPLICATED_OUTPUT)
 
 
 @dataclass(frozen=True)
@@ -38,15 +41,10 @@ class FormTpuClusters(Pass):
 
 
 def _form_in(block: Block, module: Module, context: Context) -> None:
-    metadata, clusters, constants = _collect(block)
+    metadata, clusters, constants = collect(block)
     formed = [members for name, members in clusters.items() if name in metadata]
-    if formed and executor.is_graph(block):
-        fix = "Run tf-executor-to-functional-conversion first, as the pipeline `formation` does."
-        raise invalid(formed[0][0], "is still a node of a graph", fix, "pass-order")
-    for op in block.ops:
-        if op.regions and op.attrs.get(tf.CLUSTER_TAG) not in metadata:
-            for region in op.regions:
-                _form_in(region, module, context)
+    for region in host_regions(block, metadata):
+        _form_in(region, module, context)
     for op in metadata.values():
         op.erase()
     if formed:
@@ -58,53 +56,6 @@ def _form_in(block: Block, module: Module, context: Context) -> None:
     map_attrs(constants, lambda attrs: attrs.without(*attrs.keys() - {"value"}))
 
 
-def _collect(
-    block: Block,
-) -> tuple[dict[object, Operation], dict[str, list[Operation]], list[Operation]]:
-    """The metadata and the members of each cluster, and the tagged constants."""
-    metadata: dict[object, Operation] = {}
-    clusters: dict[str, list[Operation]] = {}
-    constants = []
-    groups: dict[Attrs, list[Operation] | None] = {}
-    special = {tf.CONST, device.CLUSTER, *_MARKERS}
-    for op in block.ops:
-        try:
-            members = groups[op.attrs]
-        except KeyError:
-            name = _cluster_name(op)
-            members = groups[op.attrs] = clusters.setdefault(name, []) if name else None
-        if op.kind not in special:
-            if members is not None:
-                members.append(op)
-        elif op.kind == tf.CONST:
-            if members is not None:
-                constants.append(op)
-        elif op.kind == tf.METADATA:
-            name = op.attrs.string(tf.CLUSTER_TAG)
-            if not name:
-                fix = "Give it the `_tpu_replicate` of its cluster's ops."
-                raise invalid(op, f"has no `{tf.CLUSTER_TAG}`", fix, "invalid-tag")
-            if name in metadata:
-                message = f"The cluster {quote(name)} has two TPUReplicateMetadata ops."
-                fix = "Keep one, or give each cluster a tag of its own."
-                raise GraphError("duplicate-metadata", message, fix, op, metadata[name])
-            metadata[name] = op
-    return metadata, {name: members for name, members in clusters.items() if members}, constants
-
-
-def _cluster_name(op: Operation) -> str:
-    """The TPU cluster that the op asks for, or ""."""
-    attrs = op.attrs
-    device_type = attrs.get(tf.DEVICE_TYPE_TAG, "TPU")
-    if device_type not in ("", "CPU", "GPU", "TPU"):
-        problem = f"has an unknown `{tf.DEVICE_TYPE_TAG}`"
-        raise invalid(op, problem, "Use TPU, GPU or CPU.", "invalid-tag")
-    if tf.CLUSTER_TAG in attrs and not attrs.string(tf.CLUSTER_TAG):
-        problem = "has a cluster tag that is empty or not a string"
-        raise invalid(op, problem, "Name its cluster, or remove the tag.", "invalid-tag")
-    return attrs.string(tf.CLUSTER_TAG) if device_type == "TPU" else ""
-
-
 def _form(
     name: str,
     members: list[Operation],
@@ -112,10 +63,7 @@ def _form(
     dependencies: Dependencies,
     context: Context,
 ) -> None:
-    replicas = metadata.attrs.integer("num_replicas")
-    if not 1 <= replicas <= MOST_REPLICAS:
-        fix = f"Set `num_replicas` to a whole number from 1 to {MOST_REPLICAS:,}."
-        raise invalid(metadata, "has no valid `num_replicas`", fix, "replica-count")
+    replicas = replica_count(metadata)
     block = members[0].block
     block.number()
     members.sort(key=lambda op: op.order)  # Some may have moved behind an earlier cluster.
@@ -134,7 +82,7 @@ def _form(
 
 def _remove_markers(body: Block) -> None:
     """Removes the markers of single replicas, and those that no cluster has claimed."""
-    markers = [op for op in body.find(*_MARKERS[1:]) if not executor.is_graph(op.block)]
+    markers = [op for op in body.find(*MARKERS[1:]) if not executor.is_graph(op.block)]
     forwarded: dict[Value, Value] = {}
     for op in markers:
         if len(op.operands) == len(op.results) == 1:
@@ -143,19 +91,5 @@ def _remove_markers(body: Block) -> None:
     for op in markers[::-1]:
         user = next((user for result in op.results for user in result.users), None)
         if user is not None:
-            raise _stray_marker(op, user)
+            raise stray_marker(op, user)
         op.erase()
-
-
-def _stray_marker(op: Operation, user: Operation) -> GraphError:
-    if op.kind == tf.REPLICATED_INPUT:
-        message = (
-            f"{op.label} has a value for each of {count(len(op.operands), 'replica')},"
-            f" and {user.label} uses it outside any cluster."
-        )
-        untagged = user
-    else:
-        message = f"{op.label} takes {op.operands[0].label}, which no cluster computes."
-        untagged = op.operands[0].op or op
-    fix = f"Give {untagged.label} the `_tpu_replicate` of a TPUReplicateMetadata op in its graph."
-    return GraphError("stray-marker", message, fix, op, untagged)

@@ -1,6 +1,6 @@
 """Puts a new cluster into a replicate, in place of the ops that mark its inputs and outputs."""
 
-from partitioner.diagnostics import GraphError, count
+from partitioner.diagnostics import GraphError, count, quote
 from partitioner.dialects import device, tf
 from partitioner.ir import Attr, Builder, Operation, Value
 from partitioner.ir.rewrite import post_order, replace_values
@@ -13,8 +13,8 @@ def replicate_cluster(cluster: Operation, replicas: int, markers: list[Operation
 
     `markers` are the ops that the cluster uses and that mark inputs, as `input_markers` finds.
     """
-    inputs, joins = _check_inputs(cluster, replicas, markers)
-    splits = [_partitioned_outputs(result, replicas) for result in cluster.results]
+    inputs, joins = check_inputs(cluster, replicas, markers)
+    splits = [check_outputs(cluster, replicas, result) for result in cluster.results]
     if replicas == 1:
         for split in (each for some in splits for each in some):
             _bypass_identities(split)
@@ -56,10 +56,13 @@ def input_markers(cluster: Operation) -> list[Operation]:
     return [op for op in dict.fromkeys(found) if cluster.body.ancestor_of(op) is None]
 
 
-def _check_inputs(
+def check_inputs(
     cluster: Operation, replicas: int, markers: list[Operation]
 ) -> tuple[list[Operation], list[Operation]]:
-    """The replicated inputs, and the partitioned inputs that join some of them."""
+    """The replicated inputs, and the partitioned inputs that join some of them.
+
+    Here and in `check_outputs`, the metadata may stand in for a cluster that is not formed yet.
+    """
     inputs: dict[Operation, None] = {}
     joins = []
     for op in markers:
@@ -88,18 +91,18 @@ def _check_inputs(
 
 
 def _replicas(cluster: Operation, replicas: int) -> str:
-    return f"the cluster of {cluster.label} has {count(replicas, 'replica')}"
+    name = cluster.attrs.string(tf.CLUSTER_TAG)
+    return f"the cluster {quote(name)} has {count(replicas, 'replica')}"
 
 
-def _partitioned_outputs(result: Value, replicas: int) -> list[Operation]:
+def check_outputs(cluster: Operation, replicas: int, result: Value) -> list[Operation]:
     """The op that splits each replica's result over its cores, or none at all."""
-    assert result.op is not None
     splits: list[list[Operation]] = [[] for _ in range(replicas)] if result.users else []
     for output in (each for each in result.users if each.kind == tf.REPLICATED_OUTPUT):
         if len(output.results) != replicas:
             problem = f"has {count(len(output.results), 'output')}, and "
             fix = "List one type for each replica."
-            raise invalid(output, problem + _replicas(result.op, replicas), fix, "replica-count")
+            raise invalid(output, problem + _replicas(cluster, replicas), fix, "replica-count")
         if not all(types_agree(each.type, result.type) for each in output.results):
             problem = f"is given {result.type} and lists another type"
             raise invalid(output, problem, "List that type for each replica.", "type-mismatch")

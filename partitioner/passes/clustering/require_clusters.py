@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
@@ -20,24 +21,35 @@ class RequireClusters(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         strays = [op for function in module.functions for op in _strays(function.body)]
-        if not strays:
-            return
-        calls = CallGraph(module)
-        called = [
-            calls.functions[name]
-            for some in calls.calls_in.values()
-            for op, name in some
-            if name in calls.functions
-            and (op.kind == device.CLUSTER_FUNC or op.enclosing(device.CLUSTER))
-        ]
-        on_device = set(calls.callees_first(called))
-        by_tag: dict[str, list[Operation]] = {}
-        for op in strays:
-            if function_of(op) not in on_device:
-                tag = op.attrs.string(tf.CLUSTER_TAG) or op.attrs.string(tf.LEGACY_CLUSTER_TAG)
-                by_tag.setdefault(tag, []).append(op)
-        if by_tag:
-            raise GraphError.of([_finding(tag, ops) for tag, ops in by_tag.items()])
+        findings = missing_metadata(module, strays, lambda op: False)
+        if findings:
+            raise GraphError.of(findings)
+
+
+def missing_metadata(
+    module: Module, strays: list[Operation], joins_cluster: Callable[[Operation], bool]
+) -> list[Finding]:
+    """One error for each tag of the `strays`, less those in functions that a cluster calls.
+
+    `joins_cluster` tells the ops that are in no cluster yet, but will be.
+    """
+    if not strays:
+        return []
+    calls = CallGraph(module)
+    called = [
+        calls.functions[name]
+        for some in calls.calls_in.values()
+        for op, name in some
+        if name in calls.functions
+        and (op.kind == device.CLUSTER_FUNC or op.enclosing(device.CLUSTER) or joins_cluster(op))
+    ]
+    on_device = set(calls.callees_first(called))
+    by_tag: dict[str, list[Operation]] = {}
+    for op in strays:
+        if function_of(op) not in on_device:
+            tag = op.attrs.string(tf.CLUSTER_TAG) or op.attrs.string(tf.LEGACY_CLUSTER_TAG)
+            by_tag.setdefault(tag, []).append(op)
+    return [_finding(tag, ops) for tag, ops in by_tag.items()]
 
 
 def _strays(block: Block) -> list[Operation]:

@@ -23,11 +23,10 @@ class CompleteHandTyped(Pass):
     name = "complete-hand-typed"
 
     def run(self, module: Module, context: Context) -> None:
-        ops = [op for function in module.functions for op in function.body.walk()]
-        kinds = {op.kind for op in ops}
+        kinds = module.body.possible_kinds()
+        wanted = [kind for kind in kinds if behaviour_of(kind) is Behaviour.UNKNOWN]
         unknown: dict[str, list[Operation]] = {}
-        wanted = {kind for kind in kinds if behaviour_of(kind) is Behaviour.UNKNOWN}
-        for op in [op for op in ops if op.kind in wanted or op.kind == tf.METADATA]:
+        for op in [op for each in module.functions for op in each.body.find(tf.METADATA, *wanted)]:
             if op.kind == tf.METADATA:
                 op.attrs = op.attrs.updated({**_metadata_defaults(), **op.attrs})
             else:

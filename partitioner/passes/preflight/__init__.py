@@ -1,0 +1,1 @@
+"""Finds, before anything is partitioned, the mistakes that would show only on a TPU."""

@@ -1,0 +1,35 @@
+from dataclasses import dataclass
+
+from partitioner.ir import Module
+from partitioner.ir.attributes import string_attr
+from partitioner.passes.base import Context, Pass
+from partitioner.topology.assignment import default_assignment
+from partitioner.topology.placement import ASSIGNMENT, CLUSTER_KINDS, TOPOLOGY, Placement
+from partitioner.topology.slices import topology_of_option
+
+
+@dataclass(frozen=True)
+class AssignTopology(Pass):
+    """Gives each cluster that has no topology the one that the request's option `topology` names.
+
+    A cluster with a topology and no `device_assignment` gets one, which keeps a replica's cores
+    adjacent and puts successive replicas on neighbouring chips. What the graph states is kept, and
+    what does not fit is left for `preflight` to report.
+    """
+
+    name = "assign-topology"
+
+    def run(self, module: Module, context: Context) -> None:
+        option = context.options.topology
+        given = string_attr(topology_of_option(option)) if option else ""
+        for op in module.body.find(*CLUSTER_KINDS):
+            if given and op.attrs.get(TOPOLOGY, "") == "":
+                op.attrs = op.attrs.updated({TOPOLOGY: given})
+            placement = Placement(op)
+            topology = placement.topology
+            if topology is None or topology.fault or op.attrs.get(ASSIGNMENT, ()) != ():
+                continue
+            replicas, cores = placement.replicas, placement.cores_per_replica
+            if min(replicas, cores) >= 1 and replicas * cores <= len(topology.cores):
+                assignment = default_assignment(topology, replicas, cores)
+                op.attrs = op.attrs.updated({ASSIGNMENT: assignment})

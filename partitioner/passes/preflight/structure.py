@@ -1,0 +1,114 @@
+"""Asks formation's checks about every marker and cluster, where formation stops at the first."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+
+from partitioner.analysis.effects import EffectAnalysis
+from partitioner.diagnostics import Finding, count, quote
+from partitioner.dialects import executor, tf
+from partitioner.ir import Block, Module, Operation
+from partitioner.ir.topological import predecessors
+from partitioner.passes.base import Context
+from partitioner.passes.clustering.dependencies import Dependencies
+from partitioner.passes.clustering.replicate_cluster import check_inputs, check_outputs
+from partitioner.passes.clustering.tags import MARKERS, stray_marker
+from partitioner.passes.preflight.survey import Cluster, Survey, collecting
+
+_INPUTS = (tf.REPLICATED_INPUT, tf.PARTITIONED_INPUT)
+
+
+def marker_findings(survey: Survey) -> Iterator[Finding]:
+    """Markers that are wrong in the same way for one cluster have one cause, and one finding."""
+    alike: dict[Hashable, list[tuple[Finding, Operation]]] = {}
+    for op in survey.outsiders:
+        if op.kind in _INPUTS or op.kind == tf.REPLICATED_OUTPUT:
+            for cluster, finding in _faults(op, survey):
+                cause = (cluster, finding.diagnostic.fix, len(op.operands), len(op.results))
+                alike.setdefault(cause, []).append((finding, op))
+    for some in alike.values():
+        first, said = some[0][0], some[0][0].diagnostic
+        message = f"{said.message} The same goes for {count(len(some) - 1, 'more op')}."
+        yield Finding(said.code, message, said.fix, [op for _, op in some]) if some[1:] else first
+
+
+def _faults(op: Operation, survey: Survey) -> Iterator[tuple[Cluster | None, Finding]]:
+    users = [user for result in op.results for user in result.users]
+    is_input = op.kind in _INPUTS
+    partners = users if is_input else [each.op for each in op.operands if each.op]
+    clusters = dict.fromkeys(map(survey.cluster_of, partners))
+    for cluster in clusters:
+        found: list[Finding] = []
+        if cluster is not None and cluster.replicas:
+            with collecting(found):
+                if is_input:
+                    check_inputs(cluster.metadata, cluster.replicas, [op])
+                else:
+                    check_outputs(cluster.metadata, cluster.replicas, op.operands[0])
+        yield from ((cluster, each) for each in found)
+    # A tag without metadata leaves its markers unclaimed too, and is the cause to report.
+    is_forwarded = len(op.operands) == len(op.results) == 1
+    if op.kind not in MARKERS or is_forwarded or survey.strays or executor.is_graph(op.block):
+        return
+    if survey.is_complete and (is_input or not any(clusters)):
+        for user in users:
+            if user.kind not in (*MARKERS, *_INPUTS) and not (is_input and survey.cluster_of(user)):
+                yield None, stray_marker(op, user).findings[0]
+                return
+
+
+def unmarked_outputs(cluster: Cluster) -> Iterator[Finding]:
+    exits = [
+        (value, user)
+        for value, users in cluster.exits.items()
+        for user in users
+        if user.kind != tf.REPLICATED_OUTPUT
+    ]
+    if exits and cluster.replicas > 1:
+        (value, user), values = exits[0], dict.fromkeys(value for value, _ in exits)
+        yield Finding(
+            "unreplicated-output",
+            f"The cluster {quote(cluster.name)} has {count(len(values), 'output')} without a"
+            f" TPUReplicatedOutput, starting with {value.label}. Of its {cluster.replicas} "
+            "replicas, only the first one's value is used.",
+            "Pass it through a tf.TPUReplicatedOutput, or use a control edge to order ops.",
+            [*[each.op for each in values if each.op], user],
+            "warning",
+        )
+
+
+def cycle_findings(survey: Survey, module: Module, context: Context) -> list[Finding]:
+    by_block: dict[Block, list[Cluster]] = {}
+    for cluster in survey.clusters:
+        by_block.setdefault(cluster.metadata.block, []).append(cluster)
+    findings: list[Finding] = []
+    for block, clusters in by_block.items():
+        controls = context.graph_edges.get(block)
+        # The search costs as much as all the rest of preflight, and is seldom needed.
+        if len(survey.clusters) == 1 and not _may_loop_back(clusters[0], survey, controls):
+            continue
+        members = [each.members for each in clusters]
+        dependencies = Dependencies(block, members, controls, EffectAnalysis(module))
+        for cluster in clusters:
+            with collecting(findings):
+                dependencies.followers(cluster.name, cluster.members)
+    return findings
+
+
+def _may_loop_back(
+    cluster: Cluster, survey: Survey, controls: Mapping[Operation, Sequence[Operation]] | None
+) -> bool:
+    """False only if no host op both needs the cluster and is needed by it."""
+    if controls is None:
+        return True
+    block = cluster.metadata.block
+    block.number()
+    end = cluster.members[-1].order
+    host = {op: None for op in survey.outsiders if op.block is block}
+    behind: set[Operation] = set()
+    for op in host:
+        if op.order < end and op.kind != tf.METADATA:
+            sources = (*predecessors(op), *controls.get(op, ()))
+            if any(each in behind or each not in host for each in sources):
+                behind.add(op)
+    users = [block.ancestor_of(user) for op in behind for out in op.results for user in out.users]
+    waiting = [op for op, some in controls.items() if not behind.isdisjoint(some)] if behind else []
+    return any(op not in host for op in users + waiting)
