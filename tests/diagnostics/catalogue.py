@@ -1,0 +1,50 @@
+"""Small requests that each get a diagnostic. docs/diagnostics.md is made from them."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from partitioner.diagnostics import PartitionError
+from partitioner.driver import partition
+from partitioner.limits import Limits
+from partitioner.options import Options
+
+HERE = Path(__file__).parent
+EMPTY_GRAPH = "func.func @main() { return }"
+
+
+@dataclass(frozen=True)
+class Example:
+    code: str
+    """Empty for a pass case that is not refused: it is an example of any warning that it gets."""
+    input: str = ""
+    hex: str = ""
+    """The input, if it is not text."""
+    about: str = ""
+    content_type: str = ""
+    options: dict = field(default_factory=dict)
+    limits: dict = field(default_factory=dict)
+
+    def diagnostics(self):
+        data = bytes.fromhex(self.hex) or (self.input or EMPTY_GRAPH).encode()
+        options, limits = Options(**self.options), Limits(**self.limits)
+        try:
+            return partition(data, options, self.content_type, limits).warnings
+        except PartitionError as error:
+            return error.diagnostics
+
+
+def listed_examples():
+    listed = tomllib.loads((HERE / "examples.toml").read_text())
+    return [Example(code, **fields) for code, fields in listed.items()]
+
+
+def pass_cases():
+    examples = []
+    for path in sorted(HERE.parent.glob("passes/cases/**/*.mlir")):
+        header, text = path.read_text().split("\n", 1)
+        source, outcome = text.split("// ----- ")
+        code = outcome.partition("\n")[0].partition("rejected: ")[2]
+        options = {"pipeline": header.removeprefix("// passes: ")}
+        examples.append(Example(code, source, options=options))
+    return examples

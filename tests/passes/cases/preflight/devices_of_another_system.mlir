@@ -1,0 +1,10 @@
+// passes: preflight
+// The topology has two cores, and the module lists one.
+module attributes {tf.devices = ["/task:0/device:CPU:0", "/task:0/device:TPU:0"]} {
+  func.func @main(%x: tensor<f32>) {
+    "tf.TPUReplicateMetadata"() {_replication_info = "step", num_replicas = 1, topology = "\0A\04\01\01\01\02\10\01\18\02\22\08\00\00\00\00\00\00\00\01", device_assignment = [0, 0, 0, 0]} : () -> ()
+    %y = "tf.Neg"(%x) {_replication_info = "step"} : (tensor<f32>) -> tensor<f32>
+    return
+  }
+}
+// ----- rejected: topology-mismatch
