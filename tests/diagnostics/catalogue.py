@@ -8,6 +8,7 @@ from partitioner.diagnostics import PartitionError
 from partitioner.driver import partition
 from partitioner.limits import Limits
 from partitioner.options import Options
+from tests.diagnostics import large_inputs
 
 HERE = Path(__file__).parent
 EMPTY_GRAPH = "func.func @main() { return }"
@@ -20,13 +21,16 @@ class Example:
     input: str = ""
     hex: str = ""
     """The input, if it is not text."""
+    made_by: str = ""
+    """The function of large_inputs.py that makes the input, if it is too long to show."""
     about: str = ""
     content_type: str = ""
     options: dict = field(default_factory=dict)
     limits: dict = field(default_factory=dict)
 
     def diagnostics(self):
-        data = bytes.fromhex(self.hex) or (self.input or EMPTY_GRAPH).encode()
+        text = getattr(large_inputs, self.made_by)() if self.made_by else self.input
+        data = bytes.fromhex(self.hex) or (text or EMPTY_GRAPH).encode()
         options, limits = Options(**self.options), Limits(**self.limits)
         try:
             return partition(data, options, self.content_type, limits).warnings

@@ -16,6 +16,7 @@ FORMATION = "tf-tpu-cluster-formation"
 PREPARE = ",".join(PIPELINES["formation"][: PIPELINES["formation"].index(FORMATION)])
 PREFLIGHT = f"{PREPARE},assign-topology,preflight"
 F32 = "tensor<f32>"
+ONE = {"tensor": 1.0, "type": F32}
 TESTS = Path(__file__).parents[1]
 
 
@@ -52,7 +53,7 @@ def test_one_request_reports_every_cause_once():
         node("back", "Neg", "x", "^host", tag="step"),
         node("lost", "Neg", "x", tag="stpe"),
     ]
-    found = diagnostics(graph(nodes, "back", "lost"), topology="v3-8")
+    found = diagnostics(graph(nodes, "host", "back", "lost"), topology="v3-8")
     assert [(each.code, each.severity) for each in found] == [
         ("too-few-cores", "error"),
         ("missing-metadata", "error"),
@@ -137,7 +138,7 @@ def test_preflight_finds_a_cycle_exactly_when_formation_does():
             controls = [f"^{name}" for name in earlier if draw.random() < 0.15]
             name, tag = f"n{index}", draw.choice([None, "step"])
             if draw.random() < 0.3:
-                nodes.append(node(name, "Const", *controls, tag=tag, value={"dense": 1.0}))
+                nodes.append(node(name, "Const", *controls, tag=tag, value=ONE))
             else:
                 nodes.append(
                     node(name, "Neg", draw.choice(["x", "x", *earlier]), *controls, tag=tag)
