@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-_CODE = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
+_CODE = re.compile(r"[a-z][a-z0-9]+(-[a-z0-9]+)*")
 
 
 def find_codes(paths: Iterable[Path]) -> dict[str, Path]:

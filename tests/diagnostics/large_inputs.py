@@ -15,4 +15,4 @@ def doubling_calls():
 
 
 def nested_calls():
-    return _chain(70, '"tf_device.cluster"() ({\nCALL\ntf_device.return\n}) : () -> ()')
+    return _chain(70, '"test.Region"() ({\nCALL\n"test.End"() : () -> ()\n}) : () -> ()')

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-tf = pytest.importorskip("tensorflow")
+pytest.importorskip("tensorflow")
 
 import numpy as np
+import tensorflow as tf
 
 from partitioner.topology.assignment import default_assignment
 from partitioner.topology.mesh import split_coordinates
