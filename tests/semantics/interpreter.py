@@ -3,14 +3,14 @@
 import enum
 from typing import NamedTuple
 
-from tests.semantics.ops import Meaning
+from tests.semantics.ops import Meaning, node_of
 from tests.semantics.unroll import LOG, Event, Term, Unrolled, union
 
 MOST_STATES = 20_000
 
 
 class Model(enum.IntEnum):
-    """How much freedom a run has. Each model allows all that those before it allow."""
+    """How much freedom a run has. Each model allows more than those before it."""
 
     IN_ORDER = 0
     """Each replica runs op by op, and a write is visible at once."""
@@ -18,6 +18,11 @@ class Model(enum.IntEnum):
     """A cluster may keep its writes to itself until it is done with the variable."""
     CONFLICTS_ONLY = 2
     """Besides, a replica keeps order only among ops with conflicting effects."""
+    WRITE_BACK = 3
+    """Besides, a cluster that skips a branch stores again what the branch would have replaced.
+
+    XLA has no conditional write. So this can undo another replica's write to a shared variable.
+    """
 
 
 class Outcome(NamedTuple):
@@ -32,8 +37,8 @@ class TooManyStates(Exception):
 
 
 def outcomes(module, model=Model.IN_ORDER):
-    """Yields the outcomes of the module's first function, some of them more than once."""
-    program = Unrolled(module.functions[0], in_order=model < Model.CONFLICTS_ONLY)
+    """Yields the outcomes of the module's first public function, some of them more than once."""
+    program = Unrolled(module, model < Model.CONFLICTS_ONLY, model is Model.WRITE_BACK)
     events = program.events
     _close_order(events)
     is_private = model >= Model.PRIVATE_CLUSTERS
@@ -55,7 +60,7 @@ def outcomes(module, model=Model.IN_ORDER):
         if observed >> index & 1:
             given = (*given[:index], value, *given[index + 1 :])
         if event.meaning.logs:
-            memory[LOG] += ((event.call.op.origin, event.call.replica, value),)
+            memory[LOG] += ((node_of(event.call.op), event.call.replica, value),)
         if not event.meaning.writes:
             return [(done, memory, given)]
         kept = [(done, memory | {buffer: value}, given)] if buffer else []

@@ -31,6 +31,11 @@ class Meaning(NamedTuple):
     """Whether `compute` takes the first operand of every replica."""
 
 
+def node_of(op):
+    """The op's name in its own function, whatever calls it was inlined through."""
+    return op.origin.rpartition("/")[2]
+
+
 def noise(shape, *key):
     """Whole numbers that only the key determines, so that sums are exact."""
     size = int(np.prod(shape))
@@ -48,7 +53,7 @@ def _constant(call):
 
 
 def _draw(call, shape):
-    return noise(shape.astype(int), call.op.origin, call.replica, call.count)
+    return noise(shape.astype(int), node_of(call.op), call.replica, call.count)
 
 
 def _unknown(call, *arrays):
@@ -57,11 +62,13 @@ def _unknown(call, *arrays):
 
 OPS = {
     "tf.Const": Meaning(_constant),
-    "tf.Cast": _pure(lambda x: x),
     "tf.AddV2": _pure(np.add),
     "tf.Sub": _pure(np.subtract),
     "tf.Mul": _pure(np.multiply),
     "tf.Neg": _pure(np.negative),
+    "tf.Less": _pure(np.less),
+    "tf.FloorMod": _pure(np.mod),
+    "tf.ToBool": _pure(lambda x: x != 0),
     "tf.Sum": _pure(lambda x, axis: x.sum(int(axis))),
     "tf.Fill": _pure(lambda shape, x: np.full(shape.astype(int), x)),
     "tf.Shape": _pure(np.shape),

@@ -3,7 +3,7 @@
 import graphlib
 import random
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 PAIR, SIZED, SCALAR = "tensor<2xf32>", "tensor<?xf32>", "tensor<f32>"
 SHAPE, INTEGER = "tensor<1xi32>", "tensor<i32>"
@@ -56,11 +56,14 @@ class Scope:
 class Program:
     """`form` is `graph` or `body`, both with tags, or `regions`."""
 
+    more_steps: ClassVar = {}
+    race_budget = RACE_BUDGET
+
     def __init__(self, seed, form):
         self.random = random.Random(f"{form} {seed}")
         self.form = form
         self.replicas = self.random.choice([1, 2, 2, 2, 3])
-        self.budget = RACE_BUDGET[self.replicas]
+        self.budget = self.race_budget[self.replicas]
         self.args, self.effects = [], []
         self.sources, self.tags = {}, {}
         self.keeps_all_edges = self.chance(0.7)
@@ -153,7 +156,8 @@ class Program:
 
     def steps(self, scope, least, most):
         for _ in range(self.random.randint(least, most)):
-            (step,) = self.random.choices(list(STEPS), list(STEPS.values()))
+            weights = STEPS | self.more_steps
+            (step,) = self.random.choices(list(weights), list(weights.values()))
             step(self, scope)
 
     # Variables and replicated inputs.

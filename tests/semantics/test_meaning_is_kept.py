@@ -11,7 +11,8 @@ import pytest
 
 from partitioner.diagnostics import GraphError
 from partitioner.formats.mlir.writer import write_mlir
-from tests.semantics.interpreter import TooManyStates, strictest_model
+from tests.semantics.control_programs import ControlProgram, LoopedProgram
+from tests.semantics.interpreter import Model, TooManyStates, strictest_model
 from tests.semantics.programs import Program
 from tests.support import load, run
 
@@ -31,6 +32,17 @@ TRIALS = [
     ("regions", "extract-shapes", {"moved": 0.05}),
     ("regions", LIFT, {"hoisted": 0.2, "moved": 0.3}),
     ("regions", f"{LIFT},{SINK},{HOIST}", {"hoisted": 0.5, "sunk": 0.25}),
+]
+
+OPEN = "tf-functional-control-flow-to-regions,inline"
+CLOSE = "tf-region-control-flow-to-functional"
+CONTROL_TRIALS = [
+    (ControlProgram, "graph", "partition", {"hoisted": 0.5, "sunk": 0.2}),
+    (ControlProgram, "body", f"{OPEN},partition,{CLOSE}", {"hoisted": 0.5, "sunk": 0.2}),
+    (ControlProgram, "regions", f"{LIFT},{SINK},{HOIST}", {"hoisted": 0.5, "sunk": 0.1}),
+    (ControlProgram, "regions", f"inline-in-clusters,{LIFT},remove-dead-ops", {"removed": 0.5}),
+    (LoopedProgram, "graph", "partition", {"hoisted": 0.5, "sunk": 0.1}),
+    (LoopedProgram, "regions", f"{OPEN},partition", {"hoisted": 0.5, "sunk": 0.1}),
 ]
 
 
@@ -57,14 +69,16 @@ def check(program, pipeline):
     return {"compared", *[each.action for each in context.decisions]}
 
 
-@pytest.mark.parametrize(("form", "pipeline", "shares"), TRIALS)
-def test_no_new_outcome(form, pipeline, shares):
+@pytest.mark.parametrize(
+    ("kind", "form", "pipeline", "shares"), [(Program, *each) for each in TRIALS] + CONTROL_TRIALS
+)
+def test_no_new_outcome(kind, form, pipeline, shares):
     tally = Counter()
     for seed in SEEDS:
         try:
-            tally.update(check(Program(seed, form), pipeline))
+            tally.update(check(kind(seed, form), pipeline))
         except Exception as error:
-            error.add_note(f"The program is Program({seed}, {form!r}).")
+            error.add_note(f"The program is {kind.__name__}({seed}, {form!r}).")
             raise
     for action, share in ({"compared": 0.7} | shares).items():
         assert tally[action] >= share * len(SEEDS), tally
@@ -74,3 +88,23 @@ def test_random_programs_expose_a_pass_that_is_told_a_lie():
     with pytest.raises(AssertionError, match="A new outcome"):
         for seed in range(100):
             check(Program(seed, "regions"), HOIST + "{hoist-unknown-ops=true}")
+
+
+def test_lifting_a_write_that_one_replica_skips_needs_the_freest_model():
+    source = """
+    !var = tensor<!tf_type.resource<tensor<2xf32>>>
+    func.func @main(%v: !var, %x: tensor<2xf32>) {
+      tf_device.replicate {n = 2 : i32} {
+        "tf_device.cluster"() ({
+          %id = "tf.XlaReplicaId"() : () -> tensor<i32>
+          "tf.CaseRegion"(%id) ({ "tf.Yield"() : () -> () }, {
+            "tf.AssignVariableOp"(%v, %x) : (!var, tensor<2xf32>) -> ()
+            "tf.Yield"() : () -> ()
+          }) {is_stateless = false} : (tensor<i32>) -> ()
+          tf_device.return
+        }) : () -> ()
+        tf_device.return
+      }
+      return
+    }"""
+    assert strictest_model(load(source), run(source, LIFT)[0]) == (Model.WRITE_BACK, None)

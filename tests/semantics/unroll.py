@@ -4,15 +4,20 @@ An event is one replica's run of an op with an effect. Pure ops become terms ove
 results. Only the IR's containers come from the product: aliases and effects are found here by
 following real handles. To teach the interpreter an op with regions or handles as results, add a
 method to `STRUCTURE`.
+
+Branches and loops are followed while unrolling, so their conditions may not depend on an event.
+`sequential.py` runs those that do.
 """
 
+import itertools
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from tests.semantics.ops import OPS, Call, Meaning, noise
+from tests.semantics.control import BRANCHES, CALLS, LOOPS, branch_of, callee_names
+from tests.semantics.ops import OPS, Call, Meaning, node_of, noise
 
 LOG = "<log>"
 INPUT_SIZE, VARIABLE_SIZE = 3, 1
@@ -68,7 +73,7 @@ class Lane(NamedTuple):
     cluster: object = None
 
     def is_beside(self, other):
-        return self.fork is other.fork and self.replica != other.replica
+        return self.fork == other.fork and self.replica != other.replica
 
 
 @dataclass
@@ -104,6 +109,11 @@ def _tag(op):
     return op.attrs.get("_tpu_replicate") or op.attrs.get("_replication_info")
 
 
+def _known(term):
+    assert not term.needs, "a condition depends on an event"
+    return int(thaw(term.value(())))
+
+
 def _sizes(type, unknown):
     return [unknown if size < 0 else size for size in type.shape]
 
@@ -111,7 +121,15 @@ def _sizes(type, unknown):
 class Unrolled:
     """With `in_order`, a block runs op by op. Without, only conflicting effects keep order."""
 
-    def __init__(self, function, in_order):
+    def __init__(self, module, in_order, writes_back=False):
+        self._writes_back = writes_back
+        function = next(each for each in module.functions if each.is_public)
+        self._functions = {each.name: each for each in module.functions}
+        self._visit = 0
+        """Tells one run of the block in hand from its other runs, and so do forks and clusters."""
+        self._visits = itertools.count(1)
+        self._node_start = 0
+        """In a graph, the first event of the node in hand."""
         self.in_order = in_order
         self.events = []
         self.memory = {LOG: ()}
@@ -119,7 +137,7 @@ class Unrolled:
         self._counts = Counter()
         self._waits = None
         """In a graph, the events that the op in hand waits for, by lane."""
-        self._metadata = {_tag(op): op for op in function.walk() if op.kind == _MARKERS[0]}
+        self._metadata = {_tag(op): op for op in module.walk() if op.kind == _MARKERS[0]}
         for arg in function.args:
             self._bind(arg, Lane(), self._argument(arg))
         (self.results,) = self._block(function.body, [Lane()])
@@ -141,6 +159,11 @@ class Unrolled:
     def _bind(self, value, lane, meaning):
         self._values.setdefault(value, {})[lane.fork, lane.replica] = meaning
 
+    def _forget(self, values):
+        """Drops what an earlier round of a loop has left."""
+        for value in values:
+            self._values.pop(value, None)
+
     def _get(self, value, lane):
         """From outside its fork, a value is that of replica 0."""
         if value.op is not None and value.op.kind == "tf.TPUReplicatedInput":
@@ -153,22 +176,27 @@ class Unrolled:
         metadata = self._metadata.get(_tag(op))
         if metadata is None or op.kind in _MARKERS or lanes[0].cluster is not None:
             return lanes
-        return [Lane(metadata, r, metadata) for r in range(metadata.attrs.integer("num_replicas"))]
+        fork = metadata, self._visit
+        return [Lane(fork, r, fork) for r in range(metadata.attrs.integer("num_replicas"))]
 
     def _block(self, block, lanes):
         """What the block returns on each lane."""
+        outer, self._visit = self._visit, next(self._visits)
         for op in block.ops[:-1]:
             self._op(op, self._lanes(op, lanes))
+        self._visit = outer
         return [[self._get(each, lane) for each in block.last.operands] for lane in lanes]
 
     def _op(self, op, lanes):
+        self._forget(op.results)
         if op.kind in STRUCTURE:
             STRUCTURE[op.kind](self, op, lanes)
             return
         meaning = OPS[op.kind]
         for lane in lanes:
-            call = Call(op, lane.replica, self._counts[op.origin, op.kind, lane.replica])
-            self._counts[op.origin, op.kind, lane.replica] += 1
+            key = node_of(op), op.kind, lane.replica
+            call = Call(op, lane.replica, self._counts[key])
+            self._counts[key] += 1
             operands = [self._get(each, lane) for each in op.operands]
             if meaning.collective:
                 operands = [self._get(op.operands[0], each) for each in lanes]
@@ -198,13 +226,12 @@ class Unrolled:
         is_meeting = event.meaning.collective  # It ends only when every replica has reached it.
         if self._waits is not None:
             event.after |= union(self._waits.values()) if is_meeting else self._waits[event.lane]
-        else:
-            event.after |= union(
-                1 << index
-                for index, earlier in enumerate(self.events)
-                if (is_meeting or not event.lane.is_beside(earlier.lane))
-                and (self.in_order or event.conflicts_with(earlier))
-            )
+        event.after |= union(
+            1 << index
+            for index, earlier in enumerate(self.events[self._node_start :], self._node_start)
+            if (is_meeting or not event.lane.is_beside(earlier.lane))
+            and (self.in_order or event.conflicts_with(earlier))
+        )
         self.events.append(event)
         return Given(len(self.events) - 1)
 
@@ -214,6 +241,7 @@ class Unrolled:
         for op in graph.body.ops[::-1]:
             if op in needed:
                 needed.update(op.controls, [each.op for each in op.operands])
+        earlier = (1 << len(self.events)) - 1
         finished = {}
         """For each node and lane, the events that are over when the node is."""
         for op in graph.body.ops[:-1]:
@@ -222,7 +250,8 @@ class Unrolled:
             sources = [each.op for each in op.operands if each.op in finished]
             sources += [each for each in op.controls if each.kind not in _MARKERS]
             self._waits = {
-                lane: union(
+                lane: earlier
+                | union(
                     events
                     for source in sources
                     for other, events in finished[source].items()
@@ -230,19 +259,20 @@ class Unrolled:
                 )
                 for lane in self._lanes(op, lanes)
             }
-            start = len(self.events)
+            start = self._node_start = len(self.events)
             self._op(op, list(self._waits))
             finished[op] = dict(self._waits)
             for index, event in enumerate(self.events[start:], start):
                 finished[op][event.lane] |= 1 << index
-        self._waits = None
+        self._waits, self._node_start = None, 0
         for result, value in zip(graph.results, graph.body.last.operands, strict=True):
             self._bind(result, lanes[0], self._get(value, lanes[0]))
 
     def _replicate(self, op, lanes):
         (outer,) = lanes
         n, args = op.attrs.integer("n"), op.body.args
-        inner = [Lane(op, replica) for replica in range(n)]
+        self._forget(args)
+        inner = [Lane((op, self._visit), replica) for replica in range(n)]
         replicated = (len(op.operands) - len(args)) // (n - 1)
         operands = iter(op.operands)
         for arg in args:
@@ -254,16 +284,66 @@ class Unrolled:
             self._bind(result, outer, returned[result.index % n][result.index // n])
 
     def _launch(self, op, lanes):
-        for lane, returned in zip(lanes, self._block(op.body, lanes), strict=True):
-            for result, value in zip(op.results, returned, strict=True):
-                self._bind(result, lane, value)
+        self._bind_all(op.results, lanes, self._block(op.body, lanes))
+
+    def _bind_all(self, values, lanes, meanings):
+        for lane, some in zip(lanes, meanings, strict=True):
+            for value, meaning in zip(values, some, strict=True):
+                self._bind(value, lane, meaning)
+
+    def _enter(self, block, lanes, given):
+        self._forget(block.args)
+        self._bind_all(block.args, lanes, given)
+        return self._block(block, lanes)
+
+    def _blocks(self, op):
+        return op.regions or [self._functions[name].body for name in callee_names(op)]
+
+    def _operands(self, op, lanes):
+        return [[self._get(each, lane) for each in op.operands] for lane in lanes]
+
+    def _call(self, op, lanes):
+        returned = self._enter(self._blocks(op)[0], lanes, self._operands(op, lanes))
+        self._bind_all(op.results, lanes, returned)
+
+    def _branch(self, op, lanes):
+        """Each replica chooses for itself."""
+        chosen = [branch_of(op, _known(self._get(op.operands[0], lane))) for lane in lanes]
+        for index, block in enumerate(self._blocks(op)):
+            if some := [lane for lane, each in zip(lanes, chosen, strict=True) if each == index]:
+                given = [each[1:] for each in self._operands(op, some)]
+                self._bind_all(op.results, some, self._enter(block, some, given))
+        for index, block in enumerate(self._blocks(op) if self._writes_back else ()):
+            for lane, each in zip(lanes, chosen, strict=True):
+                if each != index and lane.cluster is not None:
+                    self._write_back(op, block, lane)
+
+    def _write_back(self, op, skipped, lane):
+        start, counts = len(self.events), self._counts.copy()
+        self._enter(skipped, [lane], [self._operands(op, [lane])[0][1:]])
+        written = {each.variable for each in self.events[start:] if each.meaning.writes}
+        self.events[start:], self._counts = [], counts
+        call = Call(op, lane.replica, 0)
+        for handle in map(Handle, sorted(written)):
+            held = self._run(call, lane, OPS["tf.ReadVariableOp"], [handle])
+            self._run(call, lane, OPS["tf.AssignVariableOp"], [handle, held])
+
+    def _loop(self, op, lanes):
+        """All replicas go round equally often."""
+        (condition, body), given = self._blocks(op), self._operands(op, lanes)
+        while True:
+            (goes_on,) = {_known(each[0]) for each in self._enter(condition, lanes, given)}
+            if not goes_on:
+                break
+            given = self._enter(body, lanes, given)
+        self._bind_all(op.results, lanes, given)
 
     def _cluster(self, op, lanes):
-        self._launch(op, [lane._replace(cluster=op) for lane in lanes])
+        self._launch(op, [lane._replace(cluster=(op, self._visit)) for lane in lanes])
 
     def _replicated_output(self, op, lanes):
         (value,) = op.operands
-        fork = self._metadata.get(_tag(value.op)) if value.op else None
+        fork = self._metadata.get(_tag(value.op)) if value.op else None, self._visit
         for result in op.results:
             self._bind(result, lanes[0], self._get(value, Lane(fork, result.index)))
 
@@ -293,4 +373,8 @@ STRUCTURE = {
     "tf.IdentityN": Unrolled._identity,
     "tf.VarHandleOp": Unrolled._var_handle,
     "tf.NoOp": Unrolled._nothing,
+    "tf.Cast": Unrolled._identity,
+    **dict.fromkeys(CALLS, Unrolled._call),
+    **dict.fromkeys(BRANCHES, Unrolled._branch),
+    **dict.fromkeys(LOOPS, Unrolled._loop),
 }

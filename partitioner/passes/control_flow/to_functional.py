@@ -114,7 +114,8 @@ def _only_call(region: Block, is_condition: bool = False) -> Operation | None:
     end = region.terminator
     last, yielded = end.prev, end.operands[:1] if is_condition else end.operands
     if is_condition and last and last.kind == forms.TO_BOOL and last.results == end.operands:
-        last, yielded = last.prev, last.operands
+        yielded = last.operands
+        last = last.prev
     if last is None or last.kind != forms.CALL or last.results != yielded:
         return None
     before = region.ops[: region.ops.index(last)]

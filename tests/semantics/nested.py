@@ -1,25 +1,29 @@
-"""Random clusters with nested control flow and aliased handles compute the same after lifting."""
+"""Seeded random clusters with nested control flow, shared functions and host ops, as MLIR."""
 
 import itertools
 import random
 
-import pytest
-
-from partitioner.dialects import calls, device, tf
-from partitioner.ir import SymbolTable
-from tests.support import load, run
+from partitioner.dialects import device, tf
 
 INT, BOOL = "tensor<i32>", "tensor<i1>"
 HANDLE = "tensor<!tf_type.resource<tensor<i32>>>"
 NAMES = "abc"
+STATEFUL = "is_stateless = false"
+ONE_CORE = '{num_cores_per_replica = 1, topology = "", device_assignment = []}'
+TWO_REPLICAS = "{n = 2 : i32, operandSegmentSizes = array<i32: 6, 0>}"
+DEVICES = [
+    f'"/job:worker/replica:0/task:0/device:{each}"'
+    for each in ("CPU:0", "TPU_SYSTEM:0", "TPU:0", "TPU:1")
+]
+MODULE = f"module attributes {{tf.devices = [{', '.join(DEVICES)}]}} {{"
 
 
 class Writer:
     """Writes a random module. Without `hazards`, all of its variable access can be lifted."""
 
-    def __init__(self, seed, hazards):
+    def __init__(self, seed, hazards=False, host_ops=False):
         self.random = random.Random(seed)
-        self.hazards = hazards
+        self.hazards, self.host_ops = hazards, host_ops
         self.ids = itertools.count()
         self.functions = {}
         self.types = {}
@@ -77,8 +81,8 @@ class Writer:
     def loop_results(self, role, args, numbers):
         if role == "cond":
             seen = self.op(tf.READ, [self.random.choice(args[2:])], [INT])
-            return self.op("test.Continue", [args[0], *seen], [BOOL])
-        return [*self.op("test.Next", args[:1], [INT]), numbers[-1], *args[2:]]
+            return self.pure("test.Continue", [args[0], *seen], BOOL)
+        return [*self.pure("test.Next", args[:1]), numbers[-1], *args[2:]]
 
     def loop_region(self, role, numbers, handles, depth):
         args = [self.fresh(each) for each in (INT, INT, HANDLE, HANDLE)]
@@ -92,8 +96,10 @@ class Writer:
 
     def statement(self, numbers, handles, depth):
         pick = self.random.choice
-        choices = ["read", "read", "write", "write", "identity"]
+        choices = ["read", "read", "write", "write", "identity", "mix"]
+        choices += ["effect", "effect"] * self.host_ops
         choices += ["if", "while", "call", "if_region", "while_region"] * (depth > 0)
+        choices += ["case", "case_region"] * (depth > 0 and self.random.random() < 0.5)
         choices += ["scatter", "named", "either"] * (self.hazards and self.random.random() < 0.3)
         choice, results = pick(choices), []
         given = [pick(numbers), pick(numbers), pick(handles), pick(handles)]
@@ -101,7 +107,11 @@ class Writer:
         if choice == "read":
             results = self.op(tf.READ, given[2:3], [INT])
         elif choice == "write":
-            self.op(tf.ASSIGN, [given[2], *self.op("test.Mix", [given[0], numbers[-1]], [INT])])
+            self.op(tf.ASSIGN, [given[2], *self.pure("test.Mix", [given[0], numbers[-1]])])
+        elif choice == "mix":
+            results = self.pure("test.Mix", given[:2])
+        elif choice == "effect":
+            self.effect(numbers)
         elif choice == "identity":
             results = self.op(tf.IDENTITY_N, given, types)
         elif choice == "scatter":
@@ -115,88 +125,71 @@ class Writer:
             results = self.op("tf.StatefulPartitionedCall", given, types, callee)
         elif choice == "if":
             yes, no = (self.function("body", depth - 1) for _ in range(2))
-            branches = f"{{then_branch = {yes}, else_branch = {no}}}"
-            results = self.op("tf.If", [pick(numbers), *given], types, branches)
+            branches = f"{{then_branch = {yes}, else_branch = {no}, {STATEFUL}}}"
+            test = self.pure("test.Choose", [pick(numbers)])
+            results = self.op("tf.If", [*test, *given], types, branches)
+        elif choice == "case":
+            names = ", ".join(self.function("body", depth - 1) for _ in range(2))
+            index = self.pure("test.Choose", [pick(numbers)])
+            rest = f"{{branches = [{names}], {STATEFUL}}}"
+            results = self.op("tf.Case", [*index, *given], types, rest)
         elif choice == "while":
             parts = f"cond = {self.function('cond', -1)}, body = {self.function('body', depth - 1)}"
-            results = self.op("tf.While", given, types, f"{{{parts}}}")
-        elif choice == "if_region":
+            results = self.op("tf.While", given, types, f"{{{parts}, {STATEFUL}}}")
+        elif choice in ("if_region", "case_region"):
             yes, no = (
                 self.block(tf.YIELD, numbers, handles, depth - 1, lambda n: [n[-1], given[2]])
                 for _ in range(2)
             )
-            results = self.op(tf.IF_REGION, given[:1], [INT, HANDLE], f"({{{yes}}}, {{{no}}})")
+            kind, type = (tf.IF_REGION, BOOL) if choice == "if_region" else (tf.CASE_REGION, INT)
+            test = self.pure("test.Choose", given[:1], type)
+            results = self.op(kind, test, [INT, HANDLE], f"({{{yes}}}, {{{no}}}) {{{STATEFUL}}}")
         else:
             condition = self.loop_region("cond", numbers, handles, -1)
             body = self.loop_region("body", numbers, handles, depth - 1)
-            results = self.op(tf.WHILE_REGION, given, types, f"({condition}, {body})")
+            rest = f"({condition}, {body}) {{{STATEFUL}}}"
+            results = self.op(tf.WHILE_REGION, given, types, rest)
         for each in results:
             (numbers if self.types[each] == INT else handles).append(each)
+
+    def effect(self, numbers):
+        self.op("test.Log", [self.random.choice(numbers)], [], f"{{{self.place(0.6)}}}")
+
+    def place(self, probability, comma=""):
+        """An attribute that sends the op to the host, or nothing."""
+        is_tagged = self.host_ops and self.random.random() < probability
+        return f'{comma}_xla_outside_compilation = "{self.random.randrange(2)}"' * is_tagged
+
+    def pure(self, kind, operands, type=INT):
+        return self.op(kind, operands, [type], f"{{is_stateless = true{self.place(0.25, ', ')}}}")
+
+    def cluster(self, numbers, handles):
+        body = self.block(device.RETURN, numbers, handles, 3, lambda n: n[-1:])
+        return self.op(device.CLUSTER, [], [INT], f"({{{body}}}) {ONE_CORE}")
+
+    def replicate(self, numbers, handles):
+        """Two replicas, with a number and variables of their own."""
+        args = [self.fresh(each) for each in (INT, HANDLE, HANDLE)]
+        own = [self.handle(name) for name in "defg"]
+        given = [numbers[0], *self.pure("test.Next", numbers[-1:]), *own]
+
+        def finish(inner):
+            return self.cluster(inner, args[1:])
+
+        body = self.block(device.RETURN, [*numbers, args[0]], [], -1, finish)
+        rest = f"({{\n^bb0({self.declare(args)}):\n{body}\n}}) {TWO_REPLICAS}"
+        return self.op(device.REPLICATE, given, [INT, INT], rest)
 
     def module(self):
         start = self.fresh(INT)
         handles = [self.handle(name) for name in NAMES + NAMES[0]]
         numbers = [start]
         for _ in range(2):
-            body = self.block(device.RETURN, numbers, handles, 3, lambda n: n[-1:])
-            numbers += self.op(device.CLUSTER, [], [INT], f"({{{body}}})")
+            is_replicated = self.host_ops and self.random.random() < 0.4
+            numbers += (self.replicate if is_replicated else self.cluster)(numbers, handles)
             callee = f"{{f = {self.function('body', 1)}}}"
             given = [start, numbers[-1], *handles[:2]]
             self.op("tf.StatefulPartitionedCall", given, [INT, INT, HANDLE, HANDLE], callee)
         self.op("func.return", numbers)
         head = f"func.func @main({start}: {INT}) -> ({self.type_list(numbers)}) {{"
-        return "\n".join([head, *self.lines, "}", *self.functions.values()])
-
-
-def evaluate(module, start):
-    """The results of `main` and the variables' last values."""
-    functions, state = SymbolTable(module), dict(zip(NAMES, (11, 22, 33), strict=True))
-    simple = {
-        tf.IDENTITY_N: lambda *values: values,
-        tf.READ: lambda handle: [state[handle]],
-        tf.ASSIGN: lambda handle, value: state.update({handle: value + 0}),
-        "test.Bump": lambda handle: state.update({handle: state[handle] + 1}),
-        "test.Mix": lambda left, right: [(left * 31 + right * 7 + 5) % 1009],
-        "test.Next": lambda counter: [counter + 1],
-        "test.Continue": lambda counter, seen: [counter % 3 > 0 and seen % 5 > 0],
-        "test.Either": lambda number, *handles: [handles[number % 2]],
-    }
-
-    def run_block(block, args, values):
-        values.update(zip(block.args, args, strict=True))
-        for op in block.ops[:-1]:
-            results = run_op(op, [values[each] for each in op.operands], values)
-            values.update(zip(op.results, results or (), strict=True))
-        return [values[each] for each in block.terminator.operands]
-
-    def run_op(op, given, values):
-        if op.kind in simple:
-            return simple[op.kind](*given)
-        if op.kind == tf.VAR_HANDLE:
-            return [op.attrs.string("shared_name")]
-        blocks = op.regions or [functions[name].body for name in calls.callees_of(op)]
-        if op.kind in ("tf.If", tf.IF_REGION):
-            return run_block(blocks[given[0] % 2], given[1:], values)
-        if op.kind in ("tf.While", tf.WHILE_REGION):
-            while True:
-                verdict, *passed = run_block(blocks[0], given, values)
-                if not verdict:
-                    return passed or given
-                given = run_block(blocks[1], passed or given, values)
-        return run_block(blocks[0], given, values)
-
-    return run_block(functions["main"].body, [start], {}), state
-
-
-@pytest.mark.parametrize("hazards", [False, True])
-@pytest.mark.parametrize("seed", range(60))
-def test_lifting_keeps_results_and_variables(seed, hazards):
-    source = Writer(seed, hazards).module()
-    module, context = run(source, "tf-resource-op-lifting")
-    original = load(source)
-    for start in range(4):
-        assert evaluate(module, start) == evaluate(original, start)
-    if not hazards:
-        assert not context.warnings
-        inside = [op for each in module.body.find(device.CLUSTER) for op in each.walk()]
-        assert not any(value.type.is_resource for op in inside for value in op.operands)
+        return "\n".join([MODULE, head, *self.lines, "}", *self.functions.values(), "}"])
