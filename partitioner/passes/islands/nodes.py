@@ -144,3 +144,9 @@ def split_islands(graph: Block, islands: Sequence[Operation]) -> None:
     fetch.controls = [node for node in fetch.controls if node not in contents]
     replace_nodes(graph, contents)
     redirect_controls(graph, contents)
+
+
+def seen_from(holder: Operation, value: Value, outputs: Mapping[Value, Value]) -> Value:
+    """The output that stands for a value, unless that is the holder's own."""
+    output = outputs.get(value, value)
+    return value if output.op is holder else output

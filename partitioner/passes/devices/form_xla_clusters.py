@@ -1,0 +1,87 @@
+"""tf-xla-cluster-formation"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.diagnostics import GraphError, quote
+from partitioner.dialects import device, tf
+from partitioner.ir import Attr, Attrs, Builder, Function, Module, Operation
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.devices.launches import wrap_alone
+from partitioner.passes.outlining.outline import FUNCTION_NAME
+
+PARTITIONED_CALLS = tf.kinds("PartitionedCall StatefulPartitionedCall")
+_SOFT_PLACEMENT = "allow_soft_placement"
+
+
+@dataclass(frozen=True)
+class FormXlaClusters(Pass):
+    """Puts each outermost call that asks to be compiled into a `tf_device.cluster`.
+
+    Those are the partitioned calls with `_xla_compile_device_type`, which is what
+    `_XlaMustCompile` becomes, that an entry function reaches. The callees of the other partitioned
+    calls on the way get `tf._noinline`, so that they still run concurrently. An entry function that
+    has the attribute itself becomes one cluster.
+    """
+
+    name = "tf-xla-cluster-formation"
+
+    def run(self, module: Module, context: Context) -> None:
+        marks = {"tf.entry_function", "tf_saved_model.initializer_type"}
+        entries = [each for each in module.functions if not marks.isdisjoint(each.attrs)]
+        for callee in form_xla_clusters(CallGraph(module), entries, context):
+            callee.attrs = callee.attrs.updated({"tf._noinline": True})
+
+
+def form_xla_clusters(
+    calls: CallGraph, entries: Sequence[Function], context: Context
+) -> list[Function]:
+    """Returns the callees of the partitioned calls that stay outside the clusters."""
+    pending = [each for each in entries if tf.DEVICE_TYPE_TAG not in each.attrs]
+    seen = set(pending)
+    compiled: dict[Operation, None] = {}
+    uncompiled = []
+    while pending:
+        for op, name in calls.calls_in[pending.pop()]:
+            callee = calls.functions.get(name)
+            is_partitioned = op.kind in PARTITIONED_CALLS and name == op.attrs.symbol("f")
+            if op.kind == device.CLUSTER_FUNC or op.enclosing(device.CLUSTER):
+                continue
+            if is_partitioned and callee is None:
+                message = f"The function {quote(name)}, which {op.label} calls, is not defined."
+                raise GraphError("missing-callee", message, "Add it, or correct the name.", op)
+            if op.kind in PARTITIONED_CALLS and tf.DEVICE_TYPE_TAG in op.attrs:
+                compiled[op] = None
+            elif callee is not None:
+                if is_partitioned:
+                    uncompiled.append(callee)
+                if callee not in seen:
+                    seen.add(callee)
+                    pending.append(callee)
+    for op, cluster in zip(compiled, wrap_alone(list(compiled), device.CLUSTER), strict=True):
+        cluster.attrs = _cluster_attrs(op.attrs, op.attrs.symbol("f"), True)
+        context.decide(op, "moved", "it asks to be compiled, so it is an XLA cluster")
+    for function in entries:
+        if tf.DEVICE_TYPE_TAG in function.attrs:
+            _wrap_body(function)
+    return uncompiled
+
+
+def _cluster_attrs(attrs: Attrs, name: str, soft_placement: "Attr | None") -> Attrs:
+    kept = attrs.without(*[key for key in attrs if key != tf.DEVICE and not key.startswith("_")])
+    placement = {} if soft_placement is None else {_SOFT_PLACEMENT: soft_placement}
+    return kept.updated({FUNCTION_NAME: name, **placement})
+
+
+def _wrap_body(function: Function) -> None:
+    *ops, end = function.body.ops
+    if len(ops) == 1 and ops[0].kind == device.CLUSTER:
+        return
+    function.body.set_ops([end])
+    name, placement = f"{function.name}_cluster_func", function.attrs.get(_SOFT_PLACEMENT)
+    attrs = _cluster_attrs(function.attrs, name, placement)
+    types = [value.type for value in end.operands]
+    cluster = Builder.before(end, function).create(device.CLUSTER, (), types, attrs)
+    cluster.add_region().set_ops([*ops, Operation(device.RETURN, list(end.operands))])
+    end.set_operands(list(cluster.results))

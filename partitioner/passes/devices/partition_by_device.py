@@ -1,0 +1,76 @@
+"""partition-by-device"""
+
+from dataclasses import dataclass
+
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.analysis.effects import EffectAnalysis
+from partitioner.diagnostics import quote
+from partitioner.dialects import device, tf
+from partitioner.ir import Block, Function, Module, Operation
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.devices.form_xla_clusters import form_xla_clusters
+from partitioner.passes.devices.grouping import (
+    Groups,
+    group_by_turns,
+    group_in_listed_order,
+    needs_of,
+)
+from partitioner.passes.devices.launches import apply_groups, launch_device
+
+
+@dataclass(frozen=True)
+class PartitionByDevice(Pass):
+    """Partitions a graph that has no TPU cluster by the devices that it names.
+
+    Calls that ask to be compiled become clusters, as in tf-xla-cluster-formation. The other ops
+    that name a device go into launches, under the canonical spelling of its name. Ops may leave
+    their listed order to make fewer launches than tf-device-cluster-formation, but conflicting
+    effects keep theirs. A graph with a TPU cluster is left as it is.
+    """
+
+    name = "partition-by-device"
+
+    def run(self, module: Module, context: Context) -> None:
+        clusters = module.body.find(device.CLUSTER, device.CLUSTER_FUNC)
+        if any(_is_for_tpu(cluster) for cluster in clusters):
+            return
+        calls = CallGraph(module)
+        entries = [each for each in module.functions if each.name not in calls.callers]
+        form_xla_clusters(calls, entries, context)
+        analysis = EffectAnalysis(module)
+        plans: list[tuple[Block, Groups, list[str]]] = []
+        blocks = [function.body for function in _host_functions(calls)]
+        for block in blocks:  # The list grows as it is read.
+            devices = [launch_device(op) for op in block.ops[:-1]]
+            for op, name in zip(block.ops, devices, strict=False):
+                if not name and op.kind in tf.REGION_OPS:
+                    blocks += op.regions
+            if any(devices):
+                plans.append((block, _fewest_groups(block, devices, analysis), devices))
+        for plan in plans:
+            for launch in apply_groups(*plan):
+                reason = f"it names the device {quote(tf.device_of(launch))}"
+                for op in launch.body.ops[:-1]:
+                    context.decide(op, "moved", reason)
+
+
+def _is_for_tpu(cluster: Operation) -> bool:
+    return tf.is_tagged(cluster.attrs) or cluster.attrs.get(tf.DEVICE_TYPE_TAG, "TPU") == "TPU"
+
+
+def _host_functions(calls: CallGraph) -> list[Function]:
+    """The functions that no cluster calls. XLA places the ops of the others."""
+    compiled = [
+        calls.functions[name]
+        for named in calls.calls_in.values()
+        for op, name in named
+        if name in calls.functions
+        and (op.kind == device.CLUSTER_FUNC or op.enclosing(device.CLUSTER))
+    ]
+    on_device = set(calls.callees_first(compiled))
+    return [each for each in calls.functions.module.functions if each not in on_device]
+
+
+def _fewest_groups(block: Block, devices: list[str], analysis: EffectAnalysis) -> Groups:
+    needs = needs_of(block, analysis)
+    return min(group_in_listed_order(devices, needs), group_by_turns(devices, needs), key=len)

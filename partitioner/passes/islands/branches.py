@@ -1,0 +1,77 @@
+"""What unrolling a replicate and a parallel_execute have in common."""
+
+from collections.abc import Callable, Sequence
+
+from partitioner.dialects import executor, tf
+from partitioner.ir import Block, Builder, Function, Operation, Value
+from partitioner.ir.rewrite import map_attrs, replace_values
+from partitioner.passes.islands import nodes
+
+Expand = Callable[[Operation], tuple[list[Operation], list[Value]]]
+"""Gives an op's branches as detached islands, and the values that stand for its results."""
+
+
+def unroll(function: Function, kind: str, letter: str, expand: Expand, legacy: bool) -> None:
+    """Replaces each node that is, or only wraps, an op of `kind` by an island for each branch."""
+    graphs: dict[Block, dict[Operation, Operation]] = {}
+    for op in function.body.find(kind):
+        node = op.parent if op.parent and op.parent.kind == executor.ISLAND else op
+        if executor.is_graph(node.block) and nodes.wrapped_op(node) is op:
+            graphs.setdefault(node.block, {})[node] = op
+    # Inner graphs go first, since the copies of an outer op are not in the list.
+    groups = {
+        op: n for n, op in enumerate([op for each in graphs.values() for op in each.values()])
+    }
+    for graph, found in reversed(graphs.items()):
+        awaited = {each for node in graph.ops for each in node.controls}
+        replacements: dict[Operation, list[Operation]] = {}
+        values: dict[Value, Value] = {}
+        branches: list[Operation] = []
+        for node, op in found.items():
+            islands, results = expand(op)
+            values.update(zip(node.results, results, strict=True))
+            gate = nodes.token_gate(node) if node is not op else []
+            for index, island in enumerate(islands):
+                island.controls = [*node.controls, *gate]
+                if not legacy:
+                    _mark(island, op, f"{letter}{groups[op]}:{index}")
+            replacements[node] = [*gate, *islands]
+            if node in awaited:
+                replacements[node].append(nodes.new_island([], [], op))
+                replacements[node][-1].controls = islands
+            branches += islands
+        for node, new in replacements.items():
+            graph.extend(new, node)
+            node.erase()
+        replace_values(values)
+        nodes.redirect_controls(graph, {node: new[-1:] for node, new in replacements.items()})
+        if legacy:
+            _fetch_unused(graph, branches)
+        else:
+            nodes.split_islands(graph, [each for each in branches if len(each.body.ops) > 1])
+
+
+def branch_island(
+    ops: Sequence[Operation], returned: Sequence[Value], results: Sequence[Value], source: Operation
+) -> Operation:
+    """An island that yields `returned` with the types of `results`."""
+    island = nodes.new_island(ops, returned, source)
+    end = island.body.terminator
+    for index, (value, result) in enumerate(zip(returned, results, strict=True)):
+        if value.type is not result.type:
+            end.set_operand(index, tf.cast(Builder.before(end, source), value, result.type))
+            island.results[index].type = result.type
+    return island
+
+
+def _mark(island: Operation, op: Operation, branch: str) -> None:
+    outer = op.attrs.string(nodes.PARALLEL_IDS)
+    ids = {nodes.PARALLEL_IDS: f"{outer},{branch}" if outer else branch}
+    map_attrs(island.body.ops, lambda attrs: attrs.updated(ids))
+
+
+def _fetch_unused(graph: Block, branches: list[Operation]) -> None:
+    """Makes the branches that nothing waits for run all the same."""
+    awaited = {each for node in graph.ops for each in node.controls}
+    unused = [each for each in branches if each not in awaited and not each.is_used]
+    graph.terminator.controls = [*graph.terminator.controls, *unused]

@@ -1,0 +1,55 @@
+"""tf-replica-id-to-device-ordinal"""
+
+from dataclasses import dataclass
+
+from partitioner.diagnostics import GraphError
+from partitioner.dialects import tf
+from partitioner.dialects.device_names import parse_device
+from partitioner.ir import Module, Operation
+from partitioner.passes.base import Context, Pass
+
+REPLICA_ID = "_xla_replica_id"
+ENQUEUES = tf.kinds(
+    "EnqueueTPUEmbeddingArbitraryTensorBatch EnqueueTPUEmbeddingRaggedTensorBatch"
+    " EnqueueTPUEmbeddingSparseTensorBatch"
+)
+_ORDINAL = "device_ordinal"
+
+
+@dataclass(frozen=True)
+class ReplicaIdToDeviceOrdinal(Pass):
+    """Tells each embedding enqueue whose `device_ordinal` is open which core of its host it feeds.
+
+    That is its `_xla_replica_id` modulo the number of TPU cores on a host, as the module's
+    `tf.devices` lists them. A function's only enqueue feeds core 0.
+    """
+
+    name = "tf-replica-id-to-device-ordinal"
+
+    def run(self, module: Module, context: Context) -> None:
+        cores = _cores_per_host(module) if module.body.find(*ENQUEUES) else 0
+        for function in module.functions if cores else ():
+            enqueues = function.body.find(*ENQUEUES)
+            for op in enqueues:
+                if op.attrs.integer(_ORDINAL, -1) == -1:
+                    replica = _replica(op) if len(enqueues) > 1 else 0
+                    op.attrs = op.attrs.updated({_ORDINAL: replica % cores})
+
+
+def _cores_per_host(module: Module) -> int:
+    listed = module.attrs.array("tf.devices") or module.attrs.dictionary("tf.devices")
+    names = [parse_device(each) for each in listed if isinstance(each, str)]
+    cores = [name for name in dict.fromkeys(names) if name and name.type == "TPU"]
+    return len(cores) // len({name[:3] for name in cores}) if cores else 0
+
+
+def _replica(op: Operation) -> int:
+    replica = op.attrs.integer(REPLICA_ID, -1)
+    if replica < 0:
+        raise GraphError(
+            "missing-replica-id",
+            f"Nothing says which core {op.label} feeds.",
+            f"Set its `{_ORDINAL}`, or run tf-replicate-to-island first.",
+            op,
+        )
+    return replica

@@ -1,0 +1,86 @@
+"""tf-replicate-to-island"""
+
+from dataclasses import dataclass
+
+from partitioner.diagnostics import GraphError, quote
+from partitioner.dialects import device, tf
+from partitioner.dialects.device_names import parse_device
+from partitioner.ir import Attrs, Block, Builder, Module, Operation, Value
+from partitioner.ir.rewrite import clone_block
+from partitioner.ir.types import I64, tensor_type
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.islands.branches import branch_island, unroll
+from partitioner.passes.islands.device_ordinals import ENQUEUES, REPLICA_ID
+
+_ORDINAL_PLACEHOLDER = "tf._TPUDeviceOrdinalPlaceholder"
+_ORDINAL = tensor_type(I64, ())
+MOST_UNROLLED_OPS = 5_000_000
+
+
+@dataclass(frozen=True)
+class ReplicateToIslands(Pass):
+    """Replaces each node of a graph that is a `tf_device.replicate` by a copy for each replica.
+
+    In a copy, virtual devices become that replica's devices, `_TPUDeviceOrdinalPlaceholder` becomes
+    the number of its core, and embedding enqueues get its `_xla_replica_id`.
+
+    Each copy is an island, and the fetch waits for those that nothing else does. With
+    `legacy-graph-export=false` each op becomes a node instead, with its replica in
+    `_parallel_execution_ids`, for tf-executor-update-control-dependencies to put in order.
+    """
+
+    name = "tf-replicate-to-island"
+
+    legacy_graph_export: bool = True
+
+    def run(self, module: Module, context: Context) -> None:
+        for function in module.functions:
+            unroll(function, device.REPLICATE, "r", _expand, self.legacy_graph_export)
+
+
+def _expand(op: Operation) -> tuple[list[Operation], list[Value]]:
+    view = device.Replicate(op)
+    if view.n * len(op.body.walk()) > MOST_UNROLLED_OPS:
+        message = f"Unrolling {op.label} would make more than {MOST_UNROLLED_OPS:,} ops."
+        raise GraphError("too-many-ops", message, "Outline its clusters first.", op)
+    inputs = {arg: view.operands_for(arg) for arg in op.body.args}
+    islands = []
+    for replica in range(view.n):
+        body = Block()
+        given: dict[Value, Value] = {arg: each[replica % len(each)] for arg, each in inputs.items()}
+        clone_block(op.body, body, given)
+        _specialize(body, op.attrs.dictionary("devices"), replica)
+        *ops, end = body.ops
+        islands.append(branch_island(ops, end.operands, op.results[replica :: view.n], op))
+        end.set_operands([])
+    outputs = range(len(op.body.terminator.operands))
+    return islands, [island.results[index] for index in outputs for island in islands]
+
+
+def _specialize(body: Block, devices: Attrs, replica: int) -> None:
+    for op in body.walk():
+        if op.name:
+            op.name = f"{op.name}/replica_{replica}"
+        if op.kind in ENQUEUES:
+            op.attrs = op.attrs.updated({REPLICA_ID: replica})
+        if op.kind == _ORDINAL_PLACEHOLDER and len(op.results) == 1:
+            ordinal = Builder.before(op).constant(_ordinal(op, devices, replica), _ORDINAL)
+            tf.forward_values({op.result: ordinal})
+            op.erase()
+        elif names := devices.array(tf.device_of(op)):
+            op.attrs = op.attrs.updated({tf.DEVICE: names[replica]})
+
+
+def _ordinal(placeholder: Operation, devices: Attrs, replica: int) -> int:
+    alias = f"{tf.REPLICATED_CORE}_{placeholder.attrs.integer('logical_core')}"
+    names = devices.array(alias)
+    name = parse_device(str(names[replica])) if names else None
+    if name is None or name.number is None:
+        raise GraphError(
+            "missing-device",
+            f"The replicate names no numbered device as {quote(alias)} for replica {replica},"
+            f" which {placeholder.label} needs.",
+            "Run tf-tpu-rewrite first, or list the cores in the replicate's `devices`.",
+            placeholder,
+        )
+    return name.number
