@@ -34,6 +34,12 @@ class FormXlaClusters(Pass):
             callee.attrs = callee.attrs.updated({"tf._noinline": True})
 
 
+def is_xla_cluster(cluster: Operation) -> bool:
+    """Whether a cluster is not for a TPU."""
+    attrs = cluster.attrs
+    return not tf.is_tagged(attrs) and attrs.get(tf.DEVICE_TYPE_TAG, "TPU") != "TPU"
+
+
 def form_xla_clusters(
     calls: CallGraph, entries: Sequence[Function], context: Context
 ) -> list[Function]:

@@ -6,9 +6,9 @@ from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import quote
 from partitioner.dialects import device, tf
-from partitioner.ir import Block, Function, Module, Operation
+from partitioner.ir import Block, Function, Module
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.devices.form_xla_clusters import form_xla_clusters
+from partitioner.passes.devices.form_xla_clusters import form_xla_clusters, is_xla_cluster
 from partitioner.passes.devices.grouping import (
     Groups,
     group_by_turns,
@@ -32,7 +32,7 @@ class PartitionByDevice(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         clusters = module.body.find(device.CLUSTER, device.CLUSTER_FUNC)
-        if any(_is_for_tpu(cluster) for cluster in clusters):
+        if not all(is_xla_cluster(cluster) for cluster in clusters):
             return
         calls = CallGraph(module)
         entries = [each for each in module.functions if each.name not in calls.callers]
@@ -52,10 +52,6 @@ class PartitionByDevice(Pass):
                 reason = f"it names the device {quote(tf.device_of(launch))}"
                 for op in launch.body.ops[:-1]:
                     context.decide(op, "moved", reason)
-
-
-def _is_for_tpu(cluster: Operation) -> bool:
-    return tf.is_tagged(cluster.attrs) or cluster.attrs.get(tf.DEVICE_TYPE_TAG, "TPU") == "TPU"
 
 
 def _host_functions(calls: CallGraph) -> list[Function]:

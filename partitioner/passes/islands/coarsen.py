@@ -1,6 +1,5 @@
 """tf-executor-island-coarsening"""
 
-import heapq
 from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -76,7 +75,7 @@ def _groups(ops: Sequence[Operation]) -> dict[Operation, _Group]:
     count = -1
     while count != len(groups):
         count = len(groups)
-        for upwards in (False, True):
+        for upwards in (True, False):
             edges = _sweep(groups, edges, conditions, upwards)
     return {ops[at]: group for at, group in groups.items()}
 
@@ -85,24 +84,16 @@ def _sweep(
     groups: dict[int, _Group], edges: set[tuple[int, int]], conditions: list[Hashable], up: bool
 ) -> set[tuple[int, int]]:
     """Merges each group into its nearest neighbour above or below. Returns the edges left."""
-    sign = -1 if up else 1
-    nearest: dict[int, list[int]] = {at: [] for at in groups}
+    neighbours: dict[int, list[int]] = {}
     for source, target in edges:
-        heapq.heappush(nearest[target if up else source], sign * (source if up else target))
+        neighbours.setdefault(target if up else source, []).append(source if up else target)
     merged_into: dict[int, int] = {}
-    for at in sorted(groups, reverse=up):
-        heap = nearest.pop(at)
-        while heap and sign * heap[0] == at:
-            heapq.heappop(heap)
-        if heap and conditions[other := sign * heap[0]] == conditions[at]:
-            merged_into[at] = other
-            group = groups.pop(at)
-            groups[other] = _joined(groups[other], group) if up else _joined(group, groups[other])
-            smaller, nearest[other] = sorted((heap, nearest[other]), key=len)
-            for each in smaller:
-                heapq.heappush(nearest[other], each)
-    for at, other in reversed(merged_into.items()):
-        merged_into[at] = merged_into.get(other, other)
+    for at in sorted(neighbours, reverse=not up):
+        nearest = (max if up else min)([merged_into.get(each, each) for each in neighbours[at]])
+        if conditions[nearest] == conditions[at]:
+            merged_into[at] = nearest
+            mine, theirs = groups.pop(at), groups[nearest]
+            groups[nearest] = _joined(theirs, mine) if up else _joined(mine, theirs)
     moved = {(merged_into.get(a, a), merged_into.get(b, b)) for a, b in edges}
     return {(source, target) for source, target in moved if source != target}
 

@@ -1,0 +1,93 @@
+"""The tensors that must be copied from one device to another."""
+
+import math
+import re
+
+import msgspec
+
+from partitioner.dialects import device, executor, tf
+from partitioner.dialects.device_names import canonical_device, parse_device
+from partitioner.ir import Argument, Block, Module, Type, Value
+
+_BITS = re.compile(r"(?:[su]?i|b?f)(\d{1,4})(?:E\w+)?|!tf_type\.qu?int(\d+)")
+_PASSES_ON = frozenset({device.LAUNCH, device.CLUSTER, executor.GRAPH, executor.ISLAND})
+
+
+class Transfer(msgspec.Struct):
+    function: str
+    value: str
+    """The node that makes it, as `name` or `name:1`, or the function's argument."""
+    source: str = msgspec.field(name="from")
+    target: str = msgspec.field(name="to")
+    bytes: int | None
+    """None unless the shape and the size of an element are known."""
+
+
+def find_transfers(module: Module) -> list[Transfer]:
+    """One entry for each value and each other device that uses it, in order of first use.
+
+    An op is on the device that it or its launch names. Ops that name none are left out, and so is
+    what a TPU cluster or a replicate holds. Two names that could be one device count as one.
+    """
+    found: list[Transfer] = []
+    for function in module.functions:
+        homes: dict[Value, tuple[Value, str]] = {
+            arg: (arg, canonical_device(name))
+            for arg in function.args
+            if (name := arg.attrs.string("tf.device"))
+        }
+        uses: dict[tuple[Value, str, str], None] = {}
+        _visit(function.body, "", homes, uses)
+        found += [
+            Transfer(function.name, _name(value), source, target, size_in_bytes(value.type))
+            for value, source, target in uses
+        ]
+    return found
+
+
+def _visit(
+    block: Block,
+    outer: str,
+    homes: dict[Value, tuple[Value, str]],
+    uses: dict[tuple[Value, str, str], None],
+) -> None:
+    """`homes` holds, for each value with a device, the value that it stands for and that device."""
+    for op in block.ops[:-1]:
+        here = canonical_device(tf.device_of(op)) or outer
+        if here:
+            for value in op.operands:
+                if value in homes and _differ(homes[value][1], here):
+                    uses[(*homes[value], here)] = None
+            homes.update({result: (result, here) for result in op.results})
+        if op.regions and op.kind != device.REPLICATE and not tf.is_tagged(op.attrs):
+            for region in op.regions:
+                _visit(region, here, homes, uses)
+            if op.kind in _PASSES_ON:
+                pairs = zip(op.results, op.body.terminator.operands, strict=False)
+                homes.update({result: homes[value] for result, value in pairs if value in homes})
+
+
+def _differ(left: str, right: str) -> bool:
+    if left == right:
+        return False
+    first, second = parse_device(left), parse_device(right)
+    if first is None or second is None:
+        return True
+    return any(None not in (a, b) and a != b for a, b in zip(first, second, strict=True))
+
+
+def _name(value: Value) -> str:
+    if isinstance(value, Argument):
+        return value.name or f"argument {value.index}"
+    assert value.op is not None
+    name = value.op.origin or value.op.kind
+    return f"{name}:{value.index}" if value.index else name
+
+
+def size_in_bytes(type: Type) -> int | None:
+    element = type.element.text
+    parts = 2 if element.startswith("complex<") else 1
+    found = _BITS.fullmatch(element.removeprefix("complex<").removesuffix(">"))
+    if found is None or type.shape is None or not type.is_static:
+        return None
+    return math.prod(type.shape) * parts * math.ceil(int(found[1] or found[2]) / 8)

@@ -1,0 +1,47 @@
+"""dissolve-xla-clusters"""
+
+from dataclasses import dataclass
+
+from partitioner.dialects import device, executor, tf
+from partitioner.ir import Attrs, Module, SymbolTable
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.devices.form_xla_clusters import PARTITIONED_CALLS, is_xla_cluster
+from partitioner.passes.outlining.outline import outline_all
+
+_CALL_DEFAULTS = {"config": "", "config_proto": "", "executor_type": ""}
+
+
+@dataclass(frozen=True)
+class DissolveXlaClusters(Pass):
+    """Turns each cluster for XLA on a CPU or GPU into a call with `_XlaMustCompile`.
+
+    TensorFlow's runtime compiles such a call by itself. TPU clusters are left as they are.
+    """
+
+    name = "dissolve-xla-clusters"
+
+    def run(self, module: Module, context: Context) -> None:
+        clusters = [op for op in module.body.find(device.CLUSTER) if is_xla_cluster(op)]
+        others = []
+        for cluster in clusters:
+            call, end = cluster.body.ops[0], cluster.body.terminator
+            is_call = call.kind in PARTITIONED_CALLS and call.next is end
+            if is_call and not executor.is_graph(cluster.block):
+                call.attrs = _must_compile(call.attrs, cluster.attrs)
+                call.move_before(cluster)
+                tf.forward_values(dict(zip(cluster.results, end.operands, strict=True)))
+                cluster.erase()
+            else:
+                others.append(cluster)
+        if others:
+            outline_all(others, device.CLUSTER_FUNC, SymbolTable(module))
+        for op in module.body.find(device.CLUSTER_FUNC):
+            if is_xla_cluster(op) and "func" in op.attrs:
+                attrs = op.attrs.updated({**_CALL_DEFAULTS, "f": op.attrs["func"]})
+                op.attrs = _must_compile(attrs.without("func", "allow_soft_placement"), op.attrs)
+                op.set_kind("tf.StatefulPartitionedCall")
+
+
+def _must_compile(call: Attrs, cluster: Attrs) -> Attrs:
+    placement = {tf.DEVICE: name} if (name := cluster.string(tf.DEVICE)) else {}
+    return call.without(tf.DEVICE_TYPE_TAG).updated({**placement, "_XlaMustCompile": True})
