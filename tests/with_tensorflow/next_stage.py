@@ -21,7 +21,6 @@ from benchmarks.reference import tf_reference
 
 NEXT_STAGE = "tfrt-lower-cluster-to-runtime-ops-tpu"
 HOST = "/job:localhost/replica:0/task:0/device:"
-DEVICES = ["CPU:0", "TPU_SYSTEM:0", *[f"TPU:{core}" for core in range(8)]]
 STRING = r'"(?:[^"\\]|\\.)*"'
 
 
@@ -50,8 +49,12 @@ def tensorflow(text, passes):
     return done.stdout
 
 
-def with_devices(text):
-    names = ", ".join(f'"{HOST}{each}"' for each in DEVICES)
+def with_devices(text, source):
+    """Adds one host with eight cores, or with one for each replica if there is no topology."""
+    replicas = int(re.search(r"num_replicas = (\d+)", source)[1])
+    cores = range(replicas if 'topology = ""' in source else 8)
+    devices = ["CPU:0", "TPU_SYSTEM:0", *[f"TPU:{core}" for core in cores]]
+    names = ", ".join(f'"{HOST}{each}"' for each in devices)
     return text.replace("module attributes {", f"module attributes {{tf.devices = [{names}], ", 1)
 
 
@@ -76,7 +79,7 @@ def shardings(printed):
 
 def check(url, source, pipeline):
     ours = post(url, source, pipeline)
-    lowered = tensorflow(with_devices(ours), NEXT_STAGE)
+    lowered = tensorflow(with_devices(ours, source), NEXT_STAGE)
     if "tf_device.cluster" in lowered or '"tf.TPUExecute' not in lowered:
         raise Failed("the next stage left a cluster, or made no execute op")
     if re.search(r"num_cores_per_replica = (?!1\b)", source):

@@ -34,11 +34,11 @@ class AnnotateReplication(Pass):
                 continue
             if replicate not in replicas:
                 replicas[replicate] = _Replicas(replicate, analysis)
-            same = [i for i, each in enumerate(call.operands) if replicas[replicate].agree_on(each)]
+            same = {i for i, each in enumerate(call.operands) if replicas[replicate].agree_on(each)}
             if same:
-                args = callees.own(call).args
-                for index in same:
-                    args[index].attrs = args[index].attrs.updated({SAME_DATA: True})
+                for arg in callees.own(call).args:
+                    if arg.index in same:
+                        arg.attrs = arg.attrs.updated({SAME_DATA: True})
 
 
 class _Replicas:

@@ -4,7 +4,7 @@ import functools
 from collections import Counter
 
 from partitioner.analysis.call_graph import CallGraph
-from partitioner.diagnostics import count, quote
+from partitioner.diagnostics import quote
 from partitioner.dialects import device, tf
 from partitioner.ir import Function, Module, Operation, SymbolTable, Value
 from partitioner.ir.attributes import Symbol
@@ -24,23 +24,16 @@ class Callees:
         callers = CallGraph(self._module).callers
         return Counter({name: len(ops) for name, ops in callers.items()})
 
-    def of(self, call: Operation) -> Function:
+    def own(self, call: Operation) -> Function:
+        """The function, to be changed: a copy if others use it, since a fact holds for one call.
+
+        As in TensorFlow, nothing has checked that its signature fits the call.
+        """
         name = call.attrs.symbol("func")
-        if name not in self.functions:
+        function = self.functions.get(name)
+        if function is None:
             problem = f"calls {quote(name)}, which is not defined"
             raise invalid(call, problem, "Add it, or correct the name.", "missing-callee")
-        return self.functions[name]
-
-    def own(self, call: Operation) -> Function:
-        """The function, to be changed: a copy if others use it, since a fact holds for one call."""
-        function = self.of(call)
-        inputs, outputs = len(function.args), len(function.result_types)
-        if (inputs, outputs) != (len(call.operands), len(call.results)):
-            problem = (
-                f"does not fit {quote(function.name)}, which has {count(inputs, 'argument')}"
-                f" and {count(outputs, 'result')}"
-            )
-            raise invalid(call, problem, "Give both the same signature.")
         if self._references[function.name] > 1:
             self._references[function.name] -= 1
             function = self.functions.add(clone_function(function, function.name))

@@ -33,9 +33,9 @@ class MarkAliases(Pass):
         callees, aliases = Callees(module), Aliases(module)
         for call in module.body.find(device.CLUSTER_FUNC):
             if pairs := _pairs(call, aliases):
-                args = callees.own(call).args
-                for index, output in pairs.items():
-                    args[index].attrs = args[index].attrs.updated({ALIAS: output})
+                for arg in callees.own(call).args:
+                    if arg.index in pairs:
+                        arg.attrs = arg.attrs.updated({ALIAS: pairs[arg.index]})
 
 
 def _pairs(call: Operation, aliases: Aliases) -> dict[int, int]:

@@ -5,6 +5,7 @@ from partitioner.analysis.aliases import Aliases, Variable
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Builder, Module, Operation, Value
 from partitioner.ir.types import types_agree
+from partitioner.ir.verifier import invalid
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.outlining.callees import Callees, made_by, sole_write
 from partitioner.passes.outlining.mark_aliases import may_change_shape
@@ -40,6 +41,9 @@ class ReadForWrite(Pass):
                     writes.append(write)
             if writes:
                 function = callees.own(call)
+                if len(function.args) != len(call.operands):
+                    problem = "has not as many inputs as its function has arguments"
+                    raise invalid(call, problem, "Give both the same signature.")
                 for write in writes:
                     handle, value = write.operands
                     function.body.add_argument(value.type)

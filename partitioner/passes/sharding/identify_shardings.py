@@ -1,6 +1,5 @@
 from dataclasses import dataclass
 
-from partitioner.diagnostics import quote
 from partitioner.dialects import device, sharding, tf
 from partitioner.dialects.sharding import Encoded, Kind
 from partitioner.ir import Attrs, Function, Module, Operation, Type, Value
@@ -51,11 +50,23 @@ class IdentifyShardings(Pass):
                 raise invalid(call, f"has no `{sharding.CORES}`", fix, "core-count")
             propagation = Propagation(callees.functions, cores_of(call))
             function = callees.own(call)
-            inside: _Found = [None] * (len(call.operands) + len(call.results))
+            ports = _Ports(call, function)
+            inside: _Found = [None] * len(ports.types)
             if is_annotated and not function.is_declaration:
-                returned = function.body.terminator.operands
-                inside = propagation.of_arguments(function.args) + propagation.of_results(returned)
-            _record(call, function, _choose(call, function, inside, context))
+                returned = function.body.terminator.operands[: len(ports.outputs)]
+                inside = propagation.of_arguments(ports.args) + propagation.of_results(returned)
+            _record(ports, _choose(ports, inside, context))
+
+
+class _Ports:
+    """The inputs and outputs that both a call and its function have."""
+
+    def __init__(self, call: Operation, function: Function) -> None:
+        self.call, self.function = call, function
+        self.args = function.args[: len(call.operands)]
+        self.inputs = call.operands[: len(self.args)]
+        self.outputs = outer_results(call)[: len(function.result_types)]
+        self.types = [arg.type for arg in self.args] + function.result_types[: len(self.outputs)]
 
 
 def _annotates(attrs: Attrs) -> bool:
@@ -63,30 +74,23 @@ def _annotates(attrs: Attrs) -> bool:
     return has_sharding or tf.REPLICATED_CORE in attrs.string(tf.DEVICE)
 
 
-def _choose(call: Operation, function: Function, inside: _Found, context: Context) -> list[Encoded]:
-    outside = [*map(_of_input, call.operands), *map(_of_output, outer_results(call))]
-    found = [
-        inner if outer is None else outer for outer, inner in zip(outside, inside, strict=True)
-    ]
-    chosen = _complete(call, function, found)
-    types = [arg.type for arg in function.args] + function.result_types
-    for index, (encoded, type) in enumerate(zip(chosen, types, strict=True)):
-        if found[index] is None:
-            continue
-        if obstacle := _obstacle(encoded, type, call.attrs.flag(sharding.USE_SPMD)):
-            is_input = index < len(call.operands)
-            what = (
-                call.operands[index].label if is_input else f"output {index - len(call.operands)}"
-            )
+def _choose(ports: _Ports, inside: _Found, context: Context) -> list[Encoded]:
+    call = ports.call
+    outside = [*map(_of_input, ports.inputs), *map(_of_output, ports.outputs)]
+    pairs = zip(outside, inside, strict=True)
+    chosen = _complete(ports, [inner if outer is None else outer for outer, inner in pairs])
+    use_spmd = call.attrs.flag(sharding.USE_SPMD)
+    for value, encoded, type in zip(ports.inputs + ports.outputs, chosen, ports.types, strict=True):
+        if obstacle := _obstacle(encoded, type, use_spmd):
             context.warn(
                 "sharding-ignored",
-                f"In {quote(function.name)}, {what} {obstacle}. SPMD is off for the cluster, and"
+                f"In the cluster of {call.label}, {value.label} {obstacle}. SPMD is off there, and"
                 " only partitioned inputs and outputs keep their shardings.",
                 "Replicate that value, or split it along dimensions that it has.",
                 call,
             )
             call.attrs = call.attrs.updated({sharding.USE_SPMD: False})
-            return _complete(call, function, outside)
+            return _complete(ports, outside)
     return chosen
 
 
@@ -103,14 +107,14 @@ def _of_output(value: Value) -> Encoded | None:
     return sharding.sharding_of(user) if user and user.kind == tf.PARTITIONED_OUTPUT else None
 
 
-def _complete(call: Operation, function: Function, known: _Found) -> list[Encoded]:
+def _complete(ports: _Ports, known: _Found) -> list[Encoded]:
     """Fills the gaps from aliases, and then with the default."""
-    found = list(known)
-    for arg in function.args:
+    call, found = ports.call, list(known)
+    for arg in ports.args:
         output = as_integer(arg.attrs.get(ALIAS))
-        if output is None or not 0 <= output < len(call.results):
+        if output is None or not 0 <= output < len(ports.outputs):
             continue
-        place = len(call.operands) + output
+        place = len(ports.inputs) + output
         before, after = found[arg.index], found[place]
         if before is None or after is None:
             found[arg.index] = found[place] = after if before is None else before
@@ -134,12 +138,13 @@ def _obstacle(encoded: Encoded, type: Type, use_spmd: bool) -> str:
     return ""
 
 
-def _record(call: Operation, function: Function, chosen: list[Encoded]) -> None:
-    inputs, outputs = tuple(chosen[: len(call.operands)]), tuple(chosen[len(call.operands) :])
-    call.attrs = call.attrs.updated(
+def _record(ports: _Ports, chosen: list[Encoded]) -> None:
+    inputs, outputs = tuple(chosen[: len(ports.inputs)]), tuple(chosen[len(ports.inputs) :])
+    ports.call.attrs = ports.call.attrs.updated(
         {sharding.INPUT_SHARDINGS: inputs, sharding.OUTPUT_SHARDINGS: outputs}
     )
-    for arg, each in zip(function.args, inputs, strict=True):
+    for arg, each in zip(ports.args, inputs, strict=True):
         arg.attrs = arg.attrs.updated({"mhlo.sharding": each})
-    pairs = zip(function.result_attrs, outputs, strict=True)
-    function.result_attrs = [attrs.updated({"mhlo.sharding": each}) for attrs, each in pairs]
+    result_attrs = ports.function.result_attrs
+    for index, each in enumerate(outputs):
+        result_attrs[index] = result_attrs[index].updated({"mhlo.sharding": each})

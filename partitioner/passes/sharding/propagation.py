@@ -6,9 +6,10 @@ from partitioner.diagnostics import count
 from partitioner.dialects import calls, sharding, tf
 from partitioner.dialects.device_names import parse_device
 from partitioner.dialects.sharding import Encoded
-from partitioner.ir import Function, Operation, SymbolTable, Type, Value
+from partitioner.ir import Function, Operation, SymbolTable, Value
+from partitioner.ir.attributes import Dense
 from partitioner.ir.rewrite import post_order
-from partitioner.ir.types import DYNAMIC
+from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.ir.verifier import invalid
 
 _SAME_SHAPE = tf.kinds(
@@ -118,7 +119,7 @@ class Propagation:
             if op.kind in _SAME_SHAPE or op.kind == tf.READ:
                 yield op.result
             elif op.kind in _BROADCASTING:
-                if _known_sizes(value.type) == _known_sizes(op.result.type) is not None:
+                if _has_shape_of_result(value, op):
                     yield op.result
             elif op.kind == tf.WHILE_REGION:
                 for index in self._indices(op, value):
@@ -147,5 +148,16 @@ class Propagation:
         return body.terminator.operands[value.index : value.index + 1] if body else []
 
 
-def _known_sizes(type: Type) -> list[int] | None:
-    return None if type.shape is None else [size for size in type.shape if size != DYNAMIC]
+def _has_shape_of_result(value: Value, op: Operation) -> bool:
+    """Whether an op that broadcasts leaves this operand's shape as it is."""
+    own, result = _shape(value), op.result.type.shape
+    if own is not None and result is not None:
+        return [n for n in own if n != DYNAMIC] == [n for n in result if n != DYNAMIC]
+    # Traced graphs have few shapes, so the other operand must tell.
+    others = [_shape(each) for each in op.operands if each is not value]
+    return all(each == () or (own is not None and each == own) for each in others)
+
+
+def _shape(value: Value) -> Dims | None:
+    constant = value.op.attrs.get("value") if value.op and value.op.kind == tf.CONST else None
+    return (constant if isinstance(constant, Dense) else value).type.shape

@@ -1,0 +1,13 @@
+// passes: tf-tpu-resource-read-for-write
+// A read before the first write would fail.
+func.func @main(%x: tensor<4xf32>) {
+  %v = "tf.VarHandleOp"() {container = "", shared_name = "v"} : () -> tensor<!tf_type.resource<tensor<4xf32>>>
+  %new = "tf_device.cluster_func"(%x) {func = @step} : (tensor<4xf32>) -> tensor<4xf32>
+  "tf.AssignVariableOp"(%v, %new) : (tensor<!tf_type.resource<tensor<4xf32>>>, tensor<4xf32>) -> ()
+  return
+}
+func.func private @step(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %y = "tf.Neg"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+// ----- unchanged
