@@ -8,6 +8,7 @@ from partitioner.dialects import device, tf
 INT, BOOL = "tensor<i32>", "tensor<i1>"
 HANDLE = "tensor<!tf_type.resource<tensor<i32>>>"
 NAMES = "abc"
+CONFIG = 'config = "", config_proto = "", executor_type = ""'
 STATEFUL = "is_stateless = false"
 ONE_CORE = '{num_cores_per_replica = 1, topology = "", device_assignment = []}'
 TWO_REPLICAS = "{n = 2 : i32, operandSegmentSizes = array<i32: 6, 0>}"
@@ -121,7 +122,7 @@ class Writer:
         elif choice == "either":
             results = self.op("test.Either", [given[0], *given[2:]], [HANDLE])
         elif choice == "call":
-            callee = f"{{f = {self.function('body', depth - 1)}}}"
+            callee = f"{{f = {self.function('body', depth - 1)}, {CONFIG}}}"
             results = self.op("tf.StatefulPartitionedCall", given, types, callee)
         elif choice == "if":
             yes, no = (self.function("body", depth - 1) for _ in range(2))
@@ -187,7 +188,7 @@ class Writer:
         for _ in range(2):
             is_replicated = self.host_ops and self.random.random() < 0.4
             numbers += (self.replicate if is_replicated else self.cluster)(numbers, handles)
-            callee = f"{{f = {self.function('body', 1)}}}"
+            callee = f"{{f = {self.function('body', 1)}, {CONFIG}}}"
             given = [start, numbers[-1], *handles[:2]]
             self.op("tf.StatefulPartitionedCall", given, [INT, INT, HANDLE, HANDLE], callee)
         self.op("func.return", numbers)

@@ -63,6 +63,8 @@ class Inliner:
         for op in ops:
             self._allowance.spend(self._weight(op, _is_in_cluster(op)), op)
         pending = list(reversed(ops))
+        # Users get their new values last: one op may use the results of thousands of calls.
+        results: dict[Value, Value] = {}
         while pending:
             op = pending.pop()
             functions, in_cluster = self._callees(op), _is_in_cluster(op)
@@ -81,9 +83,10 @@ class Inliner:
             copied = [
                 each
                 for site, function in zip(sites, functions, strict=True)
-                for each in _splice(site, function, in_cluster)
+                for each in _splice(site, function, in_cluster, results)
             ]
             pending += [each for each in reversed(copied) if each.kind in self.kinds]
+        _forward(_resolved(results))
 
     def _callees(self, op: Operation) -> list[Function]:
         return [self._graph.callee(op, name) for name in calls.callees_of(op)]
@@ -135,8 +138,13 @@ def _obstacle(function: Function) -> str:
     return "has a cluster that is not formed yet" if function.body.find(tf.METADATA) else ""
 
 
-def _splice(call: Operation, callee: Function, in_cluster: bool) -> list[Operation]:
-    """Replaces the call with a copy of the callee's ops, and returns those at any depth."""
+def _splice(
+    call: Operation, callee: Function, in_cluster: bool, results: dict[Value, Value]
+) -> list[Operation]:
+    """Replaces the call with a copy of the callee's ops, and returns those at any depth.
+
+    `results` gains the values that the call's results stand for.
+    """
     inherited: dict[str, Attr] = {key: call.attrs[key] for key in _TAGS if key in call.attrs}
     block, first = call.block, call.prev
     # Stand-ins have the arguments' types, so that users which need exactly those get a Cast.
@@ -162,7 +170,7 @@ def _splice(call: Operation, callee: Function, in_cluster: bool) -> list[Operati
         if returned[result.index].type is not result.type and not result.type.is_resource:
             value = returned[result.index]
             returned[result.index] = tf.cast(Builder.before(call), value, result.type)
-    _forward(dict(zip(call.results, returned, strict=True)))
+    results.update(zip(call.results, returned, strict=True))
 
     place = tf.device_of(call)
     op = (first.next if first else block.first) if inherited or place else None
@@ -174,7 +182,23 @@ def _splice(call: Operation, callee: Function, in_cluster: bool) -> list[Operati
     return copied
 
 
+def _resolved(links: dict[Value, Value]) -> dict[Value, Value]:
+    """Each value with the end of its chain of replacements."""
+    for value in links:
+        chain = []
+        while value in links:
+            chain.append(value)
+            value = links[value]
+        links.update(dict.fromkeys(chain, value))
+    return links
+
+
 def _forward(replacements: dict[Value, Value]) -> None:
+    for old, new in replacements.items():
+        if old.type is forms.PREDICATE and new.type is not old.type:
+            # The one input of a tf op that must be known to be a scalar.
+            for user in [each for each in old.users if each.kind == tf.IF_REGION]:
+                user.set_operands([tf.cast(Builder.before(user), new, old.type)])
     handles = {old: new for old, new in replacements.items() if old.type.is_resource}
     # A region may yield a handle of a more or less exact type, and a Cast would hide it.
     replace_values(handles, lambda user: user.kind == tf.YIELD)
