@@ -1,24 +1,50 @@
 """The named pipelines. A step is a pass, with its options, or another pipeline."""
 
+_ORDER_OPS = [
+    "tf-canonicalize-compile-and-replicate-attributes",
+    "tf-executor-graph-pruning{ops-to-preserve="
+    "tf.TPUReplicateMetadata,tf.TPUCompilationResult,tf.TPUReplicatedOutput}",
+    "tf-executor-to-functional-conversion",
+]
+
+_FORM_CLUSTERS = ["tf-tpu-cluster-formation", "tf-tpu-cleanup-cluster-attributes"]
+
+# From the user's graph to clusters that hold only what the TPU runs.
+_CLUSTER = [
+    "complete-hand-typed",
+    *_ORDER_OPS,
+    "tf-tpu-partitioned-op-conversion",
+    "tf-tpu-reorder-replicate-partitioned-inputs",
+    "assign-topology",
+    "preflight",
+    *_FORM_CLUSTERS,
+    "require-clusters",
+    "inline-in-clusters",
+    "tf-device-decompose-resource-ops-in-cluster",
+    "tf-resource-op-lifting",
+    "extract-shapes",
+    "tf-device-constant-sinking",
+    "partition-by-device",
+]
+
+# Sinking comes first: once the writes have left, the reads of shared variables can leave too.
+_THIN_REPLICATES = [
+    "tf-hoist-replicate-invariant-resource-writes",
+    "tf-replicate-invariant-op-hoisting",
+]
+
+_OUTLINE = [
+    "tf-device-cluster-outlining",
+    "tf-tpu-resource-read-for-write{trust-callers=false}",
+    "tf-device-mark-input-output-aliases",
+    "tf-tpu-sharding-identification",
+    "tf-tpu-resource-partition",
+]
+
 PIPELINES: dict[str, list[str]] = {
     "none": [],
-    "formation": [
-        "tf-canonicalize-compile-and-replicate-attributes",
-        "tf-executor-graph-pruning{ops-to-preserve="
-        "tf.TPUReplicateMetadata,tf.TPUCompilationResult,tf.TPUReplicatedOutput}",
-        "tf-executor-to-functional-conversion",
-        "tf-tpu-cluster-formation",
-        "tf-tpu-cleanup-cluster-attributes",
-    ],
-    "partition": [
-        "complete-hand-typed",
-        "formation",
-        "require-clusters",
-        "tf-device-decompose-resource-ops-in-cluster",
-        "tf-resource-op-lifting",
-        "extract-shapes",
-        "tf-device-constant-sinking",
-        "tf-hoist-replicate-invariant-resource-writes",
-        "tf-replicate-invariant-op-hoisting",
-    ],
+    "formation": [*_ORDER_OPS, *_FORM_CLUSTERS],
+    "partition": [*_CLUSTER, *_THIN_REPLICATES],
+    # A shared read is the same on all replicas only once the writes are sunk.
+    "bridge": [*_CLUSTER, *_OUTLINE, *_THIN_REPLICATES, "tf-annotate-parameter-replication"],
 }
