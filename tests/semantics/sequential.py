@@ -140,12 +140,12 @@ class Machine:
             assert given.pop() == "program"
         sent = op.attrs.string("send_key") or (key if "Send" in op.kind else None)
         awaited = op.attrs.string("recv_key") or (key if "Recv" in op.kind else None)
-        if sent:
+        # A transfer of no tensors is none.
+        if sent and given:
             assert not any(isinstance(each, str) for each in given), "a handle cannot be sent"
             self.channels[replica, sent].append(given)
             self.transfers += 1
-        # With no results to wait for, the device goes on at once.
-        if not awaited or (sent and not op.results):
+        if not (awaited and op.results):
             return []
         while not self.channels[replica, awaited]:
             yield
