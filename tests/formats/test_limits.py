@@ -10,6 +10,7 @@ from partitioner.diagnostics import GraphError, MalformedInputError, TooLargeErr
 from partitioner.formats.detect import read_module
 from partitioner.formats.mlir.writer import write_mlir
 from partitioner.limits import Limits
+from tests.formats.graphdefs import binary
 
 
 def as_json(ops):
@@ -21,7 +22,19 @@ def as_mlir(ops):
     return write_mlir(read_module(as_json(ops))).encode()
 
 
-FORMS = [as_json, as_mlir]
+def as_graphdef_json(ops):
+    return json.dumps({"node": [{"name": f"n{i}", "op": "NoOp"} for i in range(ops)]}).encode()
+
+
+def as_text(ops):
+    return "".join(f'node {{ name: "n{index}" op: "NoOp" }}\n' for index in range(ops)).encode()
+
+
+def as_binary(ops):
+    return binary(as_text(ops).decode())
+
+
+FORMS = [as_json, as_mlir, as_graphdef_json, as_text, as_binary]
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -52,6 +65,18 @@ def test_too_many_ops(form, ops):
     assert read_module(form(90), limits=Limits(max_ops=100)).functions
     with pytest.raises(TooLargeError, match="more than 100 ops"):
         read_module(form(ops), limits=Limits(max_ops=100))
+
+
+@pytest.mark.parametrize("form", [as_json, as_graphdef_json, as_text, as_binary])
+def test_too_many_ops_are_refused_before_they_are_decoded(form):
+    data = form(5000)
+    read_module(form(1))
+    tracemalloc.start()
+    with pytest.raises(TooLargeError):
+        read_module(data, limits=Limits(max_ops=100))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(data) // 4
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -1,7 +1,7 @@
 """Makes the ops and edges of one graph: the main one, or a function's."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from partitioner.diagnostics import Finding, GraphError, PartitionError, count, quote
@@ -30,6 +30,21 @@ _BY_DTYPE = {each.dtype: each for each in ELEMENTS.values() if not each.is_ref}
 _MOST_NAMES_SEARCHED = 5000
 
 
+def needed_for(roots: Iterable[Value | Operation], fed: Container[Value] = ()) -> set[Operation]:
+    """The nodes that must run for these values and nodes."""
+    pending = list(roots)
+    needed: set[Operation] = set()
+    while pending:
+        item = pending.pop()
+        op = item if isinstance(item, Operation) else None if item in fed else item.op
+        if op is not None and op not in needed:
+            needed.add(op)
+            pending += [*op.operands, *op.controls]
+            if op.kind == executor.SOURCE:
+                pending += op.results[1].users
+    return needed
+
+
 class Shared:
     """What the graphs of one input share."""
 
@@ -47,7 +62,7 @@ class Shared:
         try:
             try:
                 attrs = self.source.decode_attrs(node.attrs)
-                return make_template(node.op, node.device, attrs, self.definitions, self.budget)
+                return make_template(node, attrs, self.definitions, 4 * self.budget.limit)
             except RecursionError:
                 raise too_deep("Attributes") from None
         except PartitionError as error:
@@ -100,7 +115,7 @@ class Body:
                     value = found
                 operands.append(value)
                 found_dtypes.append(value.type.dtype)
-            if len(types) > 2:
+            if len(types) > 3:
                 shared.budget.spend(len(types) // 4)  # Four results weigh as much as an op.
             name = node.name
             op = Operation(kind, operands, types, attrs, name, mark)

@@ -64,7 +64,9 @@ class Definitions:
 
     def custom_op_list(self) -> bytes:
         """The brought OpDefs that a node has used, as a serialized OpList."""
-        op_list = message_class(_OP_LIST)(op=sorted(self._used, key=lambda each: each.name))
+        op_list = message_class(_OP_LIST)()
+        for each in sorted(self._used, key=lambda each: each.name):
+            op_list.op.add().ParseFromString(each.SerializeToString())  # It may be a lean class.
         return bytes(op_list.SerializeToString(deterministic=True))
 
 

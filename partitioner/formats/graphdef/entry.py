@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from partitioner.diagnostics import GraphError, UsageError, quote
 from partitioner.dialects import executor, tf
 from partitioner.formats.graphdef import marks
-from partitioner.formats.graphdef.body import Body, Shared
+from partitioner.formats.graphdef.body import Body, Shared, needed_for
 from partitioner.formats.graphdef.functions import prefixed
 from partitioner.ir import NO_ATTRS, Attr, Attrs, Function, Operation, Value, attrs_of
 from partitioner.ir.attributes import Shape
@@ -121,19 +121,9 @@ class _Entry:
         """Drops what a session would not run, such as the graphs that save and restore."""
         ops = self._body.ops
         metadata = {_cluster(op): op for op in ops if op.kind == tf.METADATA}
-        pending: list[Value | Operation] = list(fetched)
-        needed: set[Operation] = set()
-        while pending:
-            item = pending.pop()
-            op = item.op if isinstance(item, Value) else item
-            if op is None or op in needed or item in self._feeds:
-                continue
-            needed.add(op)
-            pending += [*op.operands, *op.controls]
-            if op.kind == executor.SOURCE:
-                pending += op.results[1].users
-            if (cluster := _cluster(op)) and cluster in metadata:
-                pending.append(metadata[cluster])
+        needed = needed_for(fetched, self._feeds)
+        clusters = {_cluster(op) for op in needed}
+        needed |= needed_for([op for tag, op in metadata.items() if tag in clusters], self._feeds)
         for op in ops:
             if op not in needed:
                 op.set_operands([])

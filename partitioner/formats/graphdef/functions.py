@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from partitioner.diagnostics import GraphError, quote
+from partitioner.dialects import calls
+from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.attributes import read_attributes
-from partitioner.formats.graphdef.body import Body, Shared
+from partitioner.formats.graphdef.body import Body, Shared, needed_for
 from partitioner.formats.graphdef.dtypes import element_type, reference_to
 from partitioner.formats.graphdef.source import Nodes
 from partitioner.formats.graphdef.templates import OUTPUT_SHAPES, shapes_in, with_handle_data
@@ -15,6 +17,8 @@ from partitioner.ir import Attr, Attrs, Function, Operation, Type, Value, attrs_
 from partitioner.ir.attributes import UNIT, string_attr
 from partitioner.ir.types import Dims, handle_type, tensor_type
 
+_ACTS = (Behaviour.WRITES_HANDLES, Behaviour.WORLD, Behaviour.UNKNOWN)
+_MAY_CALL_STATEFUL = calls.CALLERS - {"tf.PartitionedCall"}
 _USUAL_FIELDS = {"name", "input_arg", "output_arg", "control_output", "is_stateful"}
 
 
@@ -33,9 +37,12 @@ def read_function(source: Any, nodes: Nodes, shared: Shared, mark: int) -> Funct
     returned = [_returned(arg, source, body) for arg in signature.output_arg]
     names = dict.fromkeys([*signature.control_output, *sorted(source.control_ret)])
     control_ret = [(name, source.control_ret.get(name, name)) for name in names]
-    controls = [body.find(f"^{node}", function) for _, node in control_ret]
+    found = [body.find(f"^{node}", function) for _, node in control_ret]
+    controls = [each for each in found if isinstance(each, Operation)]
+    if unlisted := _unlisted_effects(body, [*returned, *controls]):
+        attrs[marks.UNLISTED_CONTROLS] = tuple(op.name for op in unlisted)
     body.type_undefined_ops()
-    body.finish(returned, [each for each in controls if isinstance(each, Operation)])
+    body.finish(returned, controls + unlisted)
     function.result_attrs = [prefixed({marks.NAME: arg.name}) for arg in signature.output_arg]
     if renamed := tuple((name, node) for name, node in control_ret if name != node):
         attrs[marks.CONTROL_RET] = renamed
@@ -90,6 +97,18 @@ def _returned(arg: Any, source: Any, body: Body) -> Value:
         message = f"The function {function.label} returns no {dtype} as {quote(arg.name)}."
         raise GraphError("type-mismatch", message, "Correct its `ret`.", function)
     return value
+
+
+def _unlisted_effects(body: Body, roots: list[Value | Operation]) -> list[Operation]:
+    """TensorFlow's executor runs a function's stateful nodes even if nothing waits for them."""
+    acting = [
+        op
+        for op in body.ops
+        if (behaviour_of(op.kind) in _ACTS or op.kind in _MAY_CALL_STATEFUL)
+        and not op.attrs.flag("is_stateless")
+    ]
+    needed = needed_for(roots) if not set(roots).issuperset(acting) else set(acting)
+    return [op for op in acting if op not in needed]
 
 
 def _is_unusual(signature: Any) -> bool:

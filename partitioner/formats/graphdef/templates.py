@@ -6,11 +6,11 @@ from typing import NamedTuple
 from partitioner.diagnostics import GraphError, count, quote
 from partitioner.dialects import calls, executor, tf
 from partitioner.dialects.op_table import ArgumentInfo, op_info
-from partitioner.formats.bounds import OpBudget
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.attributes import has_kind
 from partitioner.formats.graphdef.definitions import Definition, Definitions
 from partitioner.formats.graphdef.dtypes import BY_NAME, reference_to, value_type
+from partitioner.formats.graphdef.source import Node
 from partitioner.formats.graphdef.tensors import constant_type
 from partitioner.ir import Attr, Attrs, Type, attrs_of
 from partitioner.ir.attributes import UNIT, Dense, Opaque, Shape, Symbol, symbols_in
@@ -52,8 +52,10 @@ class Template(NamedTuple):
 
 
 def make_template(
-    op: str, device: str, given: dict[str, Attr], definitions: Definitions, budget: OpBudget
+    node: Node, given: dict[str, Attr], definitions: Definitions, most_results: int
 ) -> Template:
+    """It serves every node with the same op, device and attributes."""
+    op, device = node.op, node.device
     if not op or not op.isprintable():
         raise GraphError("invalid-op", f"{quote(op)} is not an op.", "Name an op such as MatMul.")
     if given.get(tf.DEVICE, device) != device and device:
@@ -70,7 +72,7 @@ def make_template(
     elements: list[Type] = []
     outputs = {}
     for arg in definition.outputs:
-        some = _elements(arg, attrs, budget)
+        some = _elements(arg, attrs, most_results - len(elements))
         if some is None:
             wanted = [arg.type_attr, arg.number_attr, arg.type_list_attr]
             missing = " and ".join(quote(name) for name in wanted if name and name not in attrs)
@@ -78,7 +80,7 @@ def make_template(
             raise GraphError("invalid-attribute", message, "Add the attribute.")
         outputs[arg.name] = range(len(elements), len(elements) + len(some))
         elements += map(reference_to, some) if arg.is_ref else some
-    inputs = [_elements(arg, attrs, budget) for arg in definition.inputs]
+    inputs = [_elements(arg, attrs, len(node.inputs)) for arg in definition.inputs]
     dtypes = None if None in inputs else [each.dtype for some in inputs for each in some or ()]
     kind = _kind(op, definition, attrs)
     types = _result_types(kind, elements, attrs)
@@ -90,7 +92,7 @@ def make_template(
     return Template(kind, types, _flattened(attrs), dtypes, outputs)
 
 
-def _elements(arg: ArgumentInfo, attrs: dict[str, Attr], budget: OpBudget) -> list[Type] | None:
+def _elements(arg: ArgumentInfo, attrs: dict[str, Attr], most: int) -> list[Type] | None:
     """The dtypes of the tensors that an input or an output stands for."""
     if arg.type_list_attr:
         listed = attrs.get(arg.type_list_attr)
@@ -101,7 +103,7 @@ def _elements(arg: ArgumentInfo, attrs: dict[str, Attr], budget: OpBudget) -> li
     number = attrs.get(arg.number_attr) if arg.number_attr else 1
     if not isinstance(element, Type) or not isinstance(number, int):
         return None
-    if not 0 <= number <= max(budget.limit, 1 << 16):
+    if arg.number_attr and not 0 <= number <= most:
         message = f"The attribute {quote(arg.number_attr)} asks for {count(number, 'tensor')}."
         raise GraphError("invalid-attribute", message, "Give the number that the node has.")
     return [element] * number

@@ -20,8 +20,8 @@ PROTO_PREFIX = b"tftensor$"
 
 _MOST_SPELLED = 100
 """A constant with more elements stays bytes, as MLIR itself prints it."""
-_MOST_PADDING = 64
-"""A TensorProto may leave out repeats of its last value. Past this factor they stay left out."""
+_MOST_PADDING = 1024
+"""A TensorProto may leave out repeats of its last value. Past so many bytes they stay left out."""
 _HIGHEST_RANK = 254
 _DEEPEST_LIST = 32
 
@@ -81,7 +81,7 @@ def _strings(values: Sequence[bytes], type: Type, size: int) -> str | None:
     if len(set(values)) <= 1:
         return string_literal(values[0] if values else b"") if size else ""
     padding = (size - len(values)) * (1 + len(values[-1]))
-    if padding > _MOST_PADDING * len(values) or len(type.shape or ()) > _DEEPEST_LIST:
+    if padding > _MOST_PADDING or len(type.shape or ()) > _DEEPEST_LIST:
         return None
     items = [string_literal(each) for each in values]
     return _nested(items + items[-1:] * (size - len(items)), type)
@@ -103,7 +103,7 @@ def _numbers(tensor: Any, dtype: DType, type: Type, size: int) -> str | None:
         return ""
     if data.startswith(memoryview(data)[width:]):  # All elements are equal.
         data = data[:width] or bytes(width)
-    elif size * width > _MOST_PADDING * len(data):
+    elif size * width - len(data) > _MOST_PADDING:
         return None
     else:
         data += data[-width:] * (size - len(data) // width)
