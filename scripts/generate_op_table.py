@@ -60,6 +60,8 @@ def dialect_ops() -> dict[str, dict[str, Any]]:
                 "pure": "AlwaysSpeculatable" in traits[0],
                 "has_effect_list": "MemoryEffectOpInterface" in traits[0],
                 "same_dtype": bool(re.search(r"SameOperandsAndResult\w*TypeResolveRef", traits[0])),
+                "sizes_operands": "AttrSizedOperandSegments" in traits[0],
+                "sizes_results": "AttrSizedResultSegments" in traits[0],
                 "allocates": bool(re.search("HandleAllocator|UniqueResourceAlloc", traits[0])),
             }
     return ops

@@ -39,6 +39,9 @@ class DialectInfo(msgspec.Struct, frozen=True):
     has_effect_list: bool = False
     same_dtype: bool = False
     allocates: bool = False
+    sizes_operands: bool = False
+    sizes_results: bool = False
+    """Whether the op needs `operandSegmentSizes`, or `resultSegmentSizes`."""
 
 
 class OpInfo(msgspec.Struct, frozen=True):

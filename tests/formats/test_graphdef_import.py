@@ -11,7 +11,10 @@ import pytest
 from google.protobuf import json_format
 
 from partitioner.analysis.effects import PURE, EffectAnalysis
+from partitioner.dialects.op_table import known_kinds
 from partitioner.dialects.protos import parse_message
+from partitioner.formats.graphdef.attributes import has_kind
+from partitioner.formats.graphdef.definitions import Definitions
 from partitioner.ir.attributes import Symbol
 from tests.formats.graphdefs import (
     FLOAT,
@@ -207,6 +210,27 @@ def test_shapes():
     assert types(named(module, "a")) == ["tensor<2x?xf32>"]
     assert named(module, "a").attrs["_has_output_shapes"] is True
     assert module.functions[0].args[1].type.text == "tensor<*x!tf_type.resource<tensor<2x?xf32>>>"
+
+
+def test_every_default_in_the_op_table_has_its_kind():
+    definitions = Definitions([], [])
+    found = [definitions.of(kind.removeprefix("tf.")) for kind in known_kinds()]
+    defaults = [(v, each.kinds[k]) for each in found if each for k, v in each.defaults.items()]
+    assert len(defaults) > 1000
+    assert all(has_kind(value, kind) for value, kind in defaults)
+
+
+def test_a_new_tensor_list_says_what_it_holds():
+    source = placeholder("n", dtype="type: DT_INT32")
+    module = imported(source + node("l", "TensorListReserve", "n", "n", element_dtype=FLOAT))
+    assert types(named(module, "l")) == ["tensor<!tf_type.variant<tensor<*xf32>>>"]
+
+
+def test_several_lists_of_operands_get_their_sizes():
+    lists = {"Tin": f"list {{ {FLOAT} {FLOAT} }}", "Tcaptured": "list {}", "Tout": "list {}"}
+    assert "operandSegmentSizes = array<i32: 2, 0>" in as_mlir(
+        X + node("b", "BatchFunction", "x", "x", **lists)
+    )
 
 
 def test_reference_variables():

@@ -94,7 +94,10 @@ def _from_table(info: OpInfo) -> Definition:
     defaults = {
         name: _default(each.default, each.kind)
         for name, each in info.attrs.items()
-        if each.optional and (each.default is not None or each.kind == "shape")
+        # The table has no default that is a tensor or a function.
+        if each.optional
+        and (each.default is not None or each.kind == "shape")
+        and not (each.default and each.kind in ("list(tensor)", "list(func)"))
     }
     kinds = {name: each.kind for name, each in info.attrs.items()}
     return Definition(info.inputs, info.outputs, kinds, defaults)

@@ -31,6 +31,7 @@ FUNCTIONAL_OPS = ("If", "While", "Case")
 OUTPUT_SHAPES = "_output_shapes"
 
 _REF_TWINS = {f"Ref{op}": op for op in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
+_MAKES_LIST = tf.kinds("TensorListReserve EmptyTensorList")
 _SHAPE_ATTRIBUTE = {
     **dict.fromkeys(("Placeholder", "PlaceholderV2", "PlaceholderWithDefault"), "shape"),
     **dict.fromkeys(("VariableV2", "InfeedDequeue", "OutfeedDequeue"), "shape"),
@@ -85,6 +86,7 @@ def make_template(
     kind = _kind(op, definition, attrs)
     types = _result_types(kind, elements, attrs)
     _drop_derived(kind, definition, attrs, types)
+    _add_segment_sizes(kind, attrs, [len(each or ()) for each in inputs], outputs)
     if kind in calls.CALLERS:
         _check_callees(attrs, definition, definitions)
     if kind == executor.SOURCE:
@@ -157,6 +159,8 @@ def _result_types(kind: str, elements: list[Type], attrs: dict[str, Attr]) -> li
         elements, declared = [handle_type("resource", [tensor_type(dtype, shape)])], [()]
     elif kind in (executor.LOOP_COND, tf.COMPILATION_RESULT):
         declared = [()]
+    elif kind in _MAKES_LIST and isinstance(held := attrs.get("element_dtype"), Type):
+        elements, declared = [handle_type("variant", [tensor_type(held)])], [()]
     elif kind == executor.MERGE:
         declared = [None, ()]
     elif len(elements) == 1:
@@ -192,6 +196,20 @@ def _drop_derived(
         told |= {"dtype", "shape"}
     for name in told & info.dialect.derived:
         attrs.pop(name, None)
+
+
+def _add_segment_sizes(
+    kind: str, attrs: dict[str, Attr], inputs: list[int], outputs: dict[str, range]
+) -> None:
+    """MLIR needs these where an op has several lists of operands or of results."""
+    info = op_info(kind)
+    if info is not None and info.dialect is not None:
+        for name, is_needed, sizes in (
+            ("operandSegmentSizes", info.dialect.sizes_operands, inputs),
+            ("resultSegmentSizes", info.dialect.sizes_results, map(len, outputs.values())),
+        ):
+            if is_needed:
+                attrs[name] = Opaque(f"array<i32: {', '.join(map(str, sizes))}>")
 
 
 def _check_callees(attrs: dict[str, Attr], definition: Definition, known: Definitions) -> None:
