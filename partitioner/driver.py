@@ -1,4 +1,4 @@
-"""One request from bytes to bytes: read, verify, run the passes, verify, write."""
+"""One request from bytes to bytes: read, verify, run and check the passes, verify, write."""
 
 import contextlib
 import gc
@@ -8,6 +8,9 @@ from dataclasses import dataclass
 
 import msgspec
 
+from partitioner.check.coverage import Coverage
+from partitioner.check.pairs import Verdict, check_pair
+from partitioner.check.watcher import Watcher
 from partitioner.diagnostics import (
     NO_MARK,
     Diagnostic,
@@ -71,7 +74,7 @@ def partition(
         try:
             with _timed(seconds, "verify"):
                 verify(module)
-            run_passes(module, passes, context, seconds)
+            coverage = run_passes(module, passes, context, seconds)
             if options.warnings_as_errors and context.warnings:
                 findings, context.warnings = context.warnings, []
                 for finding in findings:
@@ -83,18 +86,53 @@ def partition(
             raise
         warnings = _locate(context.warnings, module)
         with _timed(seconds, "write"):
-            body = _write(module, context, warnings)
+            body = _write(module, context, coverage, warnings)
     return Result(body, MEDIA_TYPES[options.format], warnings, seconds)
+
+
+def check(
+    before: bytes,
+    after: bytes,
+    content_types: tuple[str, str] = ("", ""),
+    limits: Limits | None = None,
+    unknown_ops_are_pure: bool = False,
+) -> Verdict:
+    """Whether `after` means what `before` means. Raises a `PartitionError` if either is invalid."""
+    with _collector_paused():
+        old = _read_valid(before, content_types[0], limits, "first")
+        new = _read_valid(after, content_types[1], limits, "second")
+        return check_pair(old, new, unknown_ops_are_pure)
+
+
+def _read_valid(data: bytes, content_type: str, limits: Limits | None, which: str) -> Module:
+    module = None
+    try:
+        module = read_module(data, content_type, Options(), limits or Limits(), [])
+        verify(module)
+    except PartitionError as error:
+        for diagnostic in _locate(error.findings, module) if module else error.diagnostics:
+            diagnostic.message = f"In the {which} graph: {diagnostic.message}"
+        raise
+    return module
 
 
 def run_passes(
     module: Module, passes: Sequence[Pass], context: Context, seconds: dict[str, float]
-) -> None:
-    """Runs the passes on a verified module, and verifies what they leave."""
-    for each in passes:
+) -> Coverage:
+    """Runs the passes on a verified module, and checks and verifies what they leave."""
+    names = [each.name for each in passes]
+    is_told_pure = any(getattr(each, "hoist_unknown_ops", False) for each in passes)
+    watcher = Watcher(names, is_told_pure) if context.options.check else None
+    for index, each in enumerate(passes):
         context.current_pass = each.name
+        if watcher:
+            with _timed(seconds, "check"):
+                watcher.before(index, module, context.graph_edges)
         with _timed(seconds, each.name):
             each.run(module, context)
+        if watcher:
+            with _timed(seconds, "check"):
+                watcher.after(index, module)
     if passes:
         try:
             with _timed(seconds, "verify"):
@@ -102,12 +140,15 @@ def run_passes(
         except GraphError as error:
             message = f"The passes made an invalid graph, which is a fault of ours: {error}"
             raise InternalError("internal", message, "Please report it, with the graph.") from error
+    return watcher.coverage if watcher else Coverage(not_checked=names, reason="the check is off")
 
 
-def _write(module: Module, context: Context, warnings: list[Diagnostic]) -> bytes:
+def _write(
+    module: Module, context: Context, coverage: Coverage, warnings: list[Diagnostic]
+) -> bytes:
     if context.options.format == "mlir":
         return write_mlir(module).encode()
-    response = Response(write_json(module), build_report(module, context), warnings)
+    response = Response(write_json(module), build_report(module, context, coverage), warnings)
     return msgspec.json.encode(response)
 
 

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from partitioner.check.coverage import Coverage
 from partitioner.dialects import device, tf
 from partitioner.ir import Block, Module, Operation, SymbolTable
 from partitioner.ir.module import function_of
@@ -44,9 +45,12 @@ class Report(msgspec.Struct):
     sunk: list[NodeReport]
     kept: list[NodeReport]
     """Shapes and writes that could have been expected to move, and why they did not."""
+    verified: bool
+    """Whether the check ran, and showed that the passes it covers kept the graph's meaning."""
+    check: Coverage
 
 
-def build_report(module: Module, context: Context) -> Report:
+def build_report(module: Module, context: Context, coverage: Coverage) -> Report:
     def nodes(action: Action) -> list[NodeReport]:
         return [NodeReport(d.node, d.op, d.reason) for d in context.decisions if d.action == action]
 
@@ -54,7 +58,13 @@ def build_report(module: Module, context: Context) -> Report:
     symbols = SymbolTable(module)
     clusters = [_cluster_report(op, symbols) for op in found]
     return Report(
-        context.options.pipeline, clusters, nodes("hoisted"), nodes("sunk"), nodes("kept")
+        context.options.pipeline,
+        clusters,
+        nodes("hoisted"),
+        nodes("sunk"),
+        nodes("kept"),
+        coverage.is_verified,
+        coverage,
     )
 
 

@@ -1,0 +1,1 @@
+"""Shows that two graphs mean the same, with none of the passes' logic. See docs/check.md."""

@@ -1,0 +1,51 @@
+"""Which passes the check covers, and what it takes on trust."""
+
+import msgspec
+
+FORMING = frozenset(
+    {
+        "tf-executor-to-functional-conversion",
+        "tf-tpu-cluster-formation",
+        "tf-tpu-cleanup-cluster-attributes",
+    }
+)
+"""These may reorder what a graph's edges leave unordered."""
+EXTRACTION = "tf-extract-outside-compilation"
+MOVING = frozenset(
+    {
+        "tf-resource-op-lifting",
+        "extract-shapes",
+        "tf-device-constant-sinking",
+        "tf-hoist-replicate-invariant-resource-writes",
+        "tf-replicate-invariant-op-hoisting",
+        "tf-extract-head-tail-outside-compilation",
+        EXTRACTION,
+        "tf-device-cluster-formation",
+    }
+)
+
+ASSUMPTIONS = (
+    "The replicas of one input have one shape, unless their types differ.",
+    "Distinct arguments of an entry function are distinct variables, unless they share an id.",
+    "An op touches only the variables whose handles it is given.",
+    "Of the replicas that write one variable, any may be the last.",
+)
+PURE_UNKNOWN_OPS = "Unknown ops are pure, as hoist-unknown-ops says."
+TWO_WORLDS = "Only the values that they exchange order a cluster's ops and the host's effects."
+UNORDERED_GRAPH = "a graph has new edges, and the order that they give is not checked"
+
+
+class Coverage(msgspec.Struct):
+    """What the check of one answer covered."""
+
+    checked: list[str] = []
+    """The passes that were shown to keep the graph's meaning."""
+    not_checked: list[str] = []
+    """The other passes. Those that rewrite ops are tested, not checked."""
+    assumed: list[str] = []
+    reason: str = ""
+    """Why the answer is not verified."""
+
+    @property
+    def is_verified(self) -> bool:
+        return bool(self.checked) and not self.reason

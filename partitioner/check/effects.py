@@ -1,0 +1,144 @@
+"""Runs the ops that have no regions: what they compute, and what they do to the state."""
+
+from collections.abc import Sequence
+
+from partitioner.check import rules
+from partitioner.check.machine import Machine
+from partitioner.check.rules import Rule
+from partitioner.check.terms import Unmodelled
+from partitioner.diagnostics import quote
+from partitioner.dialects import calls, tf
+from partitioner.ir import Operation
+from partitioner.ir.attributes import Dense
+from partitioner.ir.types import I1, tensor_type
+
+_TRUE = Dense("true", tensor_type(I1, ()))
+
+
+class Effects:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._terms = machine.terms
+        self._memory = machine.memory
+        self.path = self._terms.of("no call")
+        """The calls that led to the op in hand, by name."""
+        self.private: set[int] = set()
+        """The variables that are new on each run, so that nobody sees their final value."""
+        self._opaque: set[int] = set()
+        self._acting: dict[str, bool] = {}
+
+    def run(self, op: Operation, rule: Rule) -> None:
+        machine, role = self._machine, rule.role
+        inputs = machine.numbers(op.operands)
+        if rule.symbols and any(self._may_act(name) for name in rule.symbols):
+            self._memory.doubt = f"{op.label} runs a function with effects in an unknown way"
+            role = rules.WORLD
+        if role == rules.STATELESS:
+            role = rules.WRITES if any(v.type.is_resource for v in op.operands) else rules.PURE
+        if role == rules.PURE:
+            self.give(op, rule, inputs)
+        elif role == rules.COUNTED:
+            draw = self._draw(op, rule, inputs)
+            machine.events.append((draw, op))
+            self.give(op, rule, [draw])
+        elif role == rules.MAKES_HANDLE:
+            self._make_handle(op, rule, inputs)
+        else:
+            self._access(op, rule, role, inputs)
+
+    def give(self, op: Operation, rule: Rule, inputs: Sequence[int]) -> None:
+        self._machine.bind(op.results, self.results(op, rule, inputs))
+
+    def results(self, op: Operation, rule: Rule, inputs: Sequence[int]) -> list[int]:
+        of = self._terms.of
+        if len(op.results) == 1:
+            return [of(rule.label, op.results[0].type.dtype, inputs)]
+        whole = [of(rule.label, len(op.results), inputs)]
+        return [of("an output", (each.index, each.type.dtype), whole) for each in op.results]
+
+    def _draw(self, op: Operation, rule: Rule, inputs: list[int]) -> int:
+        """A number that no other run of an op has."""
+        machine = self._machine
+        node = self._terms.of("a node", op.origin, [self.path]) if machine.reading.by_name else 1
+        alike = self._terms.of(rule.label, "run", [*inputs, machine.replica(), machine.scope, node])
+        times = machine.times_drawn[alike] = machine.times_drawn.get(alike, 0) + 1
+        machine.draws.append(alike)
+        return self._terms.of("a run", times, [alike])
+
+    def _make_handle(self, op: Operation, rule: Rule, inputs: list[int]) -> None:
+        name = op.attrs.data("shared_name")
+        is_new = name == tf.ANONYMOUS_NAME.encode() or not (name or op.kind == tf.VAR_HANDLE)
+        if is_new:
+            inputs = [self._draw(op, rule, inputs)]
+        results = self.results(op, rule, inputs)
+        if results and is_new:
+            self.private.add(results[0])
+            self._memory.names[results[0]] = f"the variable of {op.label}"
+        elif results:
+            results[0] = self._terms.of("a named variable", (op.attrs.data("container"), name))
+            self._memory.names[results[0]] = f"the variable {quote(name.decode(errors='replace'))}"
+        self._machine.bind(op.results, results)
+
+    def _access(self, op: Operation, rule: Rule, role: int, inputs: list[int]) -> None:
+        machine, memory = self._machine, self._memory
+        handles = [inputs[i] for i, value in enumerate(op.operands) if value.type.is_resource]
+        if role == rules.WORLD:
+            handles.append(machine.device_world if machine.on_device else machine.world)
+            if any(value.type.is_ref for value in op.operands):
+                handles.append(machine.references)
+        inputs += [memory.read(handle) for handle in handles]
+        if role != rules.READS:
+            # An update is one step, so it makes a difference whether each replica takes it.
+            inputs = [self._terms.of(rule.label, "update", [*inputs, machine.replica()])]
+            for index, handle in enumerate(handles):
+                value = self._terms.of("an updated value", index, inputs)
+                self._opaque.add(value)
+                memory.write(handle, value, machine.nesting > 0)
+            if role == rules.WORLD:
+                machine.events.append((inputs[0], op))
+        self.give(op, rule, inputs)
+
+    def accumulate(self, op: Operation, rule: Rule) -> None:
+        """AssignAdd or AssignSub. Among replicas, only a cluster may split it up."""
+        machine, memory = self._machine, self._memory
+        inputs = machine.numbers(op.operands)
+        if memory.fork is not None and not machine.on_device:
+            self._access(op, rule, rules.WRITES, inputs)
+            return
+        label = machine.rules.label(rules.ARITHMETIC_OF[op.kind])
+        value = self._terms.of(
+            label, op.operands[1].type.dtype, (memory.read(inputs[0]), inputs[1])
+        )
+        memory.write(inputs[0], value, machine.nesting > 0)
+
+    def shape(self, op: Operation) -> None:
+        value = self._machine.number(op.operands[0])
+        if op.kind == rules.VARIABLE_SHAPE:
+            value = self._memory.read(value)
+        label = self._machine.rules.label(tf.SHAPE)
+        shape = self._terms.of(label, op.result.type.dtype, [self._terms.with_same_shape(value)])
+        self._machine.bind(op.results, [shape])
+
+    def is_initialized(self, op: Operation, rule: Rule) -> None:
+        handle = self._machine.number(op.operands[0])
+        held = self._memory.read(handle)
+        cell = self._memory.cells.get(handle)
+        if cell is None or cell[0] in self._opaque:
+            self.give(op, rule, [held])
+        else:
+            self._machine.bind(op.results, [self._machine.rules.constant(_TRUE)])
+
+    def _may_act(self, name: str) -> bool:
+        """Whether a function that an op names, such as a reducer, may be more than pure."""
+        if name not in self._acting:
+            function = self._machine.functions.get(name)
+            if function is None:
+                raise Unmodelled(f"the function {quote(name)} is missing")
+            found = [self._machine.rules.of(op) for op in function.body.walk()]
+            self._acting[name] = any(
+                rule.symbols
+                or rule.label.kind in calls.CALLERS
+                or rule.role not in (rules.PURE, rules.CONSTANT, rules.STRUCTURE, rules.STATELESS)
+                for rule in found
+            )
+        return self._acting[name]

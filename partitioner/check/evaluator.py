@@ -1,0 +1,296 @@
+"""Runs a function on symbols, op by op, and its callees in their places."""
+
+from collections.abc import Mapping, Sequence
+
+from partitioner.check import rules, transfers
+from partitioner.check.control_flow import run_branches, run_loop
+from partitioner.check.effects import Effects
+from partitioner.check.graphs import ops_to_run
+from partitioner.check.machine import Frame, Machine, Reading
+from partitioner.check.memory import Fork
+from partitioner.check.rules import ACCUMULATE, ASSIGN, CONSTANT, PURE, READ, Rule, Rules
+from partitioner.check.terms import Unmodelled
+from partitioner.diagnostics import quote
+from partitioner.dialects import calls, device, executor, tf
+from partitioner.ir import Block, Function, Operation
+
+_DEEPEST = 60
+"""Regions and calls. This also ends recursion."""
+_RUNS_PER_OP = 30
+_SPARE_RUNS = 200_000
+"""Loops take a few rounds and callees run once for each call, so the work needs a bound."""
+
+
+class _Place:
+    """Where the ops with one tag run."""
+
+    __slots__ = ("fork", "frame", "left_at", "on_device")
+
+    def __init__(self, frame: Frame, fork: Fork | None, on_device: bool) -> None:
+        self.frame = frame
+        self.fork = fork
+        self.on_device = on_device
+        self.left_at = -1
+        """How many accesses there had been when the run last left this place."""
+
+
+class Evaluator(Machine):
+    def __init__(self, table: Rules, functions: Mapping[str, Function], reading: Reading) -> None:
+        Machine.__init__(self, table, functions, reading)
+        self.effects = Effects(self)
+        self.interleaved: set[int] = set()
+        """What other ops access between those of a tagged cluster, in a graph."""
+        self._host: transfers.Host | None = None
+        self._seen: set[Block] = set()
+        self._budget = _SPARE_RUNS
+        self._depth = 0
+
+    def run_block(self, block: Block, arguments: Sequence[int] = ()) -> list[int]:
+        ops = ops_to_run(block, self.reading)
+        if block not in self._seen:
+            self._seen.add(block)
+            self._budget += _RUNS_PER_OP * (len(ops) + 1)
+        self._budget -= len(ops) + 1
+        if self._budget < 0 or self._depth > _DEEPEST:
+            raise Unmodelled("its calls and loops are recursive or too deeply nested")
+        self._depth += 1
+        self.bind(block.args, arguments)
+        if tf.METADATA in block.kinds or executor.ISLAND in block.kinds:
+            self._run_tagged(ops, executor.is_graph(block) or block in self.reading.edges)
+        else:
+            self.run_ops(ops)
+        self._depth -= 1
+        return self.numbers(block.terminator.operands)
+
+    def _run_tagged(self, ops: Sequence[Operation], is_graph: bool) -> None:
+        """Runs each stretch of ops with one tag as a part of that cluster."""
+        memory = self.memory
+        home = _Place(self.frame, memory.fork, self.on_device)
+        places: dict[str, _Place] = {}
+        for op in [op for op in ops if op.kind == tf.METADATA]:
+            tag, replicas = rules.tag_of(op.attrs), op.attrs.integer("num_replicas")
+            if tag and replicas > 1:
+                places[tag] = _Place(Frame(home.frame), self.new_fork(replicas, op), True)
+                home.frame.clusters[tag] = places[tag].frame
+            elif tag:
+                places[tag] = _Place(home.frame, home.fork, True)
+        index = 0
+        gaps: list[tuple[int, int]] = []
+        while index < len(ops):
+            tag = self.rules.of(ops[index]).tag
+            place = places.get(tag, home)
+            if is_graph and place is not home and place.left_at >= 0:
+                gaps.append((place.left_at, len(memory.accesses)))
+            self.frame, memory.fork, self.on_device = place.frame, place.fork, place.on_device
+            index = self._run_stretch(ops, index, tag)
+            place.left_at = len(memory.accesses)
+        self.frame, memory.fork, self.on_device = home.frame, home.fork, home.on_device
+        done = 0
+        for start, end in sorted(gaps):
+            self.interleaved.update(memory.accesses[max(start, done) : end])
+            done = max(done, end)
+
+    def run_ops(self, ops: Sequence[Operation]) -> None:
+        index = 0
+        while index < len(ops):
+            index = self._run_stretch(ops, index, self.rules.of(ops[index]).tag)
+
+    def _run_stretch(self, ops: Sequence[Operation], start: int, tag: str) -> int:
+        """Runs up to the first op with another tag, and returns its index. This is the hot loop."""
+        known, table, values = self.rules.known, self.terms.table, self.frame.values
+        for index in range(start, len(ops)):
+            op = ops[index]
+            try:
+                rule = known[op.attrs][op.kind]
+            except KeyError:
+                rule = self.rules.of(op)
+            if rule.tag is not tag:
+                return index
+            role, results = rule.role, op.results
+            if role == PURE and len(results) == 1 and not op.regions:
+                operands, result = op.operands, results[0]
+                if len(operands) == 2:
+                    left = values.get(operands[0]) or self.number(operands[0])
+                    right = values.get(operands[1]) or self.number(operands[1])
+                    new = len(table) + 1
+                    key = (rule.label, result.type.dtype, left, right)
+                    values[result] = table.setdefault(key, new if left > 0 < right else -new)
+                elif len(operands) == 1:
+                    left = values.get(operands[0]) or self.number(operands[0])
+                    new = len(table) + 1
+                    short = (rule.label, result.type.dtype, left)
+                    values[result] = table.setdefault(short, new if left > 0 else -new)
+                else:
+                    inputs = self.numbers(operands)
+                    values[result] = self.terms.of(rule.label, result.type.dtype, inputs)
+            elif role == CONSTANT and results:
+                values[results[0]] = rule.constant
+            elif role == READ:
+                values[results[0]] = self.memory.read(self.number(op.operands[0]))
+            elif role == ASSIGN:
+                handle, value = self.numbers(op.operands)
+                self.memory.write(handle, value, self.nesting > 0)
+            elif rule.is_outside and self.on_device:
+                self.on_device = False
+                self._run_other(op, rule)
+                self.on_device = True
+            else:
+                self._run_other(op, rule)
+        return len(ops)
+
+    def _run_other(self, op: Operation, rule: Rule) -> None:
+        if rule.role == ACCUMULATE:
+            self.effects.accumulate(op, rule)
+        elif op.regions:
+            self._run_holder(op)
+        elif op.kind in calls.CALLERS:
+            self._run_caller(op)
+        elif rule.role == rules.STRUCTURE:
+            self._run_special(op, rule)
+        elif self._host is not None and op.kind in transfers.ON_DEVICE:
+            self._host.transfer(op)
+        else:
+            self.effects.run(op, rule)
+
+    def _run_special(self, op: Operation, rule: Rule) -> None:
+        kind, terms = op.kind, self.terms
+        if kind in (tf.METADATA, tf.REPLICATED_INPUT, tf.PARTITIONED_INPUT):
+            return  # Inputs are worked out for whoever uses them.
+        if kind in (tf.IDENTITY, tf.IDENTITY_N) or (
+            kind == rules.CAST and op.operands[0].type.dtype == op.result.type.dtype
+        ):
+            self.bind(op.results, self.numbers(op.operands))
+        elif kind in (tf.SHAPE, rules.VARIABLE_SHAPE):
+            self.effects.shape(op)
+        elif kind == rules.IS_INITIALIZED:
+            self.effects.is_initialized(op, rule)
+        elif kind == tf.REPLICATED_OUTPUT and len(op.results) == 1:
+            self.bind(op.results, self.numbers(op.operands))
+        elif kind == tf.REPLICATED_OUTPUT:
+            value = self.on_all_replicas(op.operands[0])
+            self._give_copies(op, [value], len(op.results))
+        elif kind in rules.PLUMBING:
+            self.effects.give(op, rule, [self.replica()] if "Ordinal" in kind else [])
+        elif kind.startswith(executor.PREFIX):
+            raise Unmodelled(f"{op.label} belongs to TF1's control flow")
+        else:
+            inputs = self.numbers(op.operands)
+            if kind == tf.PARTITIONED_OUTPUT and inputs[0] in terms.copies:
+                # Splitting one replica's output gives that replica's part of splitting them all.
+                value, replica = terms.copies[inputs[0]]
+                results = [terms.on_replica(each, replica) for each in self._split(op, value)]
+            elif kind == tf.PARTITIONED_OUTPUT:
+                results = self._split(op, inputs[0])
+            else:
+                results = self.effects.results(op, rule, inputs)
+            for result in op.results:
+                if result.type.is_resource:
+                    self.memory.add_alias(results[result.index], inputs)
+            self.bind(op.results, results)
+
+    def _split(self, op: Operation, value: int) -> list[int]:
+        choice = self.terms.choices.get(value)
+        if choice is None or len(choice.options) == 1:
+            return self.effects.results(op, self.rules.of(op), [value])
+        shards = zip(*[self._split(op, each) for each in choice.options], strict=True)
+        return [self.terms.choice(choice.form, each) for each in shards]
+
+    def _give_copies(self, op: Operation, values: Sequence[int], replicas: int) -> None:
+        copies = [self.terms.on_replica(each, r) for each in values for r in range(replicas)]
+        self.bind(op.results, copies)
+
+    def _run_holder(self, op: Operation) -> None:
+        kind = op.kind
+        if kind in (device.CLUSTER, device.LAUNCH, executor.GRAPH):
+            on_device = self.on_device
+            self.on_device = on_device or kind == device.CLUSTER
+            self.bind(op.results, self.run_block(op.body)[: len(op.results)])
+            self.on_device = on_device
+        elif kind == device.REPLICATE:
+            view = device.Replicate(op)
+            given = [view.operands_for(arg) for arg in op.body.args]
+            arguments = [self.replicated(each, self.numbers(each)) for each in given]
+            self.memory.fork = self.new_fork(view.n, op)
+            returned = self.run_block(op.body, arguments)
+            self.memory.fork = None
+            self._give_copies(op, returned, view.n)
+        elif kind == device.PARALLEL_EXECUTE:
+            self._run_parallel(op)
+        elif kind in (tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION):
+            self._run_control_regions(op)
+        else:
+            raise Unmodelled(f"it is not known when {op.label} runs its regions")
+
+    def _run_control_regions(self, op: Operation) -> None:
+        host = self._host
+        twin = host.take_twin(op) if host and transfers.holds(op, transfers.ON_DEVICE) else None
+
+        def part(index: int, arguments: Sequence[int]) -> list[int]:
+            if host is None or twin is None:
+                return self.run_block(op.regions[index], arguments)
+            return host.run_together(op.regions[index], twin.regions[index], arguments)
+
+        self.nesting += 1
+        if op.kind == tf.WHILE_REGION:
+            run_loop(self, op, part)
+        else:
+            run_branches(self, op, len(op.regions), part)
+        self.nesting -= 1
+
+    def _run_parallel(self, op: Operation) -> None:
+        memory = self.memory
+        hosts = [region for region in op.regions if region.find(*transfers.ON_HOST)]
+        is_followed = self.reading.two_worlds and bool(hosts)
+        if is_followed and (len(hosts) > 1 or self._host is not None):
+            raise Unmodelled(f"{op.label} has several host regions")
+        host = self._host = transfers.Host(self, hosts[0]) if is_followed else self._host
+        mark = len(memory.journal)
+        accessed = []
+        for region in op.regions:
+            start = len(memory.accesses)
+            if not (is_followed and region is hosts[0]):
+                self.run_block(region)
+            accessed.append(set(memory.accesses[start:]))
+        if is_followed and host is not None:
+            host.finish()
+            accessed.append(host.accessed)
+            memory.accesses += host.accessed
+            self._host = None
+        if self.reading.two_worlds:
+            for handle in {entry[0] for entry in memory.journal[mark:]} - {self.world}:
+                group = {handle, *memory.written_rivals(handle)}
+                if sum(not group.isdisjoint(each) for each in accessed) > 1:
+                    raise Unmodelled(f"two regions of {op.label} use a variable that one writes")
+        returned = [value for region in op.regions for value in region.terminator.operands]
+        self.bind(op.results, self.numbers(returned))
+
+    def _run_caller(self, op: Operation) -> None:
+        callees = [self.functions.get(name) for name in calls.callees_of(op)]
+        functions = [each for each in callees if each is not None and not each.is_declaration]
+        if len(functions) < len(callees):
+            role = rules.STATELESS if op.attrs.flag("is_stateless") else rules.WORLD
+            self.effects.run(op, Rule(role, self.rules.of(op).label, "", False))
+            return
+
+        def part(index: int, arguments: Sequence[int]) -> list[int]:
+            frame, self.frame = self.frame, Frame()
+            if len(arguments) != len(functions[index].args):
+                raise Unmodelled(f"{op.label} does not fit {quote(functions[index].name)}")
+            returned = self.run_block(functions[index].body, arguments)
+            self.frame = frame
+            return returned
+
+        path, on_device = self.effects.path, self.on_device
+        self.nesting += 1
+        if op.kind in calls.WHILES:
+            run_loop(self, op, part)
+        elif op.kind not in calls.CALL_ATTRIBUTE:
+            run_branches(self, op, len(functions), part)
+        else:
+            if op.kind == device.CLUSTER_FUNC:
+                self.on_device = True
+            elif op.kind != device.LAUNCH_FUNC:
+                self.effects.path = self.terms.of("a node", op.origin, [path])
+            self.bind(op.results, part(0, self.numbers(op.operands)))
+        self.nesting -= 1
+        self.effects.path, self.on_device = path, on_device

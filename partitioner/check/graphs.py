@@ -1,0 +1,104 @@
+"""The order in which to run the nodes of a graph, which only its edges bind."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from partitioner.check.machine import Reading
+from partitioner.check.rules import tag_of
+from partitioner.dialects import device, executor, tf
+from partitioner.dialects.behaviour import must_run
+from partitioner.ir import Block, Function, Module, Operation
+from partitioner.ir.module import function_of
+from partitioner.ir.topological import predecessors
+
+Wiring = list[tuple[str, list[int]]]
+"""Each node's kind, and the positions of those that it waits for."""
+
+
+def ops_to_run(block: Block, reading: Reading) -> Sequence[Operation]:
+    """All but the terminator, with islands opened."""
+    ops = block.ops[:-1]
+    is_graph = executor.is_graph(block)
+    if is_graph and reading.prune and _has_fetches(block):
+        ops = _needed(block)
+    if reading.ranks and (is_graph or block in reading.edges):
+        ops = _by_rank(ops, reading.edges.get(block, {}), reading.ranks)
+    if is_graph and executor.ISLAND in block.kinds:
+        ops = [e for op in ops for e in (op.body.ops[:-1] if op.kind == executor.ISLAND else [op])]
+    return ops
+
+
+def _has_fetches(graph: Block) -> bool:
+    function = function_of(graph.terminator)
+    return function is None or function.name != "main" or "tf.entry_function" in function.attrs
+
+
+def _needed(graph: Block) -> list[Operation]:
+    needed = {graph.terminator}
+    for op in graph.ops[::-1]:
+        if op in needed or any(_always_runs(each.kind) for each in op.walk()):
+            needed.add(op)
+            needed.update(predecessors(op))
+    return [op for op in graph.ops[:-1] if op in needed]
+
+
+def _always_runs(kind: str) -> bool:
+    return kind in (tf.METADATA, tf.REPLICATED_OUTPUT) or must_run(kind)
+
+
+def _by_rank(
+    ops: Sequence[Operation],
+    edges: Mapping[Operation, Sequence[Operation]],
+    ranks: Mapping[Operation, int],
+) -> list[Operation]:
+    """As near to the ranks as the edges allow. A node without a rank runs when it is needed."""
+    position = {op: index for index, op in enumerate(ops)}
+    placed: dict[Operation, None] = {}
+    seen: set[Operation] = set()
+    for root in sorted(ops, key=lambda op: (op not in ranks, ranks.get(op, 0))):
+        stack = [(root, False)]
+        while stack:
+            op, is_ready = stack.pop()
+            if is_ready:
+                placed[op] = None
+            elif op not in seen:
+                seen.add(op)
+                sources = {*predecessors(op), *edges.get(op, ())}
+                inputs = [each for each in sources if each in position and each.kind != tf.METADATA]
+                inputs.sort(key=position.__getitem__, reverse=True)
+                stack += [(op, True), *[(each, False) for each in inputs]]
+    return list(placed)
+
+
+def ranks_in(
+    after: Module, before: Sequence[Function], identity: Callable[[Operation], object]
+) -> dict[Operation, int]:
+    """Where each op of `before` has gone. A cluster's ops all go where the cluster is.
+
+    This is only a hint: `_by_rank` keeps to the edges whatever it says.
+    """
+    places: dict[tuple[str, object], int] = {}
+    for function in after.functions:
+        for index, op in enumerate(function.body.walk()):
+            is_cluster = op.kind in (device.CLUSTER, device.CLUSTER_FUNC)
+            key = ("cluster", tag_of(op.attrs)) if is_cluster else identity(op)
+            places.setdefault((function.name, key), index)
+    ranks = {}
+    for function in before:
+        for op in function.body.walk():
+            inner = op.body.ops[0] if op.kind == executor.ISLAND else op
+            place = places.get((function.name, ("cluster", tag_of(inner.attrs))))
+            if place is None or not tag_of(inner.attrs) or inner.kind == tf.CONST:
+                place = places.get((function.name, identity(inner)))
+            if place is not None:
+                ranks[op] = place
+    return ranks
+
+
+def wiring_of(module: Module) -> list[Wiring]:
+    wirings = []
+    for graph in module.body.find(executor.GRAPH):
+        position = {op: index for index, op in enumerate(graph.body.ops)}
+        wirings.append(
+            [(op.kind, sorted({position[each] for each in predecessors(op)})) for op in position]
+        )
+    return wirings

@@ -1,0 +1,196 @@
+"""What each variable holds, as one replica sees it.
+
+Each handle has a cell with the last value that was written through it. A handle that may name
+several variables has rivals, and a read also depends on what those have written since.
+"""
+
+from collections.abc import Iterable
+
+from partitioner.check.terms import Terms, Unmodelled
+
+_MOST_RIVALS = 2_000_000
+"""How many rivals may be looked at in all: with handles of unknown origin, that is quadratic."""
+
+
+class Fork:
+    """One run of a replicate, or of a tagged cluster with several replicas."""
+
+    __slots__ = ("nested_writes", "reads", "replica", "writes")
+
+    def __init__(self, replica: int) -> None:
+        self.replica = replica
+        """The number of the symbol that stands for the replica."""
+        self.reads: list[int] = []
+        self.writes: list[int] = []
+        self.nested_writes: list[int] = []
+        """Those in a branch, a loop or a callee, for which lifting may add a read."""
+
+
+Cell = tuple[int, int, Fork | None]
+"""The value, when it was written, and by which replicas."""
+
+
+class Memory:
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        self.fork: Fork | None = None
+        self.cells: dict[int, Cell] = {}
+        self.names: dict[int, str] = {}
+        """The handles that are one variable each, and what to call them."""
+        self.doubt = ""
+        """Why a difference may be the model's and not the graph's."""
+        self.journal: list[tuple[int, Cell | None]] = []
+        self.accesses: list[int] = []
+        self._apart: set[int] = set()
+        self._roots: dict[int, list[int]] = {}
+        self._sharers: dict[int, list[int]] = {}
+        self._rivals: dict[int, dict[int, None]] = {}
+        self._unknown: dict[int, None] = {}
+        self._untouched: dict[int, int] = {}
+        self._time = 0
+        self._work = 0
+
+    def add_state(self, name: str) -> int:
+        """A cell for state that no handle can name."""
+        handle = self.terms.of(name)
+        self.names[handle] = name
+        self._apart.add(handle)
+        return handle
+
+    def add_alias(self, handle: int, sources: Iterable[int]) -> None:
+        """Records that the handle is one of `sources`."""
+        if handle in self.names or handle in self._roots:
+            return
+        roots: dict[int, None] = {}
+        for source in sources:
+            if source not in self.names and source not in self._roots:
+                return
+            roots.update(dict.fromkeys(self._roots.get(source, [source])))
+        self._roots[handle] = list(roots)
+        rivals = self._rivals[handle] = {}
+        for root in roots:
+            sharers = self._sharers.setdefault(root, [])
+            self._spend(len(sharers))
+            for other in (root, *sharers):
+                # Only those that are written count, so that a read has no cost per replica.
+                if other in self.cells:
+                    rivals[other] = None
+            sharers.append(handle)
+
+    def read(self, handle: int) -> int:
+        self.accesses.append(handle)
+        if self.fork is not None:
+            self.fork.reads.append(handle)
+        return self.view(handle)
+
+    def write(self, handle: int, value: int, is_nested: bool) -> None:
+        self.accesses.append(handle)
+        if self.fork is not None:
+            self.fork.writes.append(handle)
+            if is_nested:
+                self.fork.nested_writes.append(handle)
+        self.store(handle, value)
+
+    def store(self, handle: int, value: int) -> None:
+        old = self.cells.get(handle)
+        self.journal.append((handle, old))
+        if old is None and (self._roots or handle not in self.names):
+            self._announce(handle)
+        if handle in self.names:
+            # Writes to distinct variables commute, so they do not advance the time.
+            self.cells[handle] = value, self._time, self.fork
+        else:
+            self.cells[handle] = value, self._time + 1, self.fork
+            self._time += 2
+
+    def _announce(self, handle: int) -> None:
+        if handle not in self.names and handle not in self._roots:
+            self._unknown[handle] = None
+        for root in self._roots.get(handle, [handle]):
+            sharers = self._sharers.get(root, [])
+            self._spend(len(sharers))
+            for other in (root, *sharers):
+                if other != handle:
+                    self._rivals.setdefault(other, {})[handle] = None
+
+    def written_rivals(self, handle: int) -> list[int]:
+        """The other handles that have been written through and may name the same variable."""
+        if handle in self._apart:
+            return []
+        if handle in self.names or handle in self._roots:
+            found = [*self._rivals.get(handle, ()), *self._unknown]
+        else:
+            found = [each for each in self.cells if each != handle and each not in self._apart]
+        self._spend(len(found))
+        return [each for each in found if each in self.cells]
+
+    def view(self, handle: int) -> int:
+        """What a read would give, without counting as one."""
+        cell = self.cells.get(handle)
+        if handle in self.names and handle not in self._rivals and not self._unknown:
+            return self._own(handle, cell)
+        since = -1 if cell is None else cell[1]
+        later = [each for each in self.written_rivals(handle) if self.cells[each][1] > since]
+        choice = self.terms.choices.get(handle)
+        if choice is not None and (cell is None or cell[2] is not self.fork or later):
+            is_untouched = cell is None and not later
+            if is_untouched and handle in self._untouched:
+                return self._untouched[handle]
+            value = self.terms.choice(choice.form, [self.view(each) for each in choice.options])
+            if is_untouched:
+                self._untouched[handle] = value
+            return value
+        own = self._own(handle, cell)
+        if not later:
+            return own
+        if len(later) > 1 and handle not in self.names:
+            self.doubt = "a handle may name any of several variables that are written"
+        later.sort(key=lambda each: (self.cells[each][1], each))
+        writes = [self._as_rival(each) for each in later]
+        return self.terms.of("a variable with several handles", 0, [own, *writes])
+
+    def _own(self, handle: int, cell: Cell | None) -> int:
+        if cell is None:
+            return self.terms.of("a variable's first value", 0, (handle,))
+        value, _, fork = cell
+        if fork is self.fork:
+            return value
+        if handle > 0:
+            # Any replica may write last. Replica 0 is the one that the passes choose.
+            return self.terms.on_replica(value, 0)
+        return self.terms.of("an earlier write", 0, [handle, self._as_rival(handle)])
+
+    def _as_rival(self, handle: int) -> int:
+        cell = self.cells[handle]
+        if handle < 0 and cell[2] is not self.fork:
+            return self.terms.invariant("the writes of all replicas", 0, [handle, cell[0]])
+        return self.terms.of("a write", 0, [handle, self._own(handle, cell)])
+
+    def written_since(self, mark: int) -> list[int]:
+        """Outside a replicate, a replicated handle gives way to its variables."""
+        handles: dict[int, None] = {}
+        for handle in dict.fromkeys([entry[0] for entry in self.journal[mark:]]):
+            choice = self.terms.choices.get(handle) if self.fork is None else None
+            handles.update(dict.fromkeys([handle] if choice is None else choice.options))
+        return sorted(handles)
+
+    def undo(self, mark: int) -> dict[int, Cell]:
+        """Takes back the writes since `len(journal)` was `mark`, and returns them for `redo`."""
+        undone = {entry[0]: self.cells[entry[0]] for entry in self.journal[mark:]}
+        while len(self.journal) > mark:
+            handle, old = self.journal.pop()
+            if old is None:
+                del self.cells[handle]
+            else:
+                self.cells[handle] = old
+        return undone
+
+    def redo(self, cells: dict[int, Cell]) -> None:
+        for handle, cell in cells.items():
+            self.journal.append((handle, self.cells.get(handle)))
+            self.cells[handle] = cell
+
+    def _spend(self, rivals: int) -> None:
+        self._work += rivals
+        if self._work > _MOST_RIVALS:
+            raise Unmodelled("too many of its handles may name the same variables")

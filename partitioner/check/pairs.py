@@ -1,0 +1,100 @@
+"""Compares any two modules, with no knowledge of how one became the other."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Literal
+
+import msgspec
+
+from partitioner.check import rules, transfers
+from partitioner.check.compare import Comparison, compare
+from partitioner.check.coverage import ASSUMPTIONS, PURE_UNKNOWN_OPS, TWO_WORLDS, UNORDERED_GRAPH
+from partitioner.check.graphs import ranks_in, wiring_of
+from partitioner.check.machine import Reading
+from partitioner.check.rules import Rules
+from partitioner.check.summary import entry_points, summarize
+from partitioner.check.terms import Terms
+from partitioner.diagnostics import Diagnostic, Finding, quote
+from partitioner.dialects import device, executor, tf
+from partitioner.ir import Module
+
+_SAME_AS = {**rules.ARITHMETIC_OF, rules.VARIABLE_SHAPE: tf.SHAPE}
+_ONLY_MOVE_VALUES = (rules.CONSTANT, rules.READ, rules.ASSIGN, rules.STRUCTURE)
+
+
+class Verdict(msgspec.Struct):
+    """What the check says of a pair of graphs."""
+
+    outcome: Literal["same", "differs", "cannot-tell"]
+    diagnostics: list[Diagnostic]
+    """Errors that say what differs, or a warning that says why it cannot tell."""
+    assumed: list[str]
+
+
+def check_pair(before: Module, after: Module, unknown_ops_are_pure: bool = False) -> Verdict:
+    """Both must be verified. Neither is changed."""
+    table = Rules(Terms(), unknown_ops_are_pure)
+    parallel = [len(each.body.find(device.PARALLEL_EXECUTE)) for each in (before, after)]
+    reading = Reading(two_worlds=parallel[0] < parallel[1], prune=True)
+    comparison = _best_comparison(before, after, table, reading)
+    wirings = wiring_of(after)
+    if comparison.differences and (rewrite := _rewrite(before, after, table)):
+        comparison = Comparison(reason=rewrite)
+    elif comparison.is_same and wirings and wirings != wiring_of(before):
+        comparison = Comparison(reason=UNORDERED_GRAPH)
+
+    assumed = list(ASSUMPTIONS)
+    assumed += [TWO_WORLDS] if reading.two_worlds else []
+    assumed += [PURE_UNKNOWN_OPS] if unknown_ops_are_pure else []
+    if comparison.differences:
+        fix = "Do not use the second graph in place of the first."
+        findings = [Finding(code, text, fix, ops) for code, text, ops in comparison.differences]
+        return Verdict("differs", [each.diagnostic for each in findings], assumed)
+    if comparison.reason:
+        message = f"The check cannot tell whether the graphs mean the same: {comparison.reason}."
+        fix = "Compare graphs that are fewer passes apart, or run both and compare the numbers."
+        warning = Finding("cannot-tell", message, fix, (), "warning")
+        return Verdict("cannot-tell", [warning.diagnostic], assumed)
+    return Verdict("same", [], assumed)
+
+
+def _best_comparison(before: Module, after: Module, table: Rules, reading: Reading) -> Comparison:
+    """Names may or may not have been kept, and a graph may have been run in another order."""
+    old, new = ({each.name: each for each in module.functions} for module in (before, after))
+    names = entry_points(old)
+    readings = [reading, replace(reading, by_name=False)]
+    if before.body.find(executor.GRAPH):
+        ranks = ranks_in(after, before.functions, lambda op: (op.kind, op.origin))
+        readings += [replace(each, ranks=ranks) for each in readings]
+    failures = []
+    for each in readings:
+        summaries = summarize(old, names, table, each)
+        comparison = compare(
+            summaries, summarize(new, names, table, replace(each, ranks={})), table.terms
+        )
+        if comparison.is_same:
+            return comparison
+        failures.append(comparison)
+    return min(failures, key=lambda each: len(each.differences))
+
+
+def _rewrite(before: Module, after: Module, table: Rules) -> str:
+    """Why the graphs may differ in form only: one op has given way to others."""
+    old, new = _census(before, table), _census(after, table)
+    gone, added = old - new, new - old
+    is_compound = [kind for kind in gone if "Resource" in kind]
+    if not gone or not added:
+        return ""
+    kind = (is_compound or list(gone))[0]
+    return f"{quote(kind)} seems to be rewritten as other ops, such as {quote(next(iter(added)))}"
+
+
+def _census(module: Module, table: Rules) -> Counter[str]:
+    kinds: Counter[str] = Counter()
+    for function in module.functions:
+        for op in function.body.walk():
+            if op.kind in _SAME_AS or op.kind == tf.SHAPE:
+                kinds[_SAME_AS.get(op.kind, op.kind)] += 1
+            elif op.next is not None and table.of(op).role not in _ONLY_MOVE_VALUES:
+                kinds[op.kind] += op.kind not in transfers.ON_DEVICE | transfers.ON_HOST
+    return kinds

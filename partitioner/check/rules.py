@@ -1,0 +1,158 @@
+"""What the check makes of an op, worked out once for each kind and dictionary of attributes."""
+
+import sys
+from typing import Final
+
+from partitioner.check.terms import Terms
+from partitioner.dialects import calls, device, executor, tf
+from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects.op_table import op_info
+from partitioner.ir import NO_ATTRS, Attr, Attrs, Operation, attrs_of
+from partitioner.ir.attributes import symbols_in
+
+# Plain numbers, not an enum: the hottest loop compares them.
+PURE: Final = 0
+CONSTANT: Final = 1
+READ: Final = 2
+ASSIGN: Final = 3
+ACCUMULATE: Final = 4
+STRUCTURE: Final = 5
+"""Holds, calls or passes on other ops, or has a meaning of its own in the evaluator."""
+READS: Final = 6
+WRITES: Final = 7
+STATELESS: Final = 8
+"""Unknown, and pure unless it is given a handle."""
+COUNTED: Final = 9
+"""Draws, collectives and feeds: each run counts, and their order does not."""
+MAKES_HANDLE: Final = 10
+WORLD: Final = 11
+
+ARITHMETIC_OF = {"tf.AssignAddVariableOp": "tf.AddV2", "tf.AssignSubVariableOp": "tf.Sub"}
+VARIABLE_SHAPE = "tf.VariableShape"
+IS_INITIALIZED = "tf.VarIsInitializedOp"
+CAST = "tf.Cast"
+PLUMBING = tf.kinds("_XlaCompileMlirPlaceholderProgramKey _TPUDeviceOrdinalPlaceholder")
+"""What host transfers need. It depends on the replica at most."""
+HANDLE_CARRIERS = tf.kinds(
+    "TPUPartitionedInput TPUPartitionedInputV2 TPUPartitionedOutput TPUPartitionedOutputV2"
+    " XlaSharding StopGradient"
+)
+MARKERS = frozenset({tf.METADATA, tf.REPLICATED_INPUT, tf.REPLICATED_OUTPUT})
+_STRUCTURE = (
+    {tf.IDENTITY, tf.IDENTITY_N, tf.SHAPE, VARIABLE_SHAPE, IS_INITIALIZED, CAST}
+    | {tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION}
+    | MARKERS
+    | HANDLE_CARRIERS
+    | PLUMBING
+    | calls.CALLERS
+    | device.REGION_OPS
+)
+_BY_KIND = {
+    tf.CONST: CONSTANT,
+    "arith.constant": CONSTANT,
+    tf.READ: READ,
+    tf.ASSIGN: ASSIGN,
+    **dict.fromkeys(ARITHMETIC_OF, ACCUMULATE),
+    **dict.fromkeys(_STRUCTURE, STRUCTURE),
+}
+_BY_BEHAVIOUR = {
+    Behaviour.PURE: PURE,
+    Behaviour.PER_REPLICA: COUNTED,
+    Behaviour.RANDOM: COUNTED,
+    Behaviour.MAKES_HANDLE: MAKES_HANDLE,
+    Behaviour.READS_HANDLES: READS,
+    Behaviour.WRITES_HANDLES: WRITES,
+    Behaviour.WORLD: WORLD,
+    Behaviour.UNKNOWN: WORLD,
+}
+
+
+class Label:
+    """A kind of op with the attributes that decide what it computes. Compare with `is`."""
+
+    __slots__ = ("kind",)
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+
+
+class Rule:
+    __slots__ = ("constant", "is_outside", "label", "role", "symbols", "tag")
+
+    def __init__(self, role: int, label: Label, tag: str, is_outside: bool) -> None:
+        self.role = role
+        self.label = label
+        self.tag = tag
+        """The cluster that the op asks for, interned, or ""."""
+        self.is_outside = is_outside
+        self.constant = 0
+        self.symbols: list[str] = []
+        """The functions that it names, if it is no call that the evaluator follows."""
+
+
+class Rules:
+    def __init__(self, terms: Terms, unknown_ops_are_pure: bool = False) -> None:
+        self.terms = terms
+        self.unknown_ops_are_pure = unknown_ops_are_pure
+        self.known: dict[Attrs, dict[str, Rule]] = {}
+        self._labels: dict[tuple[str, Attrs], Label] = {}
+
+    def of(self, op: Operation) -> Rule:
+        by_kind = self.known.setdefault(op.attrs, {})
+        rule = by_kind.get(op.kind)
+        if rule is None:
+            rule = by_kind[op.kind] = self._make(op.kind, op.attrs)
+        return rule
+
+    def label(self, kind: str, attrs: Attrs = NO_ATTRS) -> Label:
+        label = self._labels.get((kind, attrs))
+        if label is None:
+            label = self._labels[kind, attrs] = Label(kind)
+        return label
+
+    def constant(self, value: Attr) -> int:
+        return self.terms.of(self.label(tf.CONST, attrs_of({"value": value})))
+
+    def _make(self, kind: str, attrs: Attrs) -> Rule:
+        role = self._role(kind, attrs)
+        label = self.label(kind, NO_ATTRS if role == CONSTANT else _meaningful(kind, attrs))
+        is_member = kind not in MARKERS and kind != device.CLUSTER
+        rule = Rule(role, label, tag_of(attrs) if is_member else "", tf.OUTSIDE_TAG in attrs)
+        if role == CONSTANT:
+            rule.constant = self.constant(attrs.get("value", ()))
+        elif role != STRUCTURE:
+            rule.symbols = list(symbols_in(attrs))
+            if rule.symbols and role == PURE:
+                rule.role = STATELESS
+        return rule
+
+    def _role(self, kind: str, attrs: Attrs) -> int:
+        if kind in _BY_KIND:
+            return _BY_KIND[kind]
+        if kind.startswith(executor.PREFIX):
+            return STRUCTURE
+        behaviour = behaviour_of(kind)
+        if behaviour is Behaviour.UNKNOWN and self.unknown_ops_are_pure:
+            return PURE
+        if behaviour is Behaviour.UNKNOWN and attrs.flag("is_stateless"):
+            return STATELESS
+        return _BY_BEHAVIOUR[behaviour]
+
+
+def tag_of(attrs: Attrs) -> str:
+    if attrs.get(tf.DEVICE_TYPE_TAG, "TPU") != "TPU":
+        return ""
+    return sys.intern(attrs.string(tf.CLUSTER_TAG) or attrs.string(tf.LEGACY_CLUSTER_TAG))
+
+
+def _meaningful(kind: str, attrs: Attrs) -> Attrs:
+    """Without placement, annotations, what the types repeat, and what has its default value."""
+    info = op_info(kind)
+    known = info.attrs if info else {}
+    kept: dict[str, Attr] = {}
+    for name, value in attrs.items():
+        if name.startswith("_") or name in (tf.DEVICE, "is_stateless", "T"):
+            continue
+        if name not in known or not known[name].optional or known[name].default != value:
+            kept[name] = value
+    return attrs_of(kept) if kept else NO_ATTRS

@@ -1,0 +1,109 @@
+"""All that can be observed of a module, as numbers that outlive changes to the module."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from partitioner.check.evaluator import Evaluator
+from partitioner.check.machine import Reading
+from partitioner.check.rules import Rules
+from partitioner.check.terms import Unmodelled
+from partitioner.diagnostics import quote
+from partitioner.dialects import calls
+from partitioner.ir import Function, Operation
+
+_UNIQUE_ID = "tf._resource_arg_unique_id"
+
+
+class Summary:
+    """What one function does."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.signature = [arg.type.dtype for arg in function.args]
+        self.unmodelled = ""
+        """Why there is no summary after all."""
+        self.doubt = ""
+        self.has_open_order = False
+        """Whether a graph's edges may leave the order of a cluster and a conflicting op open."""
+        self.results: list[int] = []
+        self.variables: dict[int, int] = {}
+        self.names: dict[int, str] = {}
+        self.events: list[tuple[int, Operation]] = []
+        self.racing_reads: Counter[int] = Counter()
+        """For each handle, the reads in replicates that may also write its variable."""
+        self.racing_writes: Counter[int] = Counter()
+        self.nested_writes: Counter[int] = Counter()
+
+
+def entry_points(functions: Mapping[str, Function]) -> list[str]:
+    """The functions to compare. The others may change their signature, and count in callers."""
+    callees = {
+        name: [each for op in function.body.find(*calls.CALLERS) for each in calls.callees_of(op)]
+        for name, function in functions.items()
+    }
+    called = {each for some in callees.values() for each in some}
+    entries = [name for name, each in functions.items() if name not in called or _is_entry(each)]
+    reached, pending = set(entries), list(entries)
+    while pending:
+        new = set(callees.get(pending.pop(), ())) - reached
+        reached |= new
+        pending += new
+    return entries + [name for name in functions if name not in reached]
+
+
+def _is_entry(function: Function) -> bool:
+    marks = ("tf.entry_function", "tf_saved_model.exported_names")
+    is_marked = function.name == "main" or any(mark in function.attrs for mark in marks)
+    return function.is_public and is_marked
+
+
+def summarize(
+    functions: Mapping[str, Function], names: Sequence[str], rules: Rules, reading: Reading
+) -> dict[str, Summary]:
+    summaries = {name: Summary(functions[name]) for name in names if name in functions}
+    for name, summary in summaries.items():
+        try:
+            _fill(summary, Evaluator(rules, functions, reading))
+        except Unmodelled as error:
+            summary.unmodelled = f"in the function {quote(name)}, {error}"
+    return summaries
+
+
+def _fill(summary: Summary, evaluator: Evaluator) -> None:
+    function, memory, terms = summary.function, evaluator.memory, evaluator.terms
+    summary.results = evaluator.run_block(function.body, _arguments(function, evaluator))
+    for index, value in enumerate(function.body.terminator.operands):
+        handle = summary.results[index]
+        if value.type.is_resource:
+            summary.results[index] = terms.of("a handle", 0, [handle, memory.view(handle)])
+    for handle in memory.written_since(0):
+        if handle not in evaluator.effects.private:
+            summary.variables[handle] = memory.view(handle)
+    summary.names, summary.events = memory.names, evaluator.events
+    summary.has_open_order = any(
+        each in memory.cells or memory.written_rivals(each) for each in evaluator.interleaved
+    )
+    for fork in evaluator.forks:
+        written = set(fork.writes)
+        summary.racing_writes.update(fork.writes)
+        summary.nested_writes.update(fork.nested_writes)
+        for handle, times in Counter(fork.reads).items() if written else ():
+            if handle in written or not written.isdisjoint(memory.written_rivals(handle)):
+                summary.racing_reads[handle] += times
+    summary.doubt = memory.doubt
+
+
+def _arguments(function: Function, evaluator: Evaluator) -> list[int]:
+    numbers = []
+    first_with_id: dict[int, int] = {}
+    for arg in function.args:
+        index = arg.index
+        if arg.type.is_resource and _UNIQUE_ID in arg.attrs:
+            index = first_with_id.setdefault(arg.attrs.integer(_UNIQUE_ID), index)
+        number = evaluator.terms.of("an argument", index)
+        numbers.append(number)
+        if arg.type.is_resource:
+            evaluator.memory.names.setdefault(number, f"the variable {arg.label}")
+            if "tf._composite_device" in arg.attrs:
+                evaluator.composites.add(number)
+    return numbers

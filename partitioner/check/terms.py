@@ -1,0 +1,80 @@
+"""Value numbers: two values with one number are computed in the same way from the same things.
+
+A negative number stands for a value that depends on the replica, which stays a symbol.
+"""
+
+from collections.abc import Sequence
+
+Key = tuple[object, ...]
+"""What is computed, one more detail such as a dtype or an index, and the inputs' numbers."""
+
+
+class Unmodelled(Exception):
+    """A construct that the check has no model of. The text could follow "because"."""
+
+
+class Choice:
+    """A value that is given for each replica, or packed into one."""
+
+    __slots__ = ("form", "options")
+
+    def __init__(self, form: str, options: Sequence[int]) -> None:
+        self.form = form
+        self.options = options
+
+
+ALIKE = "alike"
+RAGGED = "ragged"
+"""The static types show that the replicas differ in shape."""
+PACKED = "packed"
+"""One handle that names another variable on each replica."""
+
+
+class Terms:
+    """One table serves all the graphs that are compared, so comparing is comparing numbers."""
+
+    def __init__(self) -> None:
+        self.table: dict[Key, int] = {}
+        self.choices: dict[int, Choice] = {}
+        self.copies: dict[int, tuple[int, int]] = {}
+        """For one replica's copy of a value: the value and the replica."""
+
+    def of(self, head: object, detail: object = 0, inputs: Sequence[int] = ()) -> int:
+        key = (head, detail, *inputs)
+        number = self.table.get(key)
+        if number is None:
+            number = len(self.table) + 1
+            if inputs and min(inputs) < 0:
+                number = -number
+            self.table[key] = number
+        return number
+
+    def invariant(self, head: str, detail: object, inputs: Sequence[int]) -> int:
+        return self.table.setdefault((head, detail, *inputs), len(self.table) + 1)
+
+    def varying(self, head: str, detail: object, inputs: Sequence[int] = ()) -> int:
+        return self.table.setdefault((head, detail, *inputs), -len(self.table) - 1)
+
+    def choice(self, form: str, options: Sequence[int]) -> int:
+        if form != PACKED and options.count(options[0]) == len(options):
+            return options[0]
+        number = self.varying("a replicated input", form, options)
+        self.choices[number] = Choice(form, options)
+        return number
+
+    def on_replica(self, value: int, replica: int) -> int:
+        if value > 0:
+            return value
+        choice = self.choices.get(value)
+        if choice is not None and choice.form != PACKED and replica < len(choice.options):
+            return self.on_replica(choice.options[replica], replica)
+        number = self.invariant("the output of a replica", replica, [value])
+        self.copies[number] = value, replica
+        return number
+
+    def with_same_shape(self, value: int) -> int:
+        """Replica 0's input in place of a replicated one, since they have one shape."""
+        choice = self.choices.get(value)
+        if choice is None or choice.form == RAGGED or min(choice.options) < 0:
+            return value
+        return choice.options[0]
