@@ -46,7 +46,6 @@ class _Scope:
         self.branches: list[_Scope] = []
         """Those of the parallel group that is open here."""
         self._join = join
-        self._barrier: list[Operation] = []
 
     def size(self) -> int:
         return len(self.own) + (self.parent.size() if self.parent else 0)
@@ -64,12 +63,13 @@ class _Scope:
         return history.last
 
     def everything(self) -> list[Operation]:
-        """What a branch must wait for before it touches all state, found once for all branches."""
-        if not self._barrier:
-            inherited = self.parent.everything() if self.parent else []
-            own = [op for history in self.own.values() for op in history.last]
-            self._barrier = [self._join(inherited + own)] if own else inherited
-        return self._barrier
+        """What follows all accesses so far. It then stands for them, as an unknown write would."""
+        last = [op for history in self.own.values() for op in history.last]
+        last += self.parent.everything() if self.parent else []
+        if len(last) > 1:
+            last = [self._join(last)]
+        self.own, self.parent = {ANY: _History(self.epoch, last)}, None
+        return last
 
     def _history(self, state: State) -> _History:
         history = self.own.get(state)
@@ -131,9 +131,9 @@ class _Scope:
         self.epoch += 1
         for state, ops in merged.items():
             self.own[state] = _History(self.epoch, list(dict.fromkeys(ops)))
-            if state == ANY or len(ops) > _WIDEST:
+            if len(ops) > _WIDEST:
                 self.own[state].epoch -= 1  # So that `last` joins them when they are first needed.
-        self.branches, self._barrier = [], []
+        self.branches = []
 
 
 def _covers(history: _History, unknown: _History, writes: bool) -> bool:

@@ -21,8 +21,7 @@ class FormXlaClusters(Pass):
 
     Those are the partitioned calls with `_xla_compile_device_type`, which is what
     `_XlaMustCompile` becomes, that an entry function reaches. The callees of the other partitioned
-    calls on the way get `tf._noinline`, so that they still run concurrently. An entry function that
-    has the attribute itself becomes one cluster.
+    calls on the way get `tf._noinline`, so that they still run concurrently.
     """
 
     name = "tf-xla-cluster-formation"
@@ -44,7 +43,7 @@ def form_xla_clusters(
     calls: CallGraph, entries: Sequence[Function], context: Context
 ) -> list[Function]:
     """Returns the callees of the partitioned calls that stay outside the clusters."""
-    pending = [each for each in entries if tf.DEVICE_TYPE_TAG not in each.attrs]
+    pending = list(entries)
     seen = set(pending)
     compiled: dict[Operation, None] = {}
     uncompiled = []
@@ -68,9 +67,6 @@ def form_xla_clusters(
     for op, cluster in zip(compiled, wrap_alone(list(compiled), device.CLUSTER), strict=True):
         cluster.attrs = _cluster_attrs(op.attrs, op.attrs.symbol("f"), True)
         context.decide(op, "moved", "it asks to be compiled, so it is an XLA cluster")
-    for function in entries:
-        if tf.DEVICE_TYPE_TAG in function.attrs:
-            _wrap_body(function)
     return uncompiled
 
 
@@ -80,7 +76,8 @@ def _cluster_attrs(attrs: Attrs, name: str, soft_placement: "Attr | None") -> At
     return kept.updated({FUNCTION_NAME: name, **placement})
 
 
-def _wrap_body(function: Function) -> None:
+def wrap_body(function: Function) -> None:
+    """Makes one cluster of a function that asks to be compiled."""
     *ops, end = function.body.ops
     if len(ops) == 1 and ops[0].kind == device.CLUSTER:
         return

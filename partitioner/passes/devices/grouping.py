@@ -1,6 +1,7 @@
 """Proposes which ops of a block share a launch, and an order for the launches. Changes nothing."""
 
 import heapq
+import itertools
 from collections.abc import Sequence
 
 from partitioner.analysis.effects import EffectAnalysis
@@ -14,32 +15,73 @@ Needs = list[list[int]]
 Groups = list[list[int]]
 """All positions, in an order that the edges allow. An op with no device is a group of its own."""
 
+_LONGEST_SEARCH = 256
+"""How many edges are followed to show that an op may join a group. It keeps the time linear."""
 
-def needs_of(block: Block, analysis: EffectAnalysis) -> Needs:
+
+def needs_of(block: Block, analysis: EffectAnalysis) -> tuple[Needs, Needs]:
+    """All that each op must follow, and the part of that which its effects ask for."""
     ops = block.ops[:-1]
     position = {op: index for index, op in enumerate(ops)}
-    effects = effect_predecessors(ops, analysis.of, world_touches_all=True)
-    return [[position[each] for each in (*predecessors(op), *effects.get(op, ()))] for op in ops]
+    edges = effect_predecessors(ops, analysis.of, world_touches_all=True)
+    effects = [[position[each] for each in edges.get(op, ())] for op in ops]
+    data = [[position[each] for each in predecessors(op)] for op in ops]
+    return [first + second for first, second in zip(data, effects, strict=True)], effects
 
 
-def group_in_listed_order(devices: Sequence[str], needs: Needs) -> Groups:
-    """Adds each op to its device's latest group, if it needs nothing else since that began.
+def group_in_listed_order(devices: Sequence[str], needs: Needs, effects: Needs) -> Groups:
+    """Adds each op to its device's latest group, as TensorFlow does.
 
-    Every edge then leads to a group that began later, so there is no cycle.
+    It starts a new group if the op needs something outside that needs the group, or follows an
+    effect that is listed after the group.
     """
     groups: Groups = []
     group_of: list[int] = []
     latest: dict[str, int] = {}
+    order = _GroupOrder()
     for index, device in enumerate(devices):
         at = latest.get(device, -1)
-        if at < 0 or any(group_of[each] > at for each in needs[index]):
-            at = len(groups)
+        needed = {group_of[each] for each in needs[index]} - {at}
+        if at < 0 or max(effects[index], default=0) > groups[at][-1] or not order.link(needed, at):
+            at = order.add()
+            order.link({group_of[each] for each in needs[index]}, at)
             groups.append([])
             if device:
                 latest[device] = at
         groups[at].append(index)
         group_of.append(at)
     return _at_last_members(groups, group_of, needs)
+
+
+class _GroupOrder:
+    """The edges between groups, and ranks that grow along every edge."""
+
+    def __init__(self) -> None:
+        self._ranks: list[int] = []
+        self._followers: list[set[int]] = []
+        self._clock = itertools.count()
+
+    def add(self) -> int:
+        self._ranks.append(next(self._clock))
+        self._followers.append(set())
+        return len(self._ranks) - 1
+
+    def link(self, sources: set[int], target: int) -> bool:
+        """Adds an edge from each source, unless that may make a cycle."""
+        if any(self._ranks[each] > self._ranks[target] for each in sources):
+            reached, pending, steps = {target}, [target], 0
+            while pending:
+                followers = self._followers[pending.pop()]
+                steps += len(followers)
+                if steps > _LONGEST_SEARCH or not sources.isdisjoint(followers):
+                    return False
+                pending += followers - reached
+                reached |= followers
+            for each in sorted(reached, key=self._ranks.__getitem__):
+                self._ranks[each] = next(self._clock)
+        for each in sources:
+            self._followers[each].add(target)
+        return True
 
 
 def _at_last_members(groups: Groups, group_of: list[int], needs: Needs) -> Groups:

@@ -8,7 +8,11 @@ from partitioner.diagnostics import quote
 from partitioner.dialects import device, tf
 from partitioner.ir import Block, Function, Module
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.devices.form_xla_clusters import form_xla_clusters, is_xla_cluster
+from partitioner.passes.devices.form_xla_clusters import (
+    form_xla_clusters,
+    is_xla_cluster,
+    wrap_body,
+)
 from partitioner.passes.devices.grouping import (
     Groups,
     group_by_turns,
@@ -22,10 +26,12 @@ from partitioner.passes.devices.launches import apply_groups, launch_device
 class PartitionByDevice(Pass):
     """Partitions a graph that has no TPU cluster by the devices that it names.
 
-    Calls that ask to be compiled become clusters, as in tf-xla-cluster-formation. The other ops
-    that name a device go into launches, under the canonical spelling of its name. Ops may leave
-    their listed order to make fewer launches than tf-device-cluster-formation, but conflicting
-    effects keep theirs. A graph with a TPU cluster is left as it is.
+    Calls that ask to be compiled become clusters, as in tf-xla-cluster-formation, and so does an
+    entry function that asks for it. The other ops that name a device go into launches, under the
+    canonical spelling of its name. Ops may leave their listed order if that makes fewer launches
+    than tf-device-cluster-formation, but conflicting effects keep theirs.
+
+    A graph with a TPU cluster is left as it is.
     """
 
     name = "partition-by-device"
@@ -36,6 +42,9 @@ class PartitionByDevice(Pass):
             return
         calls = CallGraph(module)
         entries = [each for each in module.functions if each.name not in calls.callers]
+        for function in entries:
+            if tf.DEVICE_TYPE_TAG in function.attrs:
+                wrap_body(function)
         form_xla_clusters(calls, entries, context)
         analysis = EffectAnalysis(module)
         plans: list[tuple[Block, Groups, list[str]]] = []
@@ -68,5 +77,6 @@ def _host_functions(calls: CallGraph) -> list[Function]:
 
 
 def _fewest_groups(block: Block, devices: list[str], analysis: EffectAnalysis) -> Groups:
-    needs = needs_of(block, analysis)
-    return min(group_in_listed_order(devices, needs), group_by_turns(devices, needs), key=len)
+    needs, effects = needs_of(block, analysis)
+    listed = group_in_listed_order(devices, needs, effects)
+    return min(listed, group_by_turns(devices, needs), key=len)

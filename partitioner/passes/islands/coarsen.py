@@ -75,7 +75,7 @@ def _groups(ops: Sequence[Operation]) -> dict[Operation, _Group]:
     count = -1
     while count != len(groups):
         count = len(groups)
-        for upwards in (True, False):
+        for upwards in (False, True):
             edges = _sweep(groups, edges, conditions, upwards)
     return {ops[at]: group for at, group in groups.items()}
 

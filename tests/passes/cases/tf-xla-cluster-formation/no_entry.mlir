@@ -1,0 +1,11 @@
+// passes: tf-xla-cluster-formation
+// No entry function reaches the call.
+func.func @main(%x: tensor<f32>) -> tensor<f32> {
+  %a = "tf.PartitionedCall"(%x) {config = "", config_proto = "", executor_type = "", f = @step, _xla_compile_device_type = "GPU"} : (tensor<f32>) -> tensor<f32>
+  return %a : tensor<f32>
+}
+func.func @step(%x: tensor<f32>) -> tensor<f32> {
+  %a = "tf.Neg"(%x) {device = "/device:GPU:0"} : (tensor<f32>) -> tensor<f32>
+  return %a : tensor<f32>
+}
+// ----- unchanged
