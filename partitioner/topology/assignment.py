@@ -1,10 +1,12 @@
 """Chooses cores for the replicas of a cluster."""
 
+import functools
 import math
 
 from partitioner.topology.mesh import Coordinates, Topology
 
 
+@functools.lru_cache(maxsize=4)
 def default_assignment(topology: Topology, replicas: int, cores: int) -> tuple[int, ...]:
     """A `device_assignment`, for replicas that fit into a topology without a fault.
 

@@ -6,7 +6,7 @@ from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import Finding, count, quote
 from partitioner.dialects import device, tf
 from partitioner.dialects.calls import CALLERS, call_arguments, callees_of
-from partitioner.ir import Module, Operation, SymbolTable, Value
+from partitioner.ir import Operation, SymbolTable, Value
 from partitioner.ir.module import RETURN
 from partitioner.passes.preflight.survey import Cluster, Survey
 
@@ -23,9 +23,8 @@ _FIXES = {
 }
 
 
-def live_placeholders(survey: Survey, module: Module) -> Iterator[Finding]:
+def live_placeholders(survey: Survey, analysis: EffectAnalysis) -> Iterator[Finding]:
     found: dict[Cluster, list[Operation]] = {}
-    analysis = EffectAnalysis(module)
     dead: set[Operation] = set()
     for op in survey.function.body.find(*PLACEHOLDERS):
         cluster = survey.cluster_of(op)

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import Finding, GraphError
 from partitioner.dialects import device
 from partitioner.ir import Module, Operation, SymbolTable
@@ -39,7 +40,7 @@ class Preflight(Pass):
 
 def _findings(module: Module, context: Context) -> Iterator[Finding]:
     surveys = {function: Survey(function) for function in module.functions}
-    hosts, symbols = tpu_hosts(module), SymbolTable(module)
+    hosts, symbols, analysis = tpu_hosts(module), SymbolTable(module), EffectAnalysis(module)
     # Formation drops a metadata op that has no members, whatever it says.
     carriers = [each.metadata for s in surveys.values() for each in s.clusters if each.replicas]
     for op in carriers:
@@ -59,8 +60,8 @@ def _findings(module: Module, context: Context) -> Iterator[Finding]:
         yield from survey.findings
         yield from marker_findings(survey)
         if survey.clusters:
-            yield from cycle_findings(survey, module, context)
-            yield from live_placeholders(survey, module)
+            yield from cycle_findings(survey, analysis, context)
+            yield from live_placeholders(survey, analysis)
             yield from crossings(survey, symbols)
         for cluster in survey.clusters:
             yield from unmarked_outputs(cluster)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import Finding, count, quote
 from partitioner.dialects import executor, tf
-from partitioner.ir import Block, Module, Operation
+from partitioner.ir import Block, Operation
 from partitioner.ir.topological import predecessors
 from partitioner.passes.base import Context
 from partitioner.passes.clustering.dependencies import Dependencies
@@ -75,7 +75,7 @@ def unmarked_outputs(cluster: Cluster) -> Iterator[Finding]:
         )
 
 
-def cycle_findings(survey: Survey, module: Module, context: Context) -> list[Finding]:
+def cycle_findings(survey: Survey, analysis: EffectAnalysis, context: Context) -> list[Finding]:
     by_block: dict[Block, list[Cluster]] = {}
     for cluster in survey.clusters:
         by_block.setdefault(cluster.metadata.block, []).append(cluster)
@@ -86,7 +86,7 @@ def cycle_findings(survey: Survey, module: Module, context: Context) -> list[Fin
         if len(survey.clusters) == 1 and not _may_loop_back(clusters[0], survey, controls):
             continue
         members = [each.members for each in clusters]
-        dependencies = Dependencies(block, members, controls, EffectAnalysis(module))
+        dependencies = Dependencies(block, members, controls, analysis)
         for cluster in clusters:
             with collecting(findings):
                 dependencies.followers(cluster.name, cluster.members)
