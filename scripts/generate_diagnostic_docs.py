@@ -42,6 +42,8 @@ def _shown(example: Example) -> str:
     language = "json" if source.startswith("{") else "mlir"
     parts = [example.about, f"With {', '.join(settings)}." if settings else ""]
     parts.append(f"```{language}\n{source}\n```" if source else "")
+    if example.after:
+        parts += ["Checked against:", f"```mlir\n{example.after.strip()}\n```"]
     return "\n\n".join(filter(None, parts))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from partitioner.diagnostics import PartitionError
-from partitioner.driver import partition
+from partitioner.driver import check, partition
 from partitioner.limits import Limits
 from partitioner.options import Options
 from tests.diagnostics import large_inputs
@@ -23,6 +23,8 @@ class Example:
     """The input, if it is not text."""
     made_by: str = ""
     """The function of large_inputs.py that makes the input, if it is too long to show."""
+    after: str = ""
+    """A second graph: the request is then to check that it means what `input` means."""
     about: str = ""
     content_type: str = ""
     options: dict = field(default_factory=dict)
@@ -33,6 +35,8 @@ class Example:
         data = bytes.fromhex(self.hex) or (text or EMPTY_GRAPH).encode()
         options, limits = Options(**self.options), Limits(**self.limits)
         try:
+            if self.after:
+                return check(data, self.after.encode()).diagnostics
             return partition(data, options, self.content_type, limits).warnings
         except PartitionError as error:
             return error.diagnostics

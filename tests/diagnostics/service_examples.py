@@ -8,6 +8,7 @@ import msgspec
 from starlette.requests import ClientDisconnect
 
 from partitioner.diagnostics import UsageError
+from partitioner.passes.registry import all_passes
 from service import cli
 from service.app import create_app
 from service.pool import WorkerLostError
@@ -15,6 +16,7 @@ from service.problems import Problem
 from service.serve import load_settings
 from service.settings import Settings
 from tests.service.conftest import running
+from tests.support import refusal
 
 PATH = "/v1/partition"
 
@@ -49,6 +51,20 @@ def _settings(**flags):
         return error.diagnostics[0]
 
 
+def _faulty_pass():
+    def reverse_inputs(_, module, context):
+        for op in module.body.find("tf.Sub"):
+            op.set_operands(op.operands[::-1])
+
+    source = """func.func @main(%x: tensor<f32>, %y: tensor<f32>) -> tensor<f32> {
+      %z = "tf.Sub"(%x, %y) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+      return %z : tensor<f32>
+    }"""
+    name = "tf-replicate-invariant-op-hoisting"
+    with mock.patch.object(all_passes()[name], "run", reverse_inputs):
+        return refusal(source, name)
+
+
 def _command(*arguments):
     with mock.patch.object(cli, "print_diagnostics") as printed, mock.patch.object(cli, "gc"):
         cli.main(arguments)
@@ -78,6 +94,7 @@ EXAMPLES = {
     "worker-lost": ("The system kills a busy worker.", lambda: _handled(WorkerLostError)),
     "out-of-memory": ("An allocation fails.", lambda: _handled(Exception, MemoryError())),
     "internal": ("A pass raises an exception that nobody expected.", _fault),
+    "check-failed": ("A pass changes what a graph means.", _faulty_pass),
     "bad-setting": ("`tpu-partitioner serve --workers 0`", lambda: _settings(workers=0)),
     "no-access-control": (
         "`tpu-partitioner serve --host 0.0.0.0`",
