@@ -15,7 +15,8 @@ _CALL_DEFAULTS = {"config": "", "config_proto": "", "executor_type": ""}
 class DissolveXlaClusters(Pass):
     """Turns each cluster for XLA on a CPU or GPU into a call with `_XlaMustCompile`.
 
-    TensorFlow's runtime compiles such a call by itself. TPU clusters are left as they are.
+    TensorFlow's runtime compiles such a call by itself. A call that asked to be compiled and is in
+    no cluster gets the attribute back too. TPU clusters are left as they are.
     """
 
     name = "dissolve-xla-clusters"
@@ -40,6 +41,9 @@ class DissolveXlaClusters(Pass):
                 attrs = op.attrs.updated({**_CALL_DEFAULTS, "f": op.attrs["func"]})
                 op.attrs = _must_compile(attrs.without("func", "allow_soft_placement"), op.attrs)
                 op.set_kind("tf.StatefulPartitionedCall")
+        for op in module.body.find(*PARTITIONED_CALLS):
+            if is_xla_cluster(op):
+                op.attrs = _must_compile(op.attrs, op.attrs)
 
 
 def _must_compile(call: Attrs, cluster: Attrs) -> Attrs:

@@ -34,7 +34,7 @@ class FormXlaClusters(Pass):
 
 
 def is_xla_cluster(cluster: Operation) -> bool:
-    """Whether a cluster is not for a TPU."""
+    """Whether a cluster, or a call, asks to be compiled for a device that is no TPU."""
     attrs = cluster.attrs
     return not tf.is_tagged(attrs) and attrs.get(tf.DEVICE_TYPE_TAG, "TPU") != "TPU"
 

@@ -9,6 +9,11 @@ from partitioner.ir.rewrite import inputs_of, map_attrs
 from partitioner.passes.devices.grouping import Groups
 from partitioner.passes.islands.nodes import redirect_controls, seen_from
 
+# TPU cluster formation must still find its markers, like its tagged ops, in one block.
+_NEVER_LAUNCHED = frozenset(
+    {device.LAUNCH, device.LAUNCH_FUNC, tf.REPLICATED_INPUT, tf.REPLICATED_OUTPUT}
+)
+
 
 def wrap_alone(ops: Sequence[Operation], kind: str) -> list[Operation]:
     """Puts each op into a launch or a cluster of its own, which takes over its uses and edges."""
@@ -40,7 +45,7 @@ def wrap_each(ops: Sequence[Operation]) -> None:
 def launch_device(op: Operation) -> str:
     """The device, in its canonical spelling, whose launch may hold the op; or ""."""
     name = canonical_device(tf.device_of(op))
-    if not name or op.kind in (device.LAUNCH, device.LAUNCH_FUNC) or op.next is None:
+    if not name or op.kind in _NEVER_LAUNCHED or op.next is None or tf.is_tagged(op.attrs):
         return ""
     if op.regions:
         # A launch speaks for all that is in it, at any depth.

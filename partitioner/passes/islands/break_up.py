@@ -33,6 +33,7 @@ class BreakUpIslands(Pass):
         for graph, pieces in plans:
             if pieces:
                 _apply(graph, pieces)
+                nodes.wrap_inner_graphs(graph)
 
 
 def _plan(graph: Block, analysis: AccessAnalysis) -> dict[Operation, list[Operation]]:

@@ -144,6 +144,12 @@ def split_islands(graph: Block, islands: Sequence[Operation]) -> None:
     fetch.controls = [node for node in fetch.controls if node not in contents]
     replace_nodes(graph, contents)
     redirect_controls(graph, contents)
+    wrap_inner_graphs(graph)
+
+
+def wrap_inner_graphs(graph: Block) -> None:
+    """A graph is the one op that cannot be a node without an explicit island."""
+    make_explicit([node for node in graph.holders if node.kind == executor.GRAPH])
 
 
 def seen_from(holder: Operation, value: Value, outputs: Mapping[Value, Value]) -> Value:
