@@ -61,6 +61,11 @@ def may_overlap(left: Variables, right: Variables) -> bool:
     return bool(left and right) and (ANY in left or ANY in right or not left.isdisjoint(right))
 
 
+def is_composite(handle: Value) -> bool:
+    """Whether the handle stands for one variable on each of several devices."""
+    return isinstance(handle, Argument) and "tf._composite_device" in handle.attrs
+
+
 def passed_values(op: Operation) -> list[Value]:
     """For an op of `calls.CALLERS`, values that stand for its callees' arguments."""
     return op.results if op.kind in calls.WHILES else calls.call_arguments(op)
@@ -87,6 +92,21 @@ class Aliases:
     def variables(self, handle: Value) -> Variables:
         """Everything that the handle may stand for. Compare with `may_overlap`."""
         return self.widen(self.roots(handle))
+
+    def is_shared(self, handle: Value) -> bool:
+        """Whether two replicas may have one variable for a handle that they use."""
+        handle = tf.strip_identities(handle)
+        if handle.op is not None and handle.op.kind == tf.PARTITIONED_INPUT:
+            return any(map(self.is_shared, handle.op.operands))
+        replicate = device.replicate_of(handle)
+        if replicate is None:
+            return True
+        given = replicate.operands_for(handle)
+        if len(given) == 1:  # Packed: one variable, unless it stands for one on each device.
+            is_mirrored = handle.index in replicate.op.attrs.array("_mirrored_variable_indices")
+            return not (is_mirrored or is_composite(given[0]))
+        found = [variable for each in given for variable in self.variables(each)]
+        return ANY in found or len(set(found)) < len(found)
 
     def identity(self, handle: Value) -> Variable:
         """Two handles with the same identity are certainly one variable."""

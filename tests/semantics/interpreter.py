@@ -18,11 +18,6 @@ class Model(enum.IntEnum):
     """A cluster may keep its writes to itself until it is done with the variable."""
     CONFLICTS_ONLY = 2
     """Besides, a replica keeps order only among ops with conflicting effects."""
-    WRITE_BACK = 3
-    """Besides, a cluster that skips a branch stores again what the branch would have replaced.
-
-    XLA has no conditional write. So this can undo another replica's write to a shared variable.
-    """
 
 
 class Outcome(NamedTuple):
@@ -38,7 +33,7 @@ class TooManyStates(Exception):
 
 def outcomes(module, model=Model.IN_ORDER):
     """Yields the outcomes of the module's first public function, some of them more than once."""
-    program = Unrolled(module, model < Model.CONFLICTS_ONLY, model is Model.WRITE_BACK)
+    program = Unrolled(module, model < Model.CONFLICTS_ONLY)
     events = program.events
     _close_order(events)
     is_private = model >= Model.PRIVATE_CLUSTERS

@@ -90,7 +90,7 @@ def test_random_programs_expose_a_pass_that_is_told_a_lie():
             check(Program(seed, "regions"), HOIST + "{hoist-unknown-ops=true}")
 
 
-def test_lifting_a_write_that_one_replica_skips_needs_the_freest_model():
+def test_a_write_that_one_replica_skips_is_not_lifted():
     source = """
     !var = tensor<!tf_type.resource<tensor<2xf32>>>
     func.func @main(%v: !var, %x: tensor<2xf32>) {
@@ -107,4 +107,6 @@ def test_lifting_a_write_that_one_replica_skips_needs_the_freest_model():
       }
       return
     }"""
-    assert strictest_model(load(source), run(source, LIFT)[0]) == (Model.WRITE_BACK, None)
+    after, context = run(source, LIFT)
+    assert strictest_model(load(source), after) == (Model.IN_ORDER, None)
+    assert "on only some of them" in context.warnings[0].diagnostic.message

@@ -121,8 +121,7 @@ def _sizes(type, unknown):
 class Unrolled:
     """With `in_order`, a block runs op by op. Without, only conflicting effects keep order."""
 
-    def __init__(self, module, in_order, writes_back=False):
-        self._writes_back = writes_back
+    def __init__(self, module, in_order):
         function = next(each for each in module.functions if each.is_public)
         self._functions = {each.name: each for each in module.functions}
         self._visit = 0
@@ -313,20 +312,6 @@ class Unrolled:
             if some := [lane for lane, each in zip(lanes, chosen, strict=True) if each == index]:
                 given = [each[1:] for each in self._operands(op, some)]
                 self._bind_all(op.results, some, self._enter(block, some, given))
-        for index, block in enumerate(self._blocks(op) if self._writes_back else ()):
-            for lane, each in zip(lanes, chosen, strict=True):
-                if each != index and lane.cluster is not None:
-                    self._write_back(op, block, lane)
-
-    def _write_back(self, op, skipped, lane):
-        start, counts = len(self.events), self._counts.copy()
-        self._enter(skipped, [lane], [self._operands(op, [lane])[0][1:]])
-        written = {each.variable for each in self.events[start:] if each.meaning.writes}
-        self.events[start:], self._counts = [], counts
-        call = Call(op, lane.replica, 0)
-        for handle in map(Handle, sorted(written)):
-            held = self._run(call, lane, OPS["tf.ReadVariableOp"], [handle])
-            self._run(call, lane, OPS["tf.AssignVariableOp"], [handle, held])
 
     def _loop(self, op, lanes):
         """All replicas go round equally often."""

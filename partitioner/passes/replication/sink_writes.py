@@ -1,9 +1,9 @@
 from dataclasses import dataclass
 
-from partitioner.analysis.aliases import ANY, Variable
+from partitioner.analysis.aliases import ANY, Variable, is_composite
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import device, executor, tf
-from partitioner.ir import Argument, Module, Operation
+from partitioner.ir import Module, Operation
 from partitioner.passes.base import Context, Pass
 
 
@@ -55,9 +55,7 @@ def _sink_from(replicate: device.Replicate, analysis: EffectAnalysis, context: C
 def _obstacle(replicate: device.Replicate, write: Operation, later: list[Operation]) -> str:
     """Why the write must stay, or ""."""
     handle = write.operands[0]
-    if device.replicate_of(tf.strip_identities(handle)) or (
-        isinstance(handle, Argument) and "tf._composite_device" in handle.attrs
-    ):
+    if device.replicate_of(tf.strip_identities(handle)) or is_composite(handle):
         return "each replica has a variable of its own"
     if handle.block is replicate.op.body:
         return f"its handle, {handle.label}, is made inside the replicate"

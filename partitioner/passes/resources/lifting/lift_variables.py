@@ -28,6 +28,7 @@ class LiftVariables(Pass):
     - another op needs its handle, or a named handle is made inside the cluster or a callee;
     - another handle may be the same variable, and either is written;
     - it is asked for with `VarIsInitializedOp` and accessed in control flow or a callee;
+    - replicas share it, and it is written in control flow that they may take differently;
     - a write with `validate_shape` is among writes of different shapes.
 
     Recursion, a missing callee, a write in a loop's condition, and control flow that does not

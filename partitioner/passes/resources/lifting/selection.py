@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import reduce
 
 from partitioner.analysis.aliases import ANY, Variable, Variables
+from partitioner.analysis.divergence import divergent_ops
 from partitioner.analysis.effects import EffectAnalysis
-from partitioner.dialects import executor, tf
+from partitioner.dialects import device, executor, tf
 from partitioner.ir import Operation, Type, Value
 from partitioner.ir.types import DYNAMIC, common_type, tensor_type, types_agree
 from partitioner.passes.base import Context
@@ -63,18 +64,33 @@ def select(
         rivals.add(None, found.reads, op, None)
         rivals.add(None, found.writes, op, op)
 
+    skippable = _skippable_writes(cluster, effects)
     chosen: dict[_Candidate, Carried] = {}
     for candidate, variables in touched.items():
         usage = candidate.usage
         reason = _obstacle(cluster, candidate)
         if not reason and (rival := rivals.find(candidate, variables)):
             reason = f"{rival.label} may use the same variable through another handle"
+        if not reason and usage.write and skippable and effects.aliases.is_shared(candidate.handle):
+            # Lifted, a replica that skips the write would store the old value over another's.
+            keys = skippable if ANY in variables else (ANY, *variables)
+            if choices := [skippable[key] for key in keys if key in skippable]:
+                choice = min(op.label for op in choices)
+                reason = f"replicas share it, and {choice} may write it on only some of them"
         if reason:
             _explain(usage, reason, context)
         else:
             keeps_shape = not usage.has_unchecked_write
             chosen[candidate] = Carried(candidate.handle, _carried_type(candidate), keeps_shape)
     return {handle: chosen[each] for handle, each in candidates.items() if each in chosen}
+
+
+def _skippable_writes(cluster: Operation, effects: EffectAnalysis) -> dict[Variable, Operation]:
+    """The variables that are written in control flow which replicas may take differently."""
+    replicate = cluster.enclosing(device.REPLICATE)
+    ops = divergent_ops(replicate, effects) if replicate else []
+    inside = [op for op in ops if cluster.body.ancestor_of(op)]
+    return {variable: op for op in inside for variable in effects.of(op).writes}
 
 
 def _carried_type(candidate: _Candidate) -> Type:
