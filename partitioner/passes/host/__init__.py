@@ -1,0 +1,1 @@
+"""Outside compilation: the ops of a cluster that run on its host."""

@@ -1,0 +1,73 @@
+"""The ops that carry values between a cluster and its hosts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from partitioner.dialects import device, tf
+from partitioner.formats.mlir.writer import write_mlir
+from partitioner.ir import Attr, Builder, Function, Module, Operation, Type, Value
+from partitioner.ir.rewrite import clone, inputs_of
+from partitioner.ir.types import I64, STRING, tensor_type
+
+HOST_COMPUTE = "tf._XlaHostComputeMlir"
+
+
+@dataclass(frozen=True)
+class HostEnd:
+    """Where one core's transfers arrive on its host."""
+
+    core: int
+    program_key: Value
+    ordinal: Value | None
+    """In a replicate, where each replica's core has a number of its own."""
+    device_type: str
+
+    @classmethod
+    def open(cls, builder: Builder, cluster: Operation, core: int) -> "HostEnd":
+        kind = "tf._XlaCompileMlirPlaceholderProgramKey"
+        key, ordinal = builder.value(kind, [], tensor_type(STRING, [3])), None
+        if cluster.enclosing(device.REPLICATE):
+            kind = "tf._TPUDeviceOrdinalPlaceholder"
+            ordinal = builder.value(kind, [], tensor_type(I64, []), {"logical_core": core})
+        return cls(core, key, ordinal, cluster.attrs.string(tf.DEVICE_TYPE_TAG))
+
+    @property
+    def placeholders(self) -> list[Value]:
+        return [self.program_key] if self.ordinal is None else [self.program_key, self.ordinal]
+
+    def receive(self, builder: Builder, types: Sequence[Type], key: str) -> Operation:
+        return self._transfer(builder, "tf._XlaRecvAtHost", [], types, key)
+
+    def send(self, builder: Builder, values: Sequence[Value], key: str) -> Operation:
+        return self._transfer(builder, "tf._XlaSendFromHost", values, [], key)
+
+    def _transfer(
+        self, builder: Builder, kind: str, values: Sequence[Value], types: Sequence[Type], key: str
+    ) -> Operation:
+        attrs: dict[str, Attr] = {"key": key, "_xla_has_host_transfer": True}
+        if self.device_type:
+            attrs["device_type"] = self.device_type
+        if self.ordinal is None:
+            attrs["device_ordinal"] = self.core
+        else:
+            kind += "V2"
+        return builder.create(kind, [*values, *self.placeholders], types, attrs)
+
+
+def shape_function(
+    ops: Sequence[Operation], inputs: Sequence[Value], outputs: Sequence[Value]
+) -> str:
+    """The host ops as a module of their own, from which the compiler infers their shapes."""
+    function = Function("host_func")
+    values: dict[Value, Value] = {each: function.body.add_argument(each.type) for each in inputs}
+    body = function.body
+    for op in ops:
+        for value in inputs_of(op):
+            if value not in values:
+                # A string or a handle stays on the host. All that is known of it is its type.
+                values[value] = Builder.at_end(body).value("tf.Placeholder", [], value.type)
+        body.insert(clone(op, values))
+    function.set_returned([values[each] for each in outputs])
+    module = Module()
+    module.body.insert(function)
+    return write_mlir(module, locations=False)

@@ -1,0 +1,162 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from partitioner.analysis.effects import EffectAnalysis
+from partitioner.diagnostics import GraphError
+from partitioner.dialects import device, tf
+from partitioner.ir import Builder, Module, Operation, Value
+from partitioner.ir.core import order_of
+from partitioner.ir.rewrite import clone, inputs_of
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.host.channel import HostEnd
+from partitioner.passes.host.conflicts import fence_test, share_no_variable
+from partitioner.passes.host.groups import is_device_user
+from partitioner.passes.host.hosts import host_devices, make_room
+from partitioner.passes.host.mapping import Shards, is_mapped
+from partitioner.passes.host.splitter import Splitter
+from partitioner.passes.host.tags import (
+    can_transfer,
+    clusters_of,
+    is_marked,
+    marked_ops,
+    on_host,
+    settle_on_host,
+)
+from partitioner.passes.regions import drop_results
+
+_CONTROL_FLOW = (tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION)
+
+
+@dataclass(frozen=True)
+class ExtractOutsideCompilation(Pass):
+    """Moves a cluster's host ops into a launch that runs beside it, in a
+    `tf_device.parallel_execute`, and joins the two with transfers.
+
+    A branch or a loop that holds host ops is repeated on the host, which is sent the predicate.
+    Where the shape of a host result is unknown, the transfer carries the host ops as a module for
+    the compiler to infer it from. Each core of a replica gets a launch. Only the first has ops,
+    unless they have `_xla_map_outside_compilation`: then each runs them on its own shard.
+
+    Effects keep their order. The TPU's accesses to a variable follow a host op that they conflict
+    with. If both sides act on the world (feeds, files, printing), each waits for the other even
+    where no data passes. `order-unknown-ops=true` counts ops that are not in the op table as such.
+    """
+
+    name = "tf-extract-outside-compilation"
+
+    order_unknown_ops: bool = False
+
+    def run(self, module: Module, context: Context) -> None:
+        marked = marked_ops(module.body)
+        holders = dict.fromkeys(op.enclosing(device.CLUSTER) for op in marked)
+        clusters = [each for each in holders if each is not None]
+        if clusters:
+            analysis = EffectAnalysis(module)
+            for cluster in clusters:
+                share_no_variable(cluster, analysis, context)
+                _check(cluster)
+            fences = [fence_test(each, analysis, self.order_unknown_ops) for each in clusters]
+            for cluster, needs_fence in zip(clusters, fences, strict=True):
+                _extract(cluster, host_devices(cluster, module), needs_fence, context)
+        for op in marked:
+            op.attrs = op.attrs.without(tf.OUTSIDE_TAG)
+        for cluster in clusters_of(module):
+            for value in cluster.body.terminator.operands:
+                if not can_transfer(value.type):
+                    raise _cannot_cross(value, "leave the TPU", cluster)
+
+
+def _cannot_cross(value: Value, purpose: str, op: Operation) -> GraphError:
+    return GraphError(
+        "cannot-cross",
+        f"A {value.type.dtype}, {value.label}, would have to {purpose}, and cannot be sent.",
+        f"Give `{tf.OUTSIDE_TAG}` to the ops that make and use it, or untag them.",
+        *[each for each in (value.op, op) if each is not None],
+    )
+
+
+def _check(cluster: Operation) -> None:
+    for op in marked_ops(cluster.body):
+        holder = op.parent
+        while holder is not None and holder.kind in _CONTROL_FLOW and not is_marked(holder):
+            holder = holder.parent
+        if holder is not cluster or op.next is None:
+            assert holder is not None
+            problem = "ends a region" if op.next is None else f"is inside {holder.label}"
+            raise GraphError(
+                "misplaced-host-op",
+                f"The host op {op.label} {problem}, and cannot go to the host on its own.",
+                f"Put `{tf.OUTSIDE_TAG}` only on the op that holds it.",
+                op,
+            )
+        for value in inputs_of(op):
+            maker = value.op or value.block.parent
+            if not can_transfer(value.type) and cluster.body.defines(value) and not on_host(maker):
+                raise _cannot_cross(value, f"leave the TPU for {op.label}", op)
+        for value in [result for result in op.results if not can_transfer(result.type)]:
+            for user in value.users:
+                if is_device_user(user, cluster):
+                    raise _cannot_cross(value, f"enter the TPU for {user.label}", user)
+
+
+def _extract(
+    cluster: Operation, hosts: list[str], needs_fence: Callable[[Operation], bool], context: Context
+) -> None:
+    marked = marked_ops(cluster.body)
+    shards = Shards(len(hosts)) if is_mapped(cluster, marked) else None
+    for op in marked:
+        context.decide(op, "moved", "it is a host op in the middle of a step")
+    make_room(cluster)
+    parallel = Builder.before(cluster).create(device.PARALLEL_EXECUTE)
+    launches, ends = [], []
+    for core, host in enumerate(hosts):
+        builder = Builder.at_end(parallel.add_region(), cluster)
+        launches.append(builder.create(device.LAUNCH, attrs={tf.DEVICE: host}))
+        builder = Builder.at_end(launches[-1].add_region(), cluster)
+        ends.append(HostEnd.open(builder, cluster, core))
+        builder.terminator(device.RETURN)
+    parallel.add_region().insert(cluster)
+
+    first = launches[0]
+    splitter = Splitter(cluster, ends[0], shards, needs_fence)
+    splitter.split(first.body.terminator)
+    program = list(first.body.ops[len(ends[0].placeholders) : -1])
+    for op in program:
+        settle_on_host(op)
+    if shards is not None:
+        for launch, end in zip(launches[1:], ends[1:], strict=True):
+            _repeat(program, ends[0], end, launch)
+    if not splitter.channels:
+        for value in [value for end in ends for value in end.placeholders]:
+            assert value.op is not None
+            value.op.erase()
+    _connect_results(parallel, first, cluster)
+
+
+def _repeat(program: list[Operation], first: HostEnd, end: HostEnd, launch: Operation) -> None:
+    """Copies the first core's host program for another core."""
+    values = dict(zip(first.placeholders, end.placeholders, strict=True))
+    for op in program:
+        copy = clone(op, values)
+        if first.program_key in op.operands and end.ordinal is None:
+            copy.attrs = copy.attrs.updated({"device_ordinal": end.core})
+        launch.body.insert(copy, launch.body.terminator)
+
+
+def _connect_results(parallel: Operation, launch: Operation, cluster: Operation) -> None:
+    """The parallel_execute takes over the cluster's results. The host returns those it makes."""
+    returned = cluster.body.terminator.operands
+    launch.body.number()
+    from_host = [each for each in cluster.results if returned[each.index].block is launch.body]
+    from_host.sort(key=lambda each: order_of(returned[each.index].op or launch))
+    for result in from_host:
+        launch.body.terminator.add_operand(returned[result.index])
+        launch.add_result(result.type)
+    drop_results(cluster, set(from_host))
+    parallel.set_results(from_host + cluster.results)
+    kept = cluster.results
+    cluster.results = []
+    for result in kept:
+        cluster.add_result(result.type)
+    for region in parallel.regions:
+        Builder.at_end(region).terminator(device.RETURN, region.ops[0].results)

@@ -1,0 +1,98 @@
+"""Which host ops share one round trip, and what that trip must carry."""
+
+from collections.abc import Iterator
+
+from partitioner.dialects import device
+from partitioner.ir import Block, Operation, Value
+from partitioner.ir.rewrite import inputs_of, post_order
+from partitioner.passes.host.tags import (
+    MAP_TAG,
+    can_transfer,
+    has_dynamic_result,
+    is_dynamic,
+    is_marked,
+    on_host,
+)
+
+
+def is_device_user(user: Operation, cluster: Operation) -> bool:
+    """Whether the op needs its operands on the TPU. The host can return a result itself."""
+    return user is not cluster.body.last and not on_host(user)
+
+
+def groups_in(block: Block, cluster: Operation) -> Iterator[list[Operation]]:
+    """The block's host ops, in order. Each group must have moved before the next is asked for.
+
+    An op is a group of its own, unless a result of unknown shape goes on to other host ops: to
+    infer what comes back to the TPU, the compiler must see these together.
+    """
+    ops = block.ops
+    place = {op: index for index, op in enumerate(ops)}
+    group: list[Operation] = []
+    deadline = len(ops)
+    """Where the TPU first uses a result of the group."""
+    waiting: dict[Value, int] = {}
+    """The group's dynamic results, with how many of their users are not in it yet."""
+    for op in [op for op in ops[:-1] if is_marked(op)]:
+        takes_dynamic = any(is_dynamic(v.type) for each in op.walk() for v in each.operands)
+        if group and (not takes_dynamic or deadline < place[op]):
+            yield group
+            group, deadline, waiting = [], len(ops), {}
+        group.append(op)
+        for value in waiting.keys() & op.operands:
+            waiting[value] -= 1
+            if not waiting[value]:
+                del waiting[value]
+        is_due = False
+        for result in [each for each in op.results if can_transfer(each.type)]:
+            on_device = [user for user in result.users if is_device_user(user, cluster)]
+            for user in on_device:
+                deadline = min(deadline, place.get(block.ancestor_of(user) or op, 0))
+            if is_dynamic(result.type):
+                is_due = is_due or bool(on_device)
+                if later := sum(map(has_dynamic_result, result.users)):
+                    waiting[result] = later
+        if is_due or not waiting:
+            yield group
+            group, deadline, waiting = [], len(ops), {}
+    if group:
+        yield group
+
+
+def outputs_of(group: list[Operation], cluster: Operation) -> list[Value]:
+    """The results that go to the TPU: for its own ops, or to infer later host ops' shapes."""
+    inside = {each for op in group for each in op.walk()}
+    found: dict[Value, None] = {}
+    for op in group:
+        # Only the TPU can join the shards of a mapped op.
+        is_mapped = MAP_TAG in op.attrs
+        users = {user: None for result in op.results for user in reversed(result.users)}
+        for user in users:
+            if user not in inside and (
+                is_device_user(user, cluster)
+                or has_dynamic_result(user)
+                or (is_mapped and user.kind == device.RETURN)
+            ):
+                found.update({v: None for v in user.operands if v.op is op})
+    return [value for value in found if can_transfer(value.type)]
+
+
+def inputs_for(group: list[Operation], cluster: Operation, with_shapes: bool) -> list[Value]:
+    """What the TPU sends: its own values or, `with_shapes`, all that shape inference reads."""
+    if with_shapes:
+        members = set(group)
+        used = [value for op in group for value in inputs_of(op) if value.op not in members]
+    else:
+        used = [value for op in group for value in _device_inputs(op, cluster)]
+    return [value for value in dict.fromkeys(used) if can_transfer(value.type)]
+
+
+def _device_inputs(op: Operation, cluster: Operation) -> Iterator[Value]:
+    for user in [each for region in op.regions for each in post_order(region)] + [op]:
+        for value in user.operands:
+            if value.op is None:
+                # An outer loop's variable is sent when that loop's counterpart moves.
+                if value.block is op.block:
+                    yield value
+            elif cluster.body.defines(value) and not on_host(value.op):
+                yield value

@@ -1,0 +1,130 @@
+import itertools
+from dataclasses import dataclass
+
+from partitioner.analysis.effects import PURE, EffectAnalysis, Effects
+from partitioner.analysis.ordering import Edges, effect_predecessors
+from partitioner.dialects import device, tf
+from partitioner.dialects.op_table import op_info
+from partitioner.ir import Builder, Module, Operation, Value, attrs_of
+from partitioner.ir.rewrite import inputs_of, replace_inside
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.host.hosts import host_devices, make_room
+from partitioner.passes.host.tags import (
+    EMBEDDING_OPS,
+    ENQUEUES,
+    MAP_TAG,
+    clusters_of,
+    is_marked,
+    settle_on_host,
+)
+from partitioner.passes.regions import bypass_outer_results, wrap_in_region
+
+
+@dataclass(frozen=True)
+class ExtractHeadAndTail(Pass):
+    """Moves host ops that need nothing of their cluster before it, and those that it does not
+    need behind it, each group into a `tf_device.launch` on the host.
+
+    Such ops need no transfer in the middle of a step. An op never passes one whose effects
+    conflict with its own. A value that the cluster only passes through no longer enters it.
+    """
+
+    name = "tf-extract-head-tail-outside-compilation"
+
+    def run(self, module: Module, context: Context) -> None:
+        analysis: EffectAnalysis | None = None
+        for cluster in clusters_of(module):
+            tag = tf.OUTSIDE_TAG
+            marked = [op for op in cluster.body.ops[:-1] if tag in op.attrs]
+            movable = [op for op in marked if MAP_TAG not in op.attrs]
+            if movable:
+                analysis = analysis or EffectAnalysis(module)
+                order = _order(cluster, analysis)
+                host = host_devices(cluster, module)[0]
+                make_room(cluster)
+                head = _head(cluster, movable, order)
+                _move_before(cluster, list(head), host)
+                tail = _tail(cluster, [op for op in movable if op not in head], order)
+                _move_behind(cluster, tail, host)
+                for op in head:
+                    context.decide(op, "moved", "it is a host op that can run before its cluster")
+                for op in tail:
+                    context.decide(op, "moved", "it is a host op that can run after its cluster")
+            if not cluster.controls:
+                bypass_outer_results(cluster)
+
+
+def _order(cluster: Operation, analysis: EffectAnalysis) -> Edges:
+    def effects_of(op: Operation) -> Effects:
+        if op.kind in EMBEDDING_OPS:
+            return PURE
+        # TensorFlow takes an op that its dialect lacks for pure only if the op says so.
+        info = op_info(op.kind)
+        if info is not None and info.dialect is None and not op.attrs.flag("is_stateless"):
+            return analysis.of(op)._replace(world=True)
+        return analysis.of(op)
+
+    ops = cluster.body.ops[:-1]
+    order = effect_predecessors(ops, effects_of, world_touches_all=True)
+    enqueues = [op for op in ops if op.kind in ENQUEUES]
+    order.update({op: [before] for before, op in itertools.pairwise(enqueues)})
+    return order
+
+
+def _head(cluster: Operation, movable: list[Operation], order: Edges) -> dict[Operation, None]:
+    head: dict[Operation, None] = {}
+    for op in movable:
+        makers = [value.op for value in inputs_of(op) if value.block is cluster.body]
+        if all(each in head for each in (*makers, *order.get(op, ()))):
+            head[op] = None
+    return head
+
+
+def _tail(cluster: Operation, movable: list[Operation], order: Edges) -> list[Operation]:
+    body = cluster.body
+    followers: Edges = {}
+    for op, earlier in order.items():
+        for each in earlier:
+            followers.setdefault(each, []).append(op)
+    tail = {body.terminator: None}
+    # The cluster may wait for what an enqueue sends, so that cannot wait for the cluster.
+    for op in [op for op in movable[::-1] if op.kind not in ENQUEUES]:
+        users = [body.ancestor_of(user) for result in op.results for user in result.users]
+        if all(each in tail for each in (*users, *followers.get(op, ()))):
+            tail[op] = None
+    return [op for op in reversed(tail) if is_marked(op) and op is not body.terminator]
+
+
+def _launch(ops: list[Operation], host: str) -> Operation:
+    launch = wrap_in_region(ops, device.LAUNCH, ops[0])
+    launch.attrs = attrs_of({tf.DEVICE: host})
+    for op in ops:
+        settle_on_host(op)
+    return launch
+
+
+def _move_before(cluster: Operation, ops: list[Operation], host: str) -> None:
+    if ops:
+        _launch(ops, host).move_before(cluster)
+
+
+def _move_behind(cluster: Operation, ops: list[Operation], host: str) -> None:
+    if not ops:
+        return
+    body, end = cluster.body, cluster.body.terminator
+    needed = dict.fromkeys(end.operands)
+    for op in ops[::-1]:
+        needed.update({value: None for value in inputs_of(op) if value.block is body})
+    leaving = {result for op in ops for result in op.results}
+    returned = [value for value in needed if value not in leaving]
+
+    launch = _launch(ops, host)
+    launch.move_after(cluster)
+    wanted = dict(zip(cluster.results, end.operands, strict=True))
+    end.erase()
+    Builder.at_end(body).terminator(device.RETURN, returned)
+    cluster.results = []
+    outer: dict[Value, Value] = {value: cluster.add_result(value.type) for value in returned}
+    replace_inside(launch.body, outer)
+    forwarded = {old: outer.get(value, value) for old, value in wanted.items()}
+    tf.forward_values(forwarded)

@@ -1,0 +1,72 @@
+"""Host ops that run once for each core, on that core's shard of their operands."""
+
+from collections.abc import Sequence
+
+from partitioner.diagnostics import GraphError
+from partitioner.dialects import sharding
+from partitioner.ir import Attr, Builder, Operation, Type, Value
+from partitioner.ir.attributes import Shape, string_attr
+from partitioner.ir.types import tensor_type
+from partitioner.passes.host.tags import MAP_TAG
+
+
+def _refusal(op: Operation, problem: str, fix: str) -> GraphError:
+    message = f"The host op {op.label} is mapped over the cores, and {problem}."
+    return GraphError("cannot-map", message, fix, op)
+
+
+def is_mapped(cluster: Operation, marked: Sequence[Operation]) -> bool:
+    """Whether the cluster's host ops are mapped. It is all of them or none."""
+    mapped = [op for op in marked if MAP_TAG in op.attrs]
+    for op in mapped:
+        if op.block is not cluster.body:
+            raise _refusal(op, "is inside control flow", "Move it out of the branch or loop.")
+    if mapped and len(mapped) < len(marked):
+        other = next(op for op in marked if MAP_TAG not in op.attrs)
+        fix = f"Give `{MAP_TAG}` to all host ops of a cluster, or to none."
+        raise _refusal(mapped[0], f"{other.label} is not", fix)
+    return bool(mapped)
+
+
+class Shards:
+    """Cuts and joins the values of one cluster's mapped ops, which share one sharding."""
+
+    def __init__(self, cores: int) -> None:
+        self.cores = cores
+        self.encoded: sharding.Encoded | None = None
+
+    def cut(self, builder: Builder, value: Value, op: Operation) -> Value:
+        found = None if value.op is None else sharding.sharding_of(value.op)
+        if value.op is not None and value.op.kind == "tf.XlaSpmdShardToFullShape":
+            found = string_attr(value.op.attrs.data("manual_sharding"))
+        if found is None:
+            fix = f"Give the op that makes it a `{sharding.SHARDING}`."
+            raise _refusal(op, f"its input {value.label} has no sharding", fix)
+        if self.encoded is not None and not sharding.equivalent(found, self.encoded):
+            fix = "Shard all inputs of mapped ops alike."
+            raise _refusal(op, f"{value.label} is sharded unlike the inputs before it", fix)
+        self.encoded = found
+        kind = "tf.XlaSpmdFullToShardShape"
+        return builder.value(kind, [value], self.shard_type(value.type, op), self._attrs())
+
+    def join(self, builder: Builder, shard: Value, type: Type) -> Value:
+        attrs = {**self._attrs(), "full_shape": Shape(type.shape)}
+        return builder.value("tf.XlaSpmdShardToFullShape", [shard], type, attrs)
+
+    def shard_type(self, type: Type, op: Operation) -> Type:
+        if self.encoded is None:
+            raise _refusal(op, "has no sharded input", "Pass it a sharded value from the TPU.")
+        decoded = sharding.decode(self.encoded)
+        splits = (decoded.splits if decoded else ()) or (self.cores,)
+        shape = list(type.shape or ())
+        if not type.is_static or len(shape) < len(splits):
+            splits = (0,)
+        for axis, parts in enumerate(splits):
+            if parts < 1 or shape[axis] % parts:
+                fix = "Use static shapes that the sharding divides."
+                raise _refusal(op, f"{type} cannot be cut into equal shards", fix)
+            shape[axis] //= parts
+        return tensor_type(type.element, shape)
+
+    def _attrs(self) -> dict[str, Attr]:
+        return {"dim": -1, "manual_sharding": self.encoded or "", "unspecified_dims": ()}

@@ -1,0 +1,148 @@
+"""Finds the ops of clusters that XLA cannot compile. It changes nothing."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from partitioner.diagnostics import Finding, quote
+from partitioner.dialects import calls, tf
+from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects.kernels import Target, missing_kernel
+from partitioner.ir import Attrs, Block, Module, Operation, SymbolTable, Value
+from partitioner.passes.host.tags import clusters_of, on_host
+from partitioner.passes.resources.decompose.rewriter import ALL_RULES
+
+SOFT_PLACEMENT = "allow_soft_placement"
+_LONGEST_PATH = 12
+_TARGETS: dict[str, Target] = {"CPU": "CPU", "GPU": "GPU"}
+_REPORTED_ELSEWHERE = tf.kinds("Placeholder PlaceholderV2")
+_LIFTED = frozenset({tf.VAR_HANDLE, tf.READ, tf.ASSIGN, *ALL_RULES})
+_READ_SHAPES = tf.kinds("Shape ShapeN Size Rank")
+
+
+class Unsupported(NamedTuple):
+    op: Operation
+    problem: str
+    """Such as `no TPU kernel for strings`."""
+    calls: tuple[tuple[Operation, str], ...] = ()
+    """The calls that lead to it from the cluster, each with its callee. A long path is cut."""
+
+    @property
+    def entry(self) -> Operation:
+        """The op of the cluster that runs it."""
+        return self.calls[0][0] if self.calls else self.op
+
+    def finding(self) -> Finding:
+        steps = [f"{call.label} calls {quote(callee)}" for call, callee in self.calls]
+        if len(steps) == _LONGEST_PATH:
+            steps.insert(-1, "…")
+        path = f" It is reached as follows: {' → '.join(steps)}." if steps else ""
+        return Finding(
+            "no-kernel",
+            f"There is {self.problem} to run {self.op.label}, a {quote(self.op.kind)}.{path}",
+            f"Set `{SOFT_PLACEMENT}` on the cluster, or give the op `{tf.OUTSIDE_TAG}`, to run it"
+            " on the host; or use another op or dtype.",
+            [self.op, *[call for call, _ in self.calls[::-1]]],
+        )
+
+
+def target_of(attrs: Attrs) -> Target:
+    return _TARGETS.get(attrs.string(tf.DEVICE_TYPE_TAG), "TPU")
+
+
+def kernel_findings(module: Module) -> list[Finding]:
+    """An error for each op that has no kernel and may not move to the host.
+
+    It takes formed clusters and tagged ops alike, and follows calls. Variable ops count as
+    supported, since decomposition and lifting are still to come.
+    """
+    bodies = [(cluster.attrs, cluster.body.walk()) for cluster in clusters_of(module)]
+    return [
+        each.finding()
+        for attrs, ops in [*bodies, *_tagged(module)]
+        if not attrs.flag(SOFT_PLACEMENT)
+        for each in unsupported_ops(module, ops, target_of(attrs), _LIFTED)
+    ]
+
+
+def _tagged(module: Module) -> Iterator[tuple[Attrs, list[Operation]]]:
+    """Each metadata op's attributes, and the ops that will form its cluster, at any depth."""
+
+    def tag_of(attrs: Attrs) -> str:
+        return attrs.string(tf.CLUSTER_TAG) or attrs.string(tf.LEGACY_CLUSTER_TAG)
+
+    scopes: dict[Block, dict[str, Attrs]] = {}
+    for function in module.functions:
+        for op in function.body.find(tf.METADATA):
+            scopes.setdefault(function.body, {})[tag_of(op.attrs)] = op.attrs
+    for body, metadata in scopes.items():
+        ops = body.walk()
+        tags = {attrs: tag_of(attrs) for attrs in {op.attrs for op in ops}}
+        for tag, attrs in metadata.items():
+            members = [op for op in ops if tags[op.attrs] == tag] if tag else []
+            held = [each for op in members if op.regions for each in op.walk()]
+            yield attrs, list(dict.fromkeys(members + held)) if held else members
+
+
+def unsupported_ops(
+    module: Module, ops: Sequence[Operation], target: Target, ignored: frozenset[str] = frozenset()
+) -> list[Unsupported]:
+    """Those of `ops` and of their callees that have no kernel, and are not yet on the host."""
+    found: list[Unsupported] = []
+    symbols: SymbolTable | None = None
+    seen: set[str] = set()
+    pending: deque[tuple[Sequence[Operation], tuple[tuple[Operation, str], ...]]]
+    pending = deque([(ops, ())])
+    while pending:
+        ops, path = pending.popleft()
+        problems = _problems(ops, target, ignored | _REPORTED_ELSEWHERE)
+        found += [Unsupported(op, problem, path) for op, problem in problems.items()]
+        for call in [op for op in ops if op.kind in calls.CALLERS and not on_host(op)]:
+            symbols = symbols or SymbolTable(module)
+            for name in calls.callees_of(call):
+                if name in symbols and name not in seen:
+                    seen.add(name)
+                    longer = (*path[: _LONGEST_PATH - 1], (call, name))
+                    pending.append((symbols[name].body.walk(), longer))
+    return found
+
+
+def _problems(
+    ops: Sequence[Operation], target: Target, ignored: frozenset[str]
+) -> dict[Operation, str]:
+    verdicts: dict[tuple[object, ...], str | None] = {}
+    problems: dict[Operation, str] = {}
+    for op in ops:
+        key: tuple[object, ...] = (op.kind,)
+        for value in op.operands + op.results:
+            key += (value.type.dtype if not value.type.subtypes else value.type,)
+        if key not in verdicts:
+            verdicts[key] = None if op.kind in ignored else missing_kernel(op, target)
+        if (problem := verdicts[key]) and not on_host(op):
+            problems[op] = problem
+    folded = _folded(ops) if problems else set()
+    return {op: problem for op, problem in problems.items() if op not in folded}
+
+
+def _folded(ops: Sequence[Operation]) -> set[Operation]:
+    """The ops that the compiler evaluates: integer arithmetic on constants and static shapes."""
+    folded: set[Operation] = set()
+
+    def is_known(value: Value) -> bool:
+        return value.op is not None and (value.op in folded or value.op.kind == tf.CONST)
+
+    for op in ops:
+        if op.kind in _READ_SHAPES:
+            folds = all(value.type.is_static for value in op.operands)
+        elif op.kind == tf.IDENTITY:
+            folds = all(map(is_known, op.operands))
+        else:
+            folds = (
+                behaviour_of(op.kind) is Behaviour.PURE
+                and not op.regions
+                and all(is_known(value) and value.type.is_integer for value in op.operands)
+                and all(result.type.is_integer for result in op.results)
+            )
+        if folds and op.operands:
+            folded.add(op)
+    return folded
