@@ -22,13 +22,15 @@ HEADERS = Path(tf.sysconfig.get_include()) / "tensorflow/compiler/mlir/tensorflo
 
 def registered_op_defs(extra_names: list[str]) -> dict[str, Any]:
     """The public ops, and the internal ones that have a kernel or a class in the dialect."""
-    from tensorflow.python.framework import kernels
+    from tensorflow.python.framework import kernels, test_ops
 
     buffer = pywrap_tf_session.TF_GetAllOpList()
     names = {
         op.name for op in op_def_pb2.OpList.FromString(pywrap_tf_session.TF_GetBuffer(buffer)).op
     }
     names |= {kernel.op for kernel in kernels.get_all_registered_kernels().kernel}
+    # Ops of TensorFlow's own tests, with names such as `A`, are in no user's runtime.
+    names -= vars(test_ops).keys()
     found = {name: op_def_registry.get(name) for name in names.union(extra_names)}
     return {name: op_def for name, op_def in found.items() if op_def is not None}
 
