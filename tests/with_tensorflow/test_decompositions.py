@@ -99,7 +99,7 @@ def test_optimizer(kind, attrs):
 def test_ftrl_gives_zero_for_a_weight_without_gradients():
     zeros = np.zeros(3)
     arrays = [np.ones(3), zeros, zeros, zeros, 0.1, 0.0, 0.0, -0.5]
-    check("tf.ResourceApplyFtrl", arrays, passes=[IN_CLUSTER])
+    check("tf.ResourceApplyFtrl", arrays)
 
 
 @pytest.mark.parametrize("shapes", SHAPES)

@@ -201,10 +201,8 @@ def ftrl_v2(
     new_linear = linear.write(linear.read() + change)
     quadratic = over_lr(total**-lr_power) + times_lr(l2 * 2)
     weight = (clip(linear.read(), -times_lr(l1), times_lr(l1)) - linear.read()) / quadratic
-    if f.thorough:
-        # A weight that has seen no gradient is 0 / 0 above, and 0 in the CPU kernel.
-        weight = where(abs(new_linear) > times_lr(l1), weight, f.constant(0, f.element))
-    var.write(weight)
+    # A weight that has seen no gradient is 0 / 0 above, and 0 in the CPU kernel.
+    var.write(where(abs(new_linear) > times_lr(l1), weight, f.constant(0, f.element)))
     accum.write(total)
 
 
