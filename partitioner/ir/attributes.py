@@ -177,3 +177,17 @@ def symbols_in(value: Attr) -> Iterator[str]:
         for each in value.values() if isinstance(value, Attrs) else value:
             if not isinstance(each, str | int):
                 yield from symbols_in(each)
+
+
+def rename_symbols(attrs: Attrs, names: Mapping[str, str]) -> Attrs:
+    """The attributes with each function in `names`, at any depth, under its new name."""
+
+    def renamed(value: Attr) -> Attr:
+        if isinstance(value, Symbol):
+            nested = value.attrs and rename_symbols(value.attrs, names)
+            return Symbol(names.get(value.name, value.name), nested)
+        if isinstance(value, tuple):
+            return tuple([renamed(each) for each in value])
+        return rename_symbols(value, names) if isinstance(value, Attrs) else value
+
+    return attrs_of({key: renamed(value) for key, value in attrs.items()})

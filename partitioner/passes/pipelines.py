@@ -34,6 +34,7 @@ _THIN_REPLICATES = [
 ]
 
 _OUTLINE = [
+    "dissolve-xla-clusters",
     "tf-device-cluster-outlining",
     "tf-tpu-resource-read-for-write{trust-callers=false}",
     "tf-device-mark-input-output-aliases",

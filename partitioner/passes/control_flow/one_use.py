@@ -2,8 +2,8 @@ from collections import deque
 from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
-from partitioner.ir import Attr, Attrs, Function, Module, Operation, attrs_of
-from partitioner.ir.attributes import Symbol, symbols_in
+from partitioner.ir import Function, Module, Operation
+from partitioner.ir.attributes import rename_symbols, symbols_in
 from partitioner.ir.rewrite import clone_function
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.control_flow.growth import Allowance, weight_of
@@ -52,7 +52,7 @@ class GuaranteeOneUse(Pass):
             renames.setdefault(op, {})[name] = copy.name
             pending += _uses_in(copy, taken)
         for op, names in renames.items():
-            op.attrs = _renamed_all(op.attrs, names)
+            op.attrs = rename_symbols(op.attrs, names)
 
 
 def _names_something(member: Operation) -> bool:
@@ -62,16 +62,3 @@ def _names_something(member: Operation) -> bool:
 def _uses_in(function: Function, names: set[str]) -> list[tuple[Operation, str]]:
     found = [(op, name) for op in function.walk() for name in symbols_in(op.attrs)]
     return [use for use in dict.fromkeys(found) if use[1] in names]
-
-
-def _renamed_all(attrs: Attrs, names: dict[str, str]) -> Attrs:
-    return attrs_of({key: _renamed(value, names) for key, value in attrs.items()})
-
-
-def _renamed(value: Attr, names: dict[str, str]) -> Attr:
-    if isinstance(value, Symbol):
-        nested = value.attrs and _renamed_all(value.attrs, names)
-        return Symbol(names.get(value.name, value.name), nested)
-    if isinstance(value, tuple):
-        return tuple([_renamed(each, names) for each in value])
-    return _renamed_all(value, names) if isinstance(value, Attrs) else value

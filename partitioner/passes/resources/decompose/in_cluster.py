@@ -2,8 +2,8 @@ from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.dialects import device
-from partitioner.ir import Attr, Attrs, Function, Module, Operation, attrs_of
-from partitioner.ir.attributes import Symbol
+from partitioner.ir import Function, Module, Operation
+from partitioner.ir.attributes import rename_symbols
 from partitioner.ir.module import function_of
 from partitioner.ir.rewrite import clone_function, map_attrs
 from partitioner.passes.base import Context, Pass
@@ -67,7 +67,7 @@ def _device_functions(module: Module, holders: set[Function]) -> list[Function]:
         names = {name: copy.name for name, copy in copies.items()}
         callers = [op for op, _ in cluster_calls]
         callers += [op for each in on_device for op in each.body.walk()]
-        map_attrs(dict.fromkeys(callers), lambda attrs: _redirect_all(attrs, names))
+        map_attrs(dict.fromkeys(callers), lambda attrs: rename_symbols(attrs, names))
     return on_device
 
 
@@ -102,16 +102,3 @@ def _with_callers(graph: CallGraph, functions: set[Function]) -> set[Operation]:
                 found.add(caller)
                 pending.append(caller)
     return found
-
-
-def _redirect_all(attrs: Attrs, names: dict[str, str]) -> Attrs:
-    return attrs_of({key: _redirect(value, names) for key, value in attrs.items()})
-
-
-def _redirect(value: Attr, names: dict[str, str]) -> Attr:
-    if isinstance(value, Symbol):
-        nested = value.attrs and _redirect_all(value.attrs, names)
-        return Symbol(names.get(value.name, value.name), nested)
-    if isinstance(value, tuple):
-        return tuple([_redirect(each, names) for each in value])
-    return _redirect_all(value, names) if isinstance(value, Attrs) else value
