@@ -89,6 +89,18 @@ def test_an_output_for_too_few_replicas():
     assert "has 2 outputs, and the cluster `step` has 4 replicas" in found.message
 
 
+def test_ops_without_a_kernel_are_one_cause_and_are_deferred_only_if_alone():
+    logs = [node(name, "MatrixLogarithm", "x", tag="step") for name in "ab"]
+    source = graph([metadata(1), *logs], "a", "b")
+    (found,) = diagnostics(source)
+    assert (found.code, found.nodes) == ("no-kernel", ["a", "b"])
+    deferring = PREFLIGHT + "{defer-kernels=true}"
+    assert diagnostics(source, deferring) == []
+    source = graph([metadata(32), *logs], "^a")
+    codes = [each.code for each in diagnostics(source, deferring, topology="v3-8")]
+    assert codes == ["too-few-cores", "no-kernel"]
+
+
 def test_dead_nodes_get_no_complaint():
     nodes = [
         metadata(1),

@@ -10,6 +10,7 @@ from partitioner.ir import Operation, SymbolTable, Value
 from partitioner.ir.module import RETURN
 from partitioner.passes.preflight.survey import Cluster, Survey
 
+CANNOT_CROSS = "cannot-cross"
 PLACEHOLDERS = tf.kinds("Placeholder PlaceholderV2")
 
 _STORAGE = tf.kinds("TensorArrayV3 StackV2")
@@ -72,7 +73,7 @@ def crossings(survey: Survey, symbols: SymbolTable) -> Iterator[Finding]:
             purpose = f" for {op.label}" if direction == "enters" else ""
             others = f" The same goes for {count(len(ops) - 1, 'more op')}." if len(ops) > 1 else ""
             yield Finding(
-                "cannot-cross",
+                CANNOT_CROSS,
                 f"A {sort}, {value.label}, {direction} the cluster {quote(cluster.name)}{purpose},"
                 f" and cannot be sent between host and TPU.{others}",
                 _FIXES[sort],

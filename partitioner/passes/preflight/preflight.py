@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import Finding, GraphError
 from partitioner.dialects import device
-from partitioner.ir import Module, Operation, SymbolTable
+from partitioner.ir import Function, Module, Operation, SymbolTable
 from partitioner.ir.module import function_of
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.clustering.require_clusters import missing_metadata
-from partitioner.passes.preflight.boundary import crossings, live_placeholders
+from partitioner.passes.preflight.boundary import CANNOT_CROSS, crossings, live_placeholders
+from partitioner.passes.preflight.kernels import missing_kernels
 from partitioner.passes.preflight.structure import cycle_findings, marker_findings, unmarked_outputs
 from partitioner.passes.preflight.survey import Survey
 from partitioner.topology.placement import Placement, tpu_hosts
@@ -24,22 +25,32 @@ class Preflight(Pass):
     It warns of a value that leaves a replicated cluster without a TPUReplicatedOutput.
 
     It runs just before tf-tpu-cluster-formation, when tags have one spelling and dead nodes are
-    gone.
+    gone. With `defer-kernels`, it looks for missing kernels only in a graph that it refuses
+    anyway. That is for pipelines in which place-host-ops looks for them later.
     """
 
     name = "preflight"
 
+    defer_kernels: bool = False
+
     def run(self, module: Module, context: Context) -> None:
+        surveys = {function: Survey(function) for function in module.functions}
         errors: list[Finding] = []
-        for finding in _findings(module, context):
+        for finding in _findings(surveys, module, context):
             is_error = finding.diagnostic.severity == "error"
             (errors if is_error else context.warnings).append(finding)
+        if errors or not self.defer_kernels:
+            crossing = [each.diagnostic for each in errors if each.diagnostic.code == CANNOT_CROSS]
+            blamed = {node for each in crossing for node in each.nodes}
+            for cluster in (each for survey in surveys.values() for each in survey.clusters):
+                errors += missing_kernels(cluster, module, blamed)
         if errors:
             raise GraphError.of(errors)
 
 
-def _findings(module: Module, context: Context) -> Iterator[Finding]:
-    surveys = {function: Survey(function) for function in module.functions}
+def _findings(
+    surveys: dict[Function, Survey], module: Module, context: Context
+) -> Iterator[Finding]:
     hosts, symbols, analysis = tpu_hosts(module), SymbolTable(module), EffectAnalysis(module)
     # Formation drops a metadata op that has no members, whatever it says.
     carriers = [each.metadata for s in surveys.values() for each in s.clusters if each.replicas]

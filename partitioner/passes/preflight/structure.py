@@ -11,7 +11,7 @@ from partitioner.passes.base import Context
 from partitioner.passes.clustering.dependencies import Dependencies
 from partitioner.passes.clustering.replicate_cluster import check_inputs, check_outputs
 from partitioner.passes.clustering.tags import MARKERS, stray_marker
-from partitioner.passes.preflight.survey import Cluster, Survey, collecting
+from partitioner.passes.preflight.survey import Cluster, Survey, collecting, merged
 
 _INPUTS = (tf.REPLICATED_INPUT, tf.PARTITIONED_INPUT)
 
@@ -25,9 +25,7 @@ def marker_findings(survey: Survey) -> Iterator[Finding]:
                 cause = (cluster, finding.diagnostic.fix, len(op.operands), len(op.results))
                 alike.setdefault(cause, []).append((finding, op))
     for some in alike.values():
-        first, said = some[0][0], some[0][0].diagnostic
-        message = f"{said.message} The same goes for {count(len(some) - 1, 'more op')}."
-        yield Finding(said.code, message, said.fix, [op for _, op in some]) if some[1:] else first
+        yield merged(some[0][0], [op for _, op in some])
 
 
 def _faults(op: Operation, survey: Survey) -> Iterator[tuple[Cluster | None, Finding]]:

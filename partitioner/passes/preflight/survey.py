@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from partitioner.diagnostics import Finding, GraphError
+from partitioner.diagnostics import Finding, GraphError, count
 from partitioner.dialects import device, tf
 from partitioner.ir import Block, Function, Operation, Value
 from partitioner.passes.clustering.tags import collect, host_regions, replica_count
@@ -29,6 +29,15 @@ def collecting(findings: list[Finding]) -> Iterator[None]:
         yield
     except GraphError as error:
         findings += error.findings
+
+
+def merged(first: Finding, ops: list[Operation]) -> Finding:
+    """One error for ops that share a cause, from the error of the first of them."""
+    if len(ops) == 1:
+        return first
+    said = first.diagnostic
+    message = f"{said.message} The same goes for {count(len(ops) - 1, 'more op')}."
+    return Finding(said.code, message, said.fix, ops)
 
 
 class Survey:

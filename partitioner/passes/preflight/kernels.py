@@ -1,0 +1,34 @@
+"""Reports the ops that have no kernel, once for each kind of op and reason."""
+
+from collections.abc import Container, Iterator
+
+from partitioner.diagnostics import Finding
+from partitioner.dialects import tf
+from partitioner.ir import Module
+from partitioner.passes.host.unsupported import (
+    SOFT_PLACEMENT,
+    Unsupported,
+    target_of,
+    unsupported_ops,
+)
+from partitioner.passes.preflight.survey import Cluster, merged
+from partitioner.passes.resources.decompose.rewriter import ALL_RULES
+
+_NOT_COMPILED = frozenset(
+    {tf.IDENTITY, tf.IDENTITY_N, tf.VAR_HANDLE, tf.READ, tf.ASSIGN, *ALL_RULES}
+)
+"""Later passes can bypass, lift or decompose these."""
+
+
+def missing_kernels(cluster: Cluster, module: Module, blamed: Container[str]) -> Iterator[Finding]:
+    """Leaves out the `blamed` nodes, for which a cause has been reported."""
+    attrs = cluster.metadata.attrs
+    if attrs.flag(SOFT_PLACEMENT):
+        return
+    held = [each for op in cluster.members for region in op.regions for each in region.walk()]
+    alike: dict[tuple[str, str], list[Unsupported]] = {}
+    for each in unsupported_ops(module, cluster.members + held, target_of(attrs), _NOT_COMPILED):
+        if each.op.origin not in blamed:
+            alike.setdefault((each.op.kind, each.problem), []).append(each)
+    for some in alike.values():
+        yield merged(some[0].finding(), [each.op for each in some])
