@@ -35,5 +35,8 @@ class Options:
     topology: str = _option(
         "", "For clusters that have none: a slice such as v3-32, or a TopologyProto in base64."
     )
+    devices: str = _option(
+        "", "For the pipeline runtime: the TPUs by name, as /job:worker/task:0/device:TPU:0,…"
+    )
     check: bool = _option(True, "Check that the answer means what the input meant.")
     warnings_as_errors: bool = _option(False, "Refuse a graph that gets a warning.")

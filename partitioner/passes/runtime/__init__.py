@@ -1,0 +1,1 @@
+"""Lowers outlined clusters to the ops that TensorFlow's TPU runtime executes."""
