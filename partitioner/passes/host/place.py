@@ -35,6 +35,7 @@ class PlaceHostOps(Pass):
     def run(self, module: Module, context: Context) -> None:
         refused: list[Unsupported] = []
         for cluster in clusters_of(module):
+            _hoist_handles(cluster, context)
             target = target_of(cluster.attrs)
             # A callee is searched once, so a second call of it shows only when the first has moved.
             while found := unsupported_ops(module, cluster.body.walk(), target):
@@ -47,6 +48,15 @@ class PlaceHostOps(Pass):
             _keep_together(cluster, context)
         if refused:
             raise GraphError.of([each.finding() for each in refused])
+
+
+def _hoist_handles(cluster: Operation, context: Context) -> None:
+    """A named variable's handle is the same wherever it is made, and a TPU cannot make one."""
+    for op in cluster.body.find(tf.VAR_HANDLE):
+        if op.attrs.string("shared_name") != tf.ANONYMOUS_NAME and not op.operands:
+            op.attrs = op.attrs.without(tf.DEVICE, tf.OUTSIDE_TAG)
+            op.move_before(cluster)
+            context.decide(op, "hoisted", "only the host can look up a variable by its name")
 
 
 def _move(op: Operation, reason: str, context: Context) -> None:
