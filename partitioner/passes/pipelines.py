@@ -48,4 +48,17 @@ PIPELINES: dict[str, list[str]] = {
     "partition": [*_CLUSTER, *_THIN_REPLICATES],
     # A shared read is the same on all replicas only once the writes are sunk.
     "bridge": [*_CLUSTER, *_OUTLINE, *_THIN_REPLICATES, "tf-annotate-parameter-replication"],
+    # A node for each op, and no regions. The GraphDef formats run it where it is needed.
+    "flatten": [
+        "tf-executor-to-functional-conversion",
+        "dissolve-xla-clusters",
+        "tf-launch-to-device-attribute",
+        "tf-region-control-flow-to-functional",
+        "tf-functional-to-executor-conversion",
+        "tf-executor-split-into-island-per-op",
+        "tf-replicate-to-island{legacy-graph-export=false}",
+        "tf-parallel-execute-to-islands{legacy-graph-export=false}",
+        "tf-executor-update-control-dependencies",
+        "unwrap-islands",
+    ],
 }

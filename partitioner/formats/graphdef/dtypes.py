@@ -78,6 +78,11 @@ def element_type(number: int) -> Type:
     return ELEMENTS[number]
 
 
+def number_of(type: Type) -> int | None:
+    """The dtype of a tensor or an element, whatever a handle holds."""
+    return NUMBERS.get(handle_type(type.dtype) if type.subtypes else type.element)
+
+
 def reference_to(element: Type) -> Type:
     return element if element.is_ref else ELEMENTS[NUMBERS[element] + REF_OFFSET]
 

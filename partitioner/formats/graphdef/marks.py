@@ -3,6 +3,11 @@
 On an argument, a result, a function or the module, every attribute has `PREFIX` before its name.
 """
 
+import zlib
+
+from partitioner.dialects import executor
+from partitioner.ir import Function
+
 PREFIX = "tf."
 
 ORIGINAL_OP = "_graphdef_op"
@@ -26,8 +31,21 @@ UNLISTED_CONTROLS = "_graphdef_unlisted_controls"
 SIGNATURE = "_graphdef_signature"
 """On a function: its serialized OpDef, if that says more than the arguments and results do."""
 STATEFUL = "signature.is_stateful"
+EDGES = "_graphdef_edges"
+"""On a function: `edges_checksum` as it was read. It tells whether a pass has rebuilt the edges."""
 
 LIBRARY = "_graphdef_library"
 """On the module: the serialized FunctionDefLibrary without its functions, so its gradients."""
 OP_DEFS = "_graphdef_op_defs"
 """On the module: the serialized OpList of the custom ops that it uses."""
+
+
+def edges_checksum(function: Function) -> int:
+    """Of the control edges of a function that is one graph, in whatever order they are listed."""
+    total = 0
+    for op in function.body.ops[0].body.ops:
+        if op.controls:
+            name = "" if op.kind in (executor.SINK, executor.FETCH) else op.origin
+            names = [name, *sorted({each.origin for each in op.controls})]
+            total += zlib.crc32("^".join(names).encode())
+    return total

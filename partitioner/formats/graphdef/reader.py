@@ -39,6 +39,9 @@ def read_graph(
         if finding.diagnostic.place is None and finding.mark != NO_MARK:
             error.at(shared.places.locate(finding.mark))
         raise
+    for function in (main, *functions):
+        checksum = marks.edges_checksum(function)
+        function.attrs = function.attrs.updated(prefixed({marks.EDGES: checksum}))
     module = Module(prefixed(_module_attrs(graph, definitions)))
     module.body.set_ops([main, *functions])
     module.locate = shared.places.locate

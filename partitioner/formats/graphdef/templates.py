@@ -30,7 +30,7 @@ FUNCTIONAL_OPS = ("If", "While", "Case")
 """Each has a twin whose name starts with Stateless. In the IR that is `is_stateless`."""
 OUTPUT_SHAPES = "_output_shapes"
 
-_REF_TWINS = {f"Ref{op}": op for op in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
+REF_TWINS = {f"Ref{op}": op for op in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
 _MAKES_LIST = tf.kinds("TensorListReserve EmptyTensorList")
 _SHAPE_ATTRIBUTE = {
     **dict.fromkeys(("Placeholder", "PlaceholderV2", "PlaceholderWithDefault"), "shape"),
@@ -117,9 +117,9 @@ def _kind(op: str, definition: Definition, attrs: dict[str, Attr]) -> str:
         attrs["f"] = Symbol(op)
         attrs.setdefault("_disable_call_shape_inference", False)
         return "tf.LegacyCall"
-    if op in _REF_TWINS:
+    if op in REF_TWINS:
         attrs[marks.ORIGINAL_OP] = op
-        op = _REF_TWINS[op]
+        op = REF_TWINS[op]
     if op.removeprefix("Stateless") in FUNCTIONAL_OPS:
         attrs["is_stateless"] = op not in FUNCTIONAL_OPS
         op = op.removeprefix("Stateless")

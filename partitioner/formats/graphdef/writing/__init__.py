@@ -1,0 +1,1 @@
+"""Writes a module of flat graphs as a GraphDef. It undoes what the reader next to it does."""

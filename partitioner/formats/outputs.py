@@ -1,0 +1,33 @@
+"""The formats of an answer."""
+
+import pkgutil
+from typing import NamedTuple
+
+from partitioner.formats.detect import JSON, MLIR, PROTOBUF, TEXT_PROTOBUF
+from partitioner.ir import Module
+
+_GRAPHDEF = "partitioner.formats.graphdef.writing.encodings"
+
+
+class Output(NamedTuple):
+    media_type: str
+    writer: str = ""
+    """`module:function`, from a `Module` to bytes or text. It is imported when it is first used.
+
+    Empty for the format that holds the report too, which the driver puts together.
+    """
+    needs_flat_graphs: bool = False
+    """Whether each function must be one tf_executor.graph without regions."""
+
+    def write(self, module: Module) -> bytes:
+        written: str | bytes = pkgutil.resolve_name(self.writer)(module)
+        return written.encode() if isinstance(written, str) else written
+
+
+OUTPUTS = {
+    "json": Output(JSON),
+    "mlir": Output(MLIR, "partitioner.formats.mlir.writer:write_mlir"),
+    "graphdef": Output(PROTOBUF, f"{_GRAPHDEF}:write_binary", needs_flat_graphs=True),
+    "graphdef-json": Output(JSON, f"{_GRAPHDEF}:write_json", needs_flat_graphs=True),
+    "graphdef-text": Output(TEXT_PROTOBUF, f"{_GRAPHDEF}:write_text", needs_flat_graphs=True),
+}
