@@ -6,6 +6,8 @@ from google.protobuf import text_format
 
 from partitioner.dialects.protos import message_class
 from partitioner.driver import partition
+from partitioner.formats.graphdef.attributes import read_attributes
+from partitioner.formats.graphdef.definitions import Definitions
 from partitioner.options import Options
 from tests.support import as_bytes, run
 
@@ -46,3 +48,38 @@ def imported(source, **options):
 def as_mlir(source, content_type="", **options):
     options = Options(**{"pipeline": "none", "format": "mlir", **options})
     return partition(as_bytes(source), options, content_type).body.decode()
+
+
+def exported(source, pipeline="none", **options):
+    """The GraphDef that comes back."""
+    options = Options(pipeline=pipeline, format="graphdef", **options)
+    return message_class("tensorflow.GraphDef").FromString(
+        partition(as_bytes(source), options).body
+    )
+
+
+def contents(graph):
+    """All that a GraphDef says, but for order, omitted defaults and how tensors are spelled."""
+    known = Definitions([], [])
+
+    def nodes(listed):
+        found = {}
+        for each in listed:
+            definition = known.of(each.op)
+            attrs = {**(definition.defaults if definition else {}), **read_attributes(each.attr)}
+            data = [name.removesuffix(":0") for name in each.input if name[0] != "^"]
+            controls = {name for name in each.input if name[0] == "^"}
+            others = each.experimental_debug_info, each.experimental_type
+            found[each.name] = each.op, data, controls, each.device, attrs, others
+        assert len(found) == len(listed)
+        return found
+
+    parts = {"versions": graph.versions, "gradients": list(graph.library.gradient)}
+    parts |= {("node", name): each for name, each in nodes(graph.node).items()}
+    for function in graph.library.function:
+        rest = type(function)()
+        rest.CopyFrom(function)
+        rest.ClearField("node_def")
+        parts["function", function.signature.name] = rest
+        parts |= {(function.signature.name, k): v for k, v in nodes(function.node_def).items()}
+    return parts
