@@ -22,18 +22,19 @@ from partitioner.diagnostics import (
     quote,
 )
 from partitioner.dialects.verify import verify
-from partitioner.formats.detect import JSON, MLIR, read_module
+from partitioner.formats.detect import read_module
 from partitioner.formats.json_graph.schema import Graph
 from partitioner.formats.json_graph.writer import write_json
-from partitioner.formats.mlir.writer import write_mlir
+from partitioner.formats.outputs import OUTPUTS
 from partitioner.ir import Module
 from partitioner.limits import Limits
 from partitioner.options import Options
 from partitioner.passes.base import Context, Pass
+from partitioner.passes.flattening import passes_to_flatten
 from partitioner.passes.registry import parse_pipeline
 from partitioner.report import Report, build_report
 
-MEDIA_TYPES = {"json": JSON, "mlir": MLIR}
+MEDIA_TYPES = {name: each.media_type for name, each in OUTPUTS.items()}
 
 
 class Response(msgspec.Struct):
@@ -75,18 +76,20 @@ def partition(
             with _timed(seconds, "verify"):
                 verify(module)
             coverage = run_passes(module, passes, context, seconds)
+            if OUTPUTS[options.format].needs_flat_graphs:
+                run_passes(module, passes_to_flatten(module), context, seconds)
             if options.warnings_as_errors and context.warnings:
                 findings, context.warnings = context.warnings, []
                 for finding in findings:
                     finding.diagnostic.severity = "error"
                 raise GraphError.of(findings)
+            warnings = _locate(context.warnings, module)
+            with _timed(seconds, "write"):
+                body = _write(module, context, coverage, warnings)
         except PartitionError as error:
             error.findings += context.warnings
             _locate(error.findings, module)
             raise
-        warnings = _locate(context.warnings, module)
-        with _timed(seconds, "write"):
-            body = _write(module, context, coverage, warnings)
     return Result(body, MEDIA_TYPES[options.format], warnings, seconds)
 
 
@@ -146,8 +149,8 @@ def run_passes(
 def _write(
     module: Module, context: Context, coverage: Coverage, warnings: list[Diagnostic]
 ) -> bytes:
-    if context.options.format == "mlir":
-        return write_mlir(module).encode()
+    if (output := OUTPUTS[context.options.format]).writer:
+        return output.write(module)
     response = Response(write_json(module), build_report(module, context, coverage), warnings)
     return msgspec.json.encode(response)
 

@@ -18,7 +18,9 @@ class Options:
     pipeline: str = _option(
         "partition", "A pipeline's name, or passes with tf-opt's options: a,b{x=true y=1,2}."
     )
-    format: str = _option("json", "The format of the answer: json or mlir.")
+    format: str = _option(
+        "json", "The format of the answer: json, mlir, graphdef, graphdef-json or graphdef-text."
+    )
     feeds: str = _option(
         "", "Of a GraphDef: the tensors that are its first inputs, as a,b:1. Placeholders follow."
     )
