@@ -10,8 +10,8 @@ RUN /opt/venv/bin/pip install --no-cache-dir --no-deps /src
 
 FROM ${BASE}
 COPY --from=build /opt/venv /opt/venv
-# On this address the service starts only with TPU_PARTITIONER_TOKEN or
-# TPU_PARTITIONER_ALLOW_ANONYMOUS=true.
+# On this address the service starts only with TPU_PARTITIONER_TOKEN, TPU_PARTITIONER_TOKEN_FILE
+# or TPU_PARTITIONER_ALLOW_ANONYMOUS=true.
 ENV PATH=/opt/venv/bin:$PATH TPU_PARTITIONER_HOST=0.0.0.0 TPU_PARTITIONER_PORT=8000
 USER 10001:10001
 EXPOSE 8000

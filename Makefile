@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: serve setup test lint format clean
+.PHONY: serve setup test lint format load latency clean
 
 # For example: make serve ARGS="--port 9000"
 serve: $(VENV)/.runtime
@@ -22,6 +22,9 @@ lint: setup
 format: setup
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+load latency: setup
+	$(BIN)/python -m benchmarks.$@ $(ARGS)
 
 clean:
 	rm -rf .venv build dist *.egg-info .*_cache

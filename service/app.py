@@ -4,31 +4,50 @@ import contextlib
 from collections.abc import AsyncIterator
 
 from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from partitioner import __version__
-from service import routes
-from service.handlers import add_handlers
-from service.openapi import DescribedApp
+from service.api.buffers import Buffers
+from service.api.handlers import add_handlers
+from service.api.metrics import Metrics
+from service.api.observer import Observer
+from service.api.openapi import DescribedApp
+from service.cache.results import Results
+from service.discovery import modules_of
 from service.pool import Pool
 from service.settings import Settings
 
 
+class App(DescribedApp):
+    def build_middleware_stack(self) -> ASGIApp:
+        """The observer is outermost, so that it also sees the framework's own 500."""
+        return Observer(super().build_middleware_stack(), self.state.metrics, self.state.buffers)
+
+
 def create_app(settings: Settings) -> FastAPI:
-    app = DescribedApp(
+    app = App(
         title="tpu-partitioner",
         summary="Partitions TensorFlow graphs for TPUs.",
         version=__version__,
-        lifespan=_with_workers,
+        lifespan=_running,
+        docs_url=None,
         redoc_url=None,
     )
-    app.state.settings = settings
-    app.include_router(routes.v1)
-    app.include_router(routes.probes)
+    state = app.state
+    state.settings, state.draining = settings, False
+    state.pool = Pool(
+        settings.workers, settings.queue_size, settings.queue_seconds, settings.bounds
+    )
+    state.results = Results(settings, state.pool)
+    state.buffers = Buffers(settings.max_buffered_bytes)
+    state.metrics = Metrics(state.pool, state.results, state.buffers)
+    for module in modules_of("service.api.routes"):
+        app.include_router(module.router)
     add_handlers(app)
     return app
 
 
 @contextlib.asynccontextmanager
-async def _with_workers(app: FastAPI) -> AsyncIterator[None]:
-    async with Pool(app.state.settings.workers) as app.state.pool:
+async def _running(app: FastAPI) -> AsyncIterator[None]:
+    async with app.state.pool, contextlib.aclosing(app.state.results):
         yield

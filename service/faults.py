@@ -6,12 +6,16 @@ from pathlib import Path
 from partitioner.diagnostics import InternalError
 
 
-def internal_error(cause: Exception) -> InternalError:
+def describe_fault(cause: BaseException) -> str:
     """Names the exception and its line, but not its text, which may quote a graph."""
+    frames = traceback.extract_tb(cause.__traceback__)
+    where = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return type(cause).__name__ + where
+
+
+def internal_error(cause: Exception) -> InternalError:
     if isinstance(cause, MemoryError):
         fix = "Give the process more memory, or send a smaller graph."
         return InternalError("out-of-memory", "There is not enough memory for this graph.", fix)
-    frame = traceback.extract_tb(cause.__traceback__)[-1]
-    where = f"{type(cause).__name__} at {Path(frame.filename).name}:{frame.lineno}"
-    message = f"The partitioner failed, which is a fault of ours ({where})."
+    message = f"The partitioner failed, which is a fault of ours ({describe_fault(cause)})."
     return InternalError("internal", message, "Please report it, with the graph.")

@@ -1,127 +1,178 @@
-"""A fixed number of worker processes, each of which can be replaced alone."""
+"""A fixed number of worker processes, each of which can be replaced alone, and their queue."""
 
 import asyncio
+import contextlib
 import logging
-import socket
-import subprocess
-import sys
+import time
 from collections.abc import Coroutine, Sequence
-from typing import Self
+from typing import Self, TypeVar
 
-import msgspec
+from partitioner.diagnostics import TooLargeError
+from service import PREFIX
+from service.problems import OutOfTimeError, UnavailableError
+from service.process import Worker
+from service.protocol import OUT_OF_MEMORY, Answer, Bounds, Job
 
-from service.protocol import READY, SIZES, Answer, Job, preamble
+T = TypeVar("T")
 
-# The server's own import path, so that no package in the current folder can stand in for ours.
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from service.worker import main; main()"
-_RESTART_PAUSE_SECONDS = 1
+_READY_SECONDS = 60
+_PAUSE_SECONDS = 1
+# An abandoned job may finish within this, which is cheaper than starting a new worker.
+_GRACE_SECONDS = 0.25
 
 _log = logging.getLogger(__name__)
 
 
-class WorkerLostError(Exception):
+class WorkerLostError(UnavailableError):
     """The worker ended before it had answered."""
 
-
-class Worker:
-    """The server's end of one process."""
-
     def __init__(self) -> None:
-        self._socket, theirs = socket.socketpair()
-        self._socket.setblocking(False)
-        with theirs:
-            # In a session of its own, Ctrl-C spares it, and the server can finish its requests.
-            command = [sys.executable, "-c", _BOOT, *sys.path]
-            self.process = subprocess.Popen(command, stdin=theirs.fileno(), start_new_session=True)
-
-    async def wait_until_ready(self) -> None:
-        await self._receive(len(READY))
-
-    async def ask(self, job: Job, chunks: Sequence[bytes]) -> tuple[Answer, memoryview]:
-        for chunk in (preamble(job, sum(map(len, chunks))), *chunks):
-            await asyncio.get_running_loop().sock_sendall(self._socket, chunk)
-        head_size, body_size = SIZES.unpack(await self._receive(SIZES.size))
-        message = await self._receive(head_size + body_size)
-        return msgspec.msgpack.decode(message[:head_size], type=Answer), message[head_size:]
-
-    async def stop(self) -> None:
-        self.process.kill()
-        self._socket.close()
-        await asyncio.to_thread(self.process.wait)
-
-    async def _receive(self, size: int) -> memoryview:
-        rest = whole = memoryview(bytearray(size))
-        while rest:
-            received = await asyncio.get_running_loop().sock_recv_into(self._socket, rest)
-            if not received:
-                raise ConnectionResetError("The worker has ended.")
-            rest = rest[received:]
-        return whole
+        message = "The process that worked on this graph ended before it answered."
+        fix = "Try again. If it happens again, give the service more memory."
+        super().__init__(code="worker-lost", message=message, fix=fix)
 
 
 class Pool:
     """Use it with `async with`. A worker counts as idle only once it has collected its garbage."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, queue_size: int, queue_seconds: float, bounds: Bounds) -> None:
         self.workers: list[Worker] = []
-        self._size = size
+        self.waiting = self.busy = self.replaced = 0
+        self._size, self._queue_size, self._queue_seconds = size, queue_size, queue_seconds
+        self._bounds = bounds
         # Last in, first out: under light load one worker stays warm and the others stay small.
-        self._idle: asyncio.LifoQueue[Worker] = asyncio.LifoQueue()
-        self._chores: set[asyncio.Task[None]] = set()
+        self._idle: list[Worker] = []
+        self._turn = asyncio.Semaphore(0)  # Counts the idle, and serves waiters in order.
+        self._starting = 0
+        self._chores: set[asyncio.Task[object]] = set()
+
+    @property
+    def alive(self) -> int:
+        return self._size - self._starting
 
     async def __aenter__(self) -> Self:
-        self.workers = [Worker() for _ in range(self._size)]
+        self.workers = [Worker(self._bounds) for _ in range(self._size)]
         for worker in self.workers:
             await worker.wait_until_ready()
-            self._idle.put_nowait(worker)
+            self._offer(worker)
+        self._in_background(self._patrol())
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for chore in self._chores:
-            chore.cancel()
-        await asyncio.gather(*self._chores, return_exceptions=True)
+        while self._chores:  # A cancelled job starts one more chore.
+            for chore in self._chores:
+                chore.cancel()
+            await asyncio.wait(self._chores)
         await asyncio.gather(*(worker.stop() for worker in self.workers))
 
     async def run(self, job: Job, chunks: Sequence[bytes]) -> tuple[Answer, memoryview]:
         """Waits for a worker, and gives it the chunks as one body."""
-        worker = await self._idle.get()
-        while worker.process.poll() is not None:  # It died while idle, which no request need know.
-            self._in_background(self._replace(worker))
-            worker = await self._idle.get()
+        start = time.perf_counter()
+        worker = await self._take()
+        waited = time.perf_counter() - start
+        self.busy += 1
+        work = self._in_background(self._work(worker, job, chunks))
         try:
-            reply = await worker.ask(job, chunks)
-        except BaseException as error:
-            # Cancelled too: a worker in mid-job would give the next request this one's answer.
-            self._in_background(self._replace(worker))
-            if isinstance(error, OSError):
-                raise WorkerLostError from error
+            answer, body = await asyncio.shield(work)
+        except asyncio.CancelledError:
+            asyncio.get_running_loop().call_later(_GRACE_SECONDS, work.cancel)
             raise
-        self._in_background(self._release(worker))
-        return reply
+        answer.seconds = {"queue": waited, **answer.seconds}
+        return answer, body
+
+    async def _take(self) -> Worker:
+        if self.waiting + self.busy < self._size + self._queue_size:
+            self.waiting += 1
+            try:
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(self._queue_seconds):
+                        return await self._next_idle()
+            finally:
+                self.waiting -= 1
+        fix = "Try again after Retry-After seconds, or add workers or instances."
+        raise UnavailableError("queue-full", "Too many requests are waiting for a worker.", fix)
+
+    async def _next_idle(self) -> Worker:
+        while True:
+            await self._turn.acquire()
+            worker = self._idle.pop()
+            if worker.process.poll() is None:
+                return worker
+            self._in_background(self._replace(worker))  # It died idle, which no request need know.
+
+    async def _work(
+        self, worker: Worker, job: Job, chunks: Sequence[bytes]
+    ) -> tuple[Answer, memoryview]:
+        # Unless it has answered: a worker in mid-job would give the next request this one's answer.
+        afterwards = self._replace
+        try:
+            async with asyncio.timeout(self._bounds.seconds):
+                reply = await worker.ask(job, chunks)
+            afterwards = self._release
+            return reply
+        except TimeoutError:
+            message = f"The work took more than {self._bounds.seconds:g} seconds."
+            fix = f"Raise {PREFIX}MAX_SECONDS on the service, or use `tpu-partitioner run`."
+            raise OutOfTimeError("time-limit", message, fix) from None
+        except OSError:
+            await worker.stop()
+            if worker.process.returncode != OUT_OF_MEMORY:
+                raise WorkerLostError from None
+            message = f"The work needs more than {self._bounds.memory_bytes:,} bytes of memory."
+            fix = f"Raise {PREFIX}MAX_MEMORY_BYTES on the service, or use `tpu-partitioner run`."
+            raise TooLargeError("memory-limit", message, fix) from None
+        finally:
+            self.busy -= 1
+            self._in_background(afterwards(worker))
 
     async def _release(self, worker: Worker) -> None:
-        try:
-            await worker.wait_until_ready()
-        except OSError:
+        if not await self._offer_when_ready(worker):
             await self._replace(worker)
-        else:
-            self._idle.put_nowait(worker)
 
     async def _replace(self, worker: Worker) -> None:
         slot = self.workers.index(worker)
+        self._starting += 1
         while True:
             await worker.stop()
+            self.replaced += 1
             _log.warning("Replacing a worker that ended with %s.", worker.process.returncode)
-            try:
-                self.workers[slot] = worker = Worker()
-                await worker.wait_until_ready()
-            except OSError:
-                await asyncio.sleep(_RESTART_PAUSE_SECONDS)
-            else:
-                self._idle.put_nowait(worker)
-                return
+            with contextlib.suppress(OSError):
+                self.workers[slot] = worker = Worker(self._bounds)
+                if await self._offer_when_ready(worker):
+                    self._starting -= 1
+                    return
+            await asyncio.sleep(_PAUSE_SECONDS)
 
-    def _in_background(self, work: Coroutine[None, None, None]) -> None:
+    async def _offer_when_ready(self, worker: Worker) -> bool:
+        try:
+            async with asyncio.timeout(_READY_SECONDS):
+                await worker.wait_until_ready()
+        except OSError:
+            return False
+        self._offer(worker)
+        return True
+
+    def _offer(self, worker: Worker) -> None:
+        self._idle.append(worker)
+        self._turn.release()
+
+    async def _patrol(self) -> None:
+        """Replaces workers that died while idle, before a request has to wait for that."""
+        while True:
+            await asyncio.sleep(_PAUSE_SECONDS)
+            for worker in list(self._idle):
+                if worker.process.poll() is not None and not self._turn.locked():
+                    await self._turn.acquire()
+                    self._idle.remove(worker)
+                    self._in_background(self._replace(worker))
+
+    def _in_background(self, work: Coroutine[None, None, T]) -> asyncio.Task[T]:
         chore = asyncio.create_task(work)
         self._chores.add(chore)
-        chore.add_done_callback(self._chores.discard)
+        chore.add_done_callback(self._forget)
+        return chore
+
+    def _forget(self, chore: asyncio.Task[object]) -> None:
+        self._chores.discard(chore)
+        if not chore.cancelled():
+            chore.exception()  # An abandoned job's failure concerns nobody.

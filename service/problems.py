@@ -1,6 +1,7 @@
 """Errors as RFC 9457 problem documents."""
 
 from http import HTTPStatus
+from typing import Literal
 
 import msgspec
 
@@ -16,12 +17,30 @@ from partitioner.diagnostics import (
 
 MEDIA_TYPE = "application/problem+json"
 
-_STATUSES = {
-    UsageError: 400,
-    MalformedInputError: 400,
-    TooLargeError: 413,
-    UnsupportedFormatError: 415,
-    GraphError: 422,
+Kind = Literal["usage", "input", "unavailable", "internal"]
+
+
+class UnavailableError(PartitionError):
+    """The service could not do the work, and may be able to later."""
+
+
+class OutOfTimeError(PartitionError):
+    """The work passed its time limit, and would again."""
+
+
+class StalledError(PartitionError):
+    """The client stopped sending its body."""
+
+
+_CLASSES: dict[type[PartitionError], tuple[int, Kind]] = {
+    UsageError: (400, "usage"),
+    MalformedInputError: (400, "input"),
+    StalledError: (408, "unavailable"),
+    TooLargeError: (413, "input"),
+    UnsupportedFormatError: (415, "input"),
+    GraphError: (422, "input"),
+    UnavailableError: (503, "unavailable"),
+    OutOfTimeError: (504, "unavailable"),
 }
 
 
@@ -32,14 +51,16 @@ class Problem(msgspec.Struct):
     title: str
     status: int
     detail: str
+    kind: Kind
     diagnostics: list[Diagnostic]
 
 
-def status_of(error: PartitionError) -> int:
-    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
-
-
-def encode_problem(status: int, diagnostics: list[Diagnostic]) -> bytes:
+def new_problem(status: int, kind: Kind, diagnostics: list[Diagnostic]) -> Problem:
     title = HTTPStatus(status).phrase
-    problem = Problem("about:blank", title, status, diagnostics[0].message, diagnostics)
-    return msgspec.json.encode(problem)
+    return Problem("about:blank", title, status, diagnostics[0].message, kind, diagnostics)
+
+
+def problem_of(error: PartitionError) -> Problem:
+    matches = (found for base, found in _CLASSES.items() if isinstance(error, base))
+    status, kind = next(matches, None) or (500, "internal")
+    return new_problem(status, kind, error.diagnostics)

@@ -8,21 +8,36 @@ import struct
 
 import msgspec
 
+from partitioner.limits import Limits
+from service.operations import OptionValues
+
 READY = b"."
 SIZES = struct.Struct("<QQ")
+OUT_OF_MEMORY = 12
+"""The exit code of a worker that reached its limit, and so may be unable to say more."""
 
-OptionValues = dict[str, str | bool | int]
+
+class Bounds(msgspec.Struct, frozen=True):
+    """What one job may use. A worker gets these when it starts."""
+
+    seconds: float
+    memory_bytes: int
+    body_bytes: int
+    limits: Limits
 
 
 class Job(msgspec.Struct):
+    operation: str
     options: OptionValues
-    content_type: str
+    content_type: str = ""
+    encoding: str = "identity"
 
 
 class Answer(msgspec.Struct):
     status: int
     media_type: str
     headers: dict[str, str] = {}
+    seconds: dict[str, float] = {}
 
 
 def preamble(head: Job | Answer, body_size: int) -> bytes:

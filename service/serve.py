@@ -1,27 +1,60 @@
-"""The `serve` command."""
+"""Runs the server until it is signalled."""
 
+import gc
+import signal
 import socket
 import sys
+from types import FrameType
 from typing import Any
 
 import uvicorn
 from pydantic import ValidationError
 
 from partitioner.diagnostics import Finding, UsageError, quote
+from service import PREFIX
 from service.app import create_app
-from service.settings import PREFIX, Settings
+from service.logs import json_logs
+from service.settings import Settings
+
+# Longer than proxies keep an idle connection, so that they never send on one that we just closed.
+_KEEP_ALIVE_SECONDS = 75
+
+
+class Server(uvicorn.Server):
+    def __init__(self, settings: Settings) -> None:
+        self.app = create_app(settings)
+        config = uvicorn.Config(
+            self.app,
+            lifespan="on",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_lame_duck=settings.drain_delay_seconds,
+            timeout_graceful_shutdown=settings.drain_seconds,
+        )
+        super().__init__(config)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self.app.state.draining = True
+        super().handle_exit(sig, frame)
 
 
 def serve(flags: dict[str, Any]) -> None:
-    """Runs until it is signalled. Flags win over the environment."""
+    """Flags win over the environment."""
     settings = load_settings(flags)
-    config = uvicorn.Config(create_app(settings), access_log=False, log_level="warning")
+    server = Server(settings)
+    # uvicorn raises the signal again once it has drained. With this, that ends in exit code 0.
+    signal.signal(signal.SIGTERM, server.handle_exit)
+    server.app.openapi()  # Built now, or its first request would stall the event loop.
+    gc.freeze()  # A full collection of the framework's objects would stall the event loop.
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     address = settings.host, settings.port
-    with socket.create_server(address, family=family, backlog=config.backlog) as listener:
+    with socket.create_server(address, family=family, backlog=server.config.backlog) as listener:
         host = f"[{settings.host}]" if family == socket.AF_INET6 else settings.host
         print(f"Listening on http://{host}:{listener.getsockname()[1]}", file=sys.stderr)
-        uvicorn.Server(config).run([listener])
+        with json_logs(settings.log_level):
+            server.run([listener])
 
 
 def load_settings(flags: dict[str, Any]) -> Settings:
@@ -36,6 +69,6 @@ def load_settings(flags: dict[str, Any]) -> Settings:
         raise UsageError.of(findings) from None
     if settings.is_exposed:
         message = f"Anyone who can reach {quote(settings.host)} could use the service."
-        fix = f"Set {PREFIX}TOKEN to a secret, or set {PREFIX}ALLOW_ANONYMOUS=true."
+        fix = f"Set {PREFIX}TOKEN or {PREFIX}TOKEN_FILE, or set {PREFIX}ALLOW_ANONYMOUS=true."
         raise UsageError("no-access-control", message, fix)
     return settings

@@ -3,43 +3,79 @@
 import contextlib
 import gc
 import json
+import os
+import resource
+import signal
 import socket
 import sys
-from typing import Any, BinaryIO
+from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 
+import partitioner.driver  # noqa: F401  So that no request waits for it.
 from partitioner.diagnostics import Diagnostic, PartitionError
-from partitioner.driver import partition
-from partitioner.options import Options
 from partitioner.passes.registry import all_passes
 from service import problems
+from service.compression import IDENTITY, decode
 from service.faults import internal_error
-from service.protocol import READY, SIZES, Answer, Job, preamble
+from service.forms import split_body
+from service.operations import Input, all_operations
+from service.protocol import OUT_OF_MEMORY, READY, SIZES, Answer, Bounds, Job, preamble
 
 # Proxies commonly refuse a response whose headers pass 4 KB.
 _MOST_WARNING_BYTES = 3000
+_STAGES = ("read", "verify", "check", "write")
+_ORPHAN_SECONDS = 5
 
 
-def main() -> None:
+def main(encoded_bounds: str) -> None:
+    bounds = msgspec.json.decode(encoded_bounds, type=Bounds)
+    # A supervisor may signal the server's whole group, and the server needs us while it drains.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     all_passes()  # Imports them, so that no request waits for that.
+    all_operations()
     gc.disable()
     gc.collect()
     gc.freeze()  # Later collections see only what requests made.
+    _limit_memory(bounds.memory_bytes)
+    retire_at = (_address_space() * 3 + bounds.memory_bytes) // 4
     server = socket.socket(fileno=sys.stdin.fileno())
-    with contextlib.suppress(ConnectionError, EOFError), server.makefile("rb") as incoming:
-        while True:
-            server.sendall(READY)
-            _serve_one(server, incoming)
-            gc.collect()  # The IR is all cycles. Nobody waits for this: the answer has left.
+    try:
+        with contextlib.suppress(ConnectionError, EOFError), server.makefile("rb") as incoming:
+            while True:
+                server.sendall(READY)
+                _serve_one(server, incoming, bounds)
+                gc.collect()  # The IR is all cycles. Nobody waits for this: the answer has left.
+                if _address_space() > retire_at:  # What one job left must not fail the next.
+                    os._exit(0)
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)
 
 
-def _serve_one(server: socket.socket, incoming: BinaryIO) -> None:
+def _limit_memory(size: int) -> None:
+    if sys.platform == "linux":
+        _, ceiling = resource.getrlimit(resource.RLIMIT_AS)
+        size = size if ceiling == resource.RLIM_INFINITY else min(size, ceiling)
+        resource.setrlimit(resource.RLIMIT_AS, (size, ceiling))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold a user's graph.
+
+
+def _address_space() -> int:
+    if sys.platform != "linux":
+        return 0
+    return int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+
+
+def _serve_one(server: socket.socket, incoming: BinaryIO, bounds: Bounds) -> None:
     head_size, body_size = SIZES.unpack(_read(incoming, SIZES.size))
+    # The server enforces the time limit. This ends a hung worker whose server was killed.
+    signal.alarm(int(bounds.seconds) + _ORPHAN_SECONDS)
     job = msgspec.msgpack.decode(_read(incoming, head_size), type=Job)
-    head, body = answer(job, _read(incoming, body_size))
+    head, body = answer(job, _read(incoming, body_size), bounds)
     server.sendall(preamble(head, len(body)))
     server.sendall(body)
+    signal.alarm(0)
 
 
 def _read(incoming: BinaryIO, size: int) -> bytes:
@@ -49,23 +85,31 @@ def _read(incoming: BinaryIO, size: int) -> bytes:
     return data
 
 
-def answer(job: Job, data: bytes) -> tuple[Answer, bytes]:
+def answer(job: Job, data: bytes, bounds: Bounds) -> tuple[Answer, bytes]:
     """The whole HTTP response, so that the server has nothing to encode."""
-    options: dict[str, Any] = job.options
+    operation = all_operations()[job.operation]
     try:
-        result = partition(data, Options(**options), job.content_type)
+        if job.encoding != IDENTITY:
+            data = b"".join(decode([data], job.encoding, bounds.body_bytes))
+        inputs, options = split_body(operation, job.options, Input(data, job.content_type))
+        result = operation.run(inputs, operation.options(**options), bounds.limits)
     except PartitionError as error:
         return _refusal(error)
+    except MemoryError:
+        raise
     except Exception as error:
         return _refusal(internal_error(error))
-    in_body = options.get("format", Options.format) == "json"
-    headers = {} if in_body else warning_headers(result.warnings)
-    return Answer(200, result.media_type, headers), result.body
+    headers = {} if options.get("format") == "json" else warning_headers(result.warnings)
+    seconds: dict[str, float] = {}
+    for name, spent in result.seconds.items():
+        stage = name if name in _STAGES else "passes"  # One for each pass would fill the header.
+        seconds[stage] = seconds.get(stage, 0) + spent
+    return Answer(200, result.media_type, headers, seconds), result.body
 
 
 def _refusal(error: PartitionError) -> tuple[Answer, bytes]:
-    status = problems.status_of(error)
-    return Answer(status, problems.MEDIA_TYPE), problems.encode_problem(status, error.diagnostics)
+    problem = problems.problem_of(error)
+    return Answer(problem.status, problems.MEDIA_TYPE), msgspec.json.encode(problem)
 
 
 def warning_headers(warnings: list[Diagnostic]) -> dict[str, str]:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import httpx
 import pytest
-import uvicorn
 
-from service.app import create_app
-from service.settings import PREFIX, Settings
+from service import PREFIX
+from service.serve import Server
+from service.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 
@@ -27,8 +27,7 @@ def no_settings_from_outside():
 
 @contextlib.contextmanager
 def running(**settings):
-    app = create_app(Settings(workers=1, **settings))
-    server = uvicorn.Server(uvicorn.Config(app, log_level="critical"))
+    server = Server(Settings(**{"workers": 1} | settings))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
@@ -36,7 +35,7 @@ def running(**settings):
         try:
             with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
                 client.get("/healthz").raise_for_status()
-                client.app = app
+                client.app, client.url = server.app, url
                 yield client
         finally:
             server.should_exit = True

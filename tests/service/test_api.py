@@ -8,20 +8,7 @@ import pytest
 from partitioner.driver import partition
 from partitioner.options import Options
 from partitioner.passes.registry import all_passes
-
-PATH = "/v1/partition"
-
-
-def refusal(response, status):
-    """The first diagnostic, once the document around it is checked."""
-    assert response.status_code == status, response.text
-    assert response.headers["content-type"] == "application/problem+json"
-    problem = response.json()
-    first = problem["diagnostics"][0]
-    assert (problem["status"], problem["detail"]) == (status, first["message"])
-    assert first["severity"] == "error"
-    assert first["fix"]
-    return first
+from tests.service.support import PATH, refusal
 
 
 @pytest.mark.parametrize("type", ["application/json", "application/x-www-form-urlencoded"])
@@ -167,7 +154,7 @@ def test_warnings_of_an_mlir_answer_stay_text_in_a_header(client, graph, nodes):
 
 
 def test_a_fault_of_the_server_is_a_problem_too(start_service, monkeypatch):
-    monkeypatch.setattr("service.routes.build_catalog", lambda: {}["secret"])
+    monkeypatch.setattr("service.api.routes.passes.build_catalog", lambda: {}["secret"])
     response = start_service().get("/v1/passes")
     assert refusal(response, 500)["code"] == "internal"
     assert "secret" not in response.text

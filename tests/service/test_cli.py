@@ -6,31 +6,15 @@ import socket
 import stat
 import subprocess
 import sys
-from pathlib import Path
 
 import httpx
 import pytest
 
 from partitioner.diagnostics import UsageError
 from partitioner.driver import partition
+from service.client.terminal import write_output
 from service.serve import load_settings
-from service.terminal import write_output
-
-ROOT = Path(__file__).parents[2]
-COMMAND = [sys.executable, "-m", "service"]
-EXAMPLE = ROOT / "examples/step.json"
-
-
-def cli(*arguments, input=b"", stdout=subprocess.PIPE):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
-        input=input,
-        stdout=stdout,
-        stderr=subprocess.PIPE,
-        cwd=ROOT,
-        timeout=120,
-    )
-    return done.returncode, done.stdout, done.stderr.decode()
+from tests.service.support import COMMAND, EXAMPLE, ROOT, cli
 
 
 def test_files_and_streams_give_the_bytes_of_the_library(tmp_path):
@@ -139,7 +123,7 @@ def test_serve_answers_and_stops_on_a_signal():
         finally:
             server.terminate()
         # Workers share this pipe, so it ends only when they have gone too.
-        assert server.communicate(timeout=60)[1] == ""
+        assert (server.communicate(timeout=60)[1], server.returncode) == ("", 0)
 
 
 def test_a_port_in_use():

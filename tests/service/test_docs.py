@@ -1,4 +1,4 @@
-"""Runs the shell examples of docs/api.md and docs/cli.md."""
+"""Runs the shell examples of docs/api.md and docs/cli.md, and the code of docs/python.md."""
 
 import json
 import os
@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from service.settings import PREFIX, Settings
+import partitioner
+from service import PREFIX
+from service.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = re.compile(r"```sh\n([^`]*)```\n(?:\n```json\n(.*?)```)?", re.DOTALL)
@@ -37,5 +39,20 @@ def test_examples(page, program, client, tmp_path):
 
 
 def test_every_setting_is_documented():
-    page = (ROOT / "docs/cli.md").read_text()
+    page = (ROOT / "docs/operations.md").read_text()
     assert [name for name in Settings.model_fields if PREFIX + name.upper() not in page] == []
+
+
+def test_the_python_examples(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    assert examples
+    exec("".join(examples), {})
+
+
+def test_the_python_api_is_whole_and_documented():
+    page = (ROOT / "docs/python.md").read_text()
+    for name in partitioner.__all__:
+        assert getattr(partitioner, name).__name__ == name
+        assert f"`{name}" in page
+    assert not hasattr(partitioner, "nonesuch")

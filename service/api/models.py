@@ -1,26 +1,28 @@
 """The API's small objects. Graphs are never among them: they pass through as bytes."""
 
 import dataclasses
+import functools
 import inspect
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, Field, create_model
 
-from partitioner.options import Options
 from partitioner.passes.pipelines import PIPELINES
 from partitioner.passes.registry import OptionValue, all_passes, options_of
+from service.operations import Operation
 
 _Int64 = Annotated[int, Field(ge=-(2**63), lt=2**63)]  # What a message to a worker can hold.
-_FIELDS: dict[str, Any] = {
-    option.name: (
-        _Int64 if type(option.default) is int else type(option.default),
-        Field(option.default, description=option.metadata["help"]),
-    )
-    for option in dataclasses.fields(Options)
-}
-Parameters: type[BaseModel] = create_model(
-    "Parameters", __config__=ConfigDict(extra="forbid"), **_FIELDS
-)
+
+
+def parameters_of(operation: Operation) -> type[BaseModel]:
+    fields: dict[str, Any] = {
+        option.name: (
+            _Int64 if type(option.default) is int else type(option.default),
+            Field(option.default, description=option.metadata["help"]),
+        )
+        for option in dataclasses.fields(operation.options)
+    }
+    return create_model(f"{operation.name.title()}Parameters", **fields)
 
 
 class Health(BaseModel):
@@ -39,6 +41,7 @@ class Catalog(BaseModel):
     pipelines: dict[str, list[str]] = Field(description="A step is a pass or another pipeline.")
 
 
+@functools.cache
 def build_catalog() -> Catalog:
     passes = [
         PassEntry(name=name, description=inspect.getdoc(kind) or "", options=options_of(kind))

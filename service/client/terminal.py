@@ -18,10 +18,10 @@ def print_diagnostics(source: str, diagnostics: Iterable[Diagnostic]) -> None:
             lines.append(f"  nodes: {', '.join(each.nodes)}")
         if each.fix:
             lines.append(f"  fix: {each.fix}")
-        print(*map(_printable, lines), sep="\n", file=sys.stderr)
+        print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 
-def _printable(line: str) -> str:
+def printable(line: str) -> str:
     """A node's name must not be able to steer the terminal or to forge a line."""
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in line)
 

@@ -1,0 +1,1 @@
+"""The HTTP side of the service. It passes graphs on as bytes, and never reads one."""

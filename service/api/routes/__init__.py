@@ -1,0 +1,1 @@
+"""The paths. Each file here defines a `router`, and is found automatically."""

@@ -1,0 +1,1 @@
+"""Remembers results, and computes identical requests once."""

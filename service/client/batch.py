@@ -1,0 +1,97 @@
+"""Runs an operation on each input of a command line, and writes the results."""
+
+import argparse
+import contextlib
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from partitioner.diagnostics import UsageError, quote
+from service.client.flags import chosen_options
+from service.client.outcomes import Outcome, failure
+from service.client.progress import Progress
+from service.client.runner import Runner
+from service.client.terminal import write_output
+from service.operations import Operation
+
+
+class Task(NamedTuple):
+    inputs: list[str]
+    output: str
+
+
+def run_batch(operation: Operation, arguments: argparse.Namespace) -> Iterator[Outcome]:
+    """An input that fails does not stop the others."""
+    tasks = _plan(operation, arguments)
+    progress = Progress(len(tasks))
+    runner = Runner(operation, chosen_options(operation, arguments), arguments, progress)
+    if arguments.output_dir:
+        os.makedirs(arguments.output_dir, exist_ok=True)
+
+    def attempt(task: Task) -> tuple[Task, Outcome]:
+        source = ", ".join("<stdin>" if name == "-" else name for name in task.inputs)
+        try:
+            return task, runner.run(source, [read_input(name) for name in task.inputs])
+        except Exception as error:
+            return task, failure(source, error)
+
+    finished: Iterable[tuple[Task, Outcome]] = map(attempt, tasks)
+    if arguments.server and len(tasks) > 1:
+        from multiprocessing.pool import ThreadPool  # Its threads do not outlive a Ctrl-C.
+
+        threads = ThreadPool(min(arguments.jobs, len(tasks)))
+        finished = threads.imap_unordered(attempt, tasks)
+        threads.close()
+    with contextlib.closing(progress):
+        for task, outcome in finished:
+            progress.done += 1
+            with progress.paused():
+                yield outcome
+                yield from _write(task, outcome)
+
+
+def _write(task: Task, outcome: Outcome) -> Iterator[Outcome]:
+    try:
+        if outcome.body is not None:
+            write_output(task.output, outcome.body)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        yield failure(task.output, error)
+
+
+def read_input(name: str) -> bytes:
+    """As it is: the library tells gzip and every format by the content."""
+    if name == "-":
+        return sys.stdin.buffer.read()
+    path = Path(name)
+    if path.is_dir():
+        binary, text = path / "saved_model.pb", path / "saved_model.pbtxt"
+        path = text if text.exists() and not binary.exists() else binary
+    return path.read_bytes()
+
+
+def _plan(operation: Operation, arguments: argparse.Namespace) -> list[Task]:
+    names: list[str] = arguments.inputs
+    groups = [[name] for name in names] if len(operation.inputs) == 1 else [names]
+    if names.count("-") > 1:
+        raise UsageError("bad-arguments", "Standard input is given twice.", "Give `-` once.")
+    if not arguments.output_dir:
+        if len(groups) > 1:
+            message = "Several inputs cannot share one output."
+            raise UsageError("bad-arguments", message, "Name a folder with --output-dir.")
+        return [Task(groups[0], arguments.output)]
+
+    tasks: dict[str, Task] = {}
+    taken = {os.path.realpath(name) for name in names}
+    for group in groups:
+        name = "stdin" if group[0] == "-" else os.path.basename(os.path.abspath(group[0]))
+        output = os.path.join(arguments.output_dir, f"{name}.{getattr(arguments, 'format', 'out')}")
+        if output in tasks or os.path.realpath(output) in taken:
+            message = f"{quote(output)} would replace another result or an input."
+            fix = "Rename an input, or use another --output-dir for it."
+            raise UsageError("bad-arguments", message, fix)
+        tasks[output] = Task(group, output)
+    return list(tasks.values())
