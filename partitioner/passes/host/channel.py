@@ -64,7 +64,7 @@ def shape_function(
     for op in ops:
         for value in inputs_of(op):
             if value not in values:
-                # A string or a handle stays on the host. All that is known of it is its type.
+                # The compiler knows only the type of a value that stays on the host.
                 values[value] = Builder.at_end(body).value("tf.Placeholder", [], value.type)
         body.insert(clone(op, values))
     function.set_returned([values[each] for each in outputs])

@@ -39,7 +39,7 @@ def groups_in(block: Block, cluster: Operation) -> Iterator[list[Operation]]:
             yield group
             group, deadline, waiting = [], len(ops), {}
         group.append(op)
-        for value in waiting.keys() & op.operands:
+        for value in [each for user in op.walk() for each in waiting.keys() & user.operands]:
             waiting[value] -= 1
             if not waiting[value]:
                 del waiting[value]
@@ -50,7 +50,7 @@ def groups_in(block: Block, cluster: Operation) -> Iterator[list[Operation]]:
                 deadline = min(deadline, place.get(block.ancestor_of(user) or op, 0))
             if is_dynamic(result.type):
                 is_due = is_due or bool(on_device)
-                if later := sum(map(has_dynamic_result, result.users)):
+                if later := sum(map(on_host, result.users)):
                     waiting[result] = later
         if is_due or not waiting:
             yield group
@@ -59,9 +59,16 @@ def groups_in(block: Block, cluster: Operation) -> Iterator[list[Operation]]:
         yield group
 
 
+def _gives_dynamic(group: list[Operation]) -> bool:
+    inside = {each for op in group for each in op.walk()}
+    dynamic = [result for op in group for result in op.results if is_dynamic(result.type)]
+    return not all(inside.issuperset(result.users) for result in dynamic)
+
+
 def outputs_of(group: list[Operation], cluster: Operation) -> list[Value]:
     """The results that go to the TPU: for its own ops, or to infer later host ops' shapes."""
     inside = {each for op in group for each in op.walk()}
+    gives_dynamic = _gives_dynamic(group)
     found: dict[Value, None] = {}
     for op in group:
         # Only the TPU can join the shards of a mapped op.
@@ -71,15 +78,16 @@ def outputs_of(group: list[Operation], cluster: Operation) -> list[Value]:
             if user not in inside and (
                 is_device_user(user, cluster)
                 or has_dynamic_result(user)
+                or (gives_dynamic and on_host(user))
                 or (is_mapped and user.kind == device.RETURN)
             ):
                 found.update({v: None for v in user.operands if v.op is op})
     return [value for value in found if can_transfer(value.type)]
 
 
-def inputs_for(group: list[Operation], cluster: Operation, with_shapes: bool) -> list[Value]:
-    """What the TPU sends: its own values or, `with_shapes`, all that shape inference reads."""
-    if with_shapes:
+def inputs_for(group: list[Operation], cluster: Operation) -> list[Value]:
+    """What the TPU sends: its own values or, if shapes are unknown, all that inference reads."""
+    if _gives_dynamic(group):
         members = set(group)
         used = [value for op in group for value in inputs_of(op) if value.op not in members]
     else:

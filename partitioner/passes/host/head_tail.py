@@ -26,7 +26,7 @@ class ExtractHeadAndTail(Pass):
     need behind it, each group into a `tf_device.launch` on the host.
 
     Such ops need no transfer in the middle of a step. An op never passes one whose effects
-    conflict with its own. A value that the cluster only passes through no longer enters it.
+    conflict with its own. What the cluster would then only pass through goes around it.
     """
 
     name = "tf-extract-head-tail-outside-compilation"
@@ -50,8 +50,8 @@ class ExtractHeadAndTail(Pass):
                     context.decide(op, "moved", "it is a host op that can run before its cluster")
                 for op in tail:
                     context.decide(op, "moved", "it is a host op that can run after its cluster")
-            if not cluster.controls:
-                bypass_outer_results(cluster)
+                if head or tail:
+                    bypass_outer_results(cluster)
 
 
 def _order(cluster: Operation, analysis: EffectAnalysis) -> Edges:

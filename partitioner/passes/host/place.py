@@ -7,13 +7,22 @@ from partitioner.dialects.kernels import has_kernel
 from partitioner.ir import Module, Operation, Value
 from partitioner.ir.rewrite import clone, inputs_of
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.host.tags import clusters_of, mark, marked_ops, on_host, unmark_nested
+from partitioner.passes.host.hosts import make_room
+from partitioner.passes.host.tags import (
+    can_transfer,
+    clusters_of,
+    mark,
+    marked_ops,
+    on_host,
+    unmark_nested,
+)
 from partitioner.passes.host.unsupported import (
     SOFT_PLACEMENT,
     Unsupported,
     target_of,
     unsupported_ops,
 )
+from partitioner.passes.regions import bypass_outer_results
 
 _STAY_ON_ONE_SIDE = ("string", "resource", "variant")
 
@@ -46,6 +55,9 @@ class PlaceHostOps(Pass):
                     subject = f"{each.op.label}, which it calls," if each.calls else "it"
                     _move(each.entry, f"{subject} has {each.problem}", context)
             _keep_together(cluster, context)
+            if not all(can_transfer(result.type) for result in cluster.results):
+                make_room(cluster)
+                bypass_outer_results(cluster)
         if refused:
             raise GraphError.of([each.finding() for each in refused])
 

@@ -36,6 +36,7 @@ class Splitter:
         self.needs_fence = needs_fence
         """Whether a host op must wait for the TPU, and the TPU for it, even with no data."""
         self.channels = 0
+        self._only_on_host = set(end.placeholders)
 
     def split(self, host_end: Operation) -> None:
         """Puts the host's program before `host_end`."""
@@ -83,7 +84,8 @@ class Splitter:
         on_device, on_host_side = Builder.after(last), Builder.before(anchor, last)
         outputs = outputs_of(group, self.cluster)
         with_shapes = any(is_dynamic(value.type) for value in outputs)
-        inputs = inputs_for(group, self.cluster, with_shapes)
+        inputs = [v for v in inputs_for(group, self.cluster) if v not in self._only_on_host]
+        self._only_on_host.update(result for op in group for result in op.results)
         is_fenced = self.shards is None and any(map(self.needs_fence, group))
         if is_fenced and not inputs:
             inputs = [_token(on_device)]
@@ -105,6 +107,7 @@ class Splitter:
         received: list[Value] = []
         if inputs:
             received = self.end.receive(on_host_side, [v.type for v in inputs], send_key).results
+            self._only_on_host.update(received)
         anchor.block.extend(group, anchor)
         if outputs:
             self.end.send(on_host_side, outputs, receive_key)
