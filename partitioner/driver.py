@@ -127,6 +127,7 @@ def run_passes(
     is_told_pure = any(getattr(each, "hoist_unknown_ops", False) for each in passes)
     watcher = Watcher(names, is_told_pure) if context.options.check else None
     for index, each in enumerate(passes):
+        context.show(module, each.name)
         context.current_pass = each.name
         if watcher:
             with _timed(seconds, "check"):
@@ -136,6 +137,7 @@ def run_passes(
         if watcher:
             with _timed(seconds, "check"):
                 watcher.after(index, module)
+    context.show(module, "")
     if passes:
         try:
             with _timed(seconds, "verify"):

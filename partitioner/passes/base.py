@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple, Protocol
 
 from partitioner.diagnostics import Finding
 from partitioner.ir import Block, Module, Operation
@@ -20,6 +20,13 @@ class Decision(NamedTuple):
     action: Action
     reason: str
     by: str
+    mark: int
+    """Tells apart nodes of one name in different functions."""
+
+
+class Observer(Protocol):
+    def see(self, module: Module, last_pass: str, next_pass: str) -> None:
+        """Called before each pass and after the last, where a missing name is empty."""
 
 
 @dataclass
@@ -30,6 +37,7 @@ class Context:
     warnings: list[Finding] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     current_pass: str = ""
+    observers: list[Observer] = field(default_factory=list)
     graph_edges: dict[Block, dict[Operation, Sequence[Operation]]] = field(default_factory=dict)
     """For each block that was a tf_executor.graph, its ops' control inputs.
 
@@ -41,7 +49,12 @@ class Context:
 
     def decide(self, op: Operation, action: Action, reason: str) -> None:
         """`reason` is a clause that could follow "because", and names nodes by their `label`."""
-        self.decisions.append(Decision(op.origin, op.kind, action, reason, self.current_pass))
+        decision = Decision(op.origin, op.kind, action, reason, self.current_pass, op.mark)
+        self.decisions.append(decision)
+
+    def show(self, module: Module, next_pass: str) -> None:
+        for observer in self.observers:
+            observer.see(module, self.current_pass, next_pass)
 
 
 @dataclass(frozen=True)

@@ -174,9 +174,9 @@ class Lifter:
     def _retire(self, flow: Flow, holder: str) -> None:
         """Erases the write, whose value now leaves `holder`."""
         for read in flow.reads:
-            self._context.decide(read, "moved", f"{holder} is given the variable's value")
+            self._context.decide(read, "rewritten", f"{holder} is given the variable's value")
         if flow.write is not None:
-            self._context.decide(flow.write, "moved", f"{holder} gives back the new value")
+            self._context.decide(flow.write, "rewritten", f"{holder} gives back the new value")
             flow.write.erase()
 
 

@@ -1,0 +1,66 @@
+"""What only the graphs between the passes can tell. Just the requests that ask pay for it."""
+
+from typing import NamedTuple
+
+from partitioner.diagnostics import NO_MARK
+from partitioner.dialects import device, executor
+from partitioner.explain.sites import COMPILING_PASS, Site, sites_of
+from partitioner.ir import Attrs, Module, Operation
+
+Key = int | str
+"""Stands for one of the user's nodes, in every op that is made from it."""
+
+_WRAPPERS = device.REGION_OPS | {device.CLUSTER_FUNC, device.LAUNCH_FUNC, executor.ISLAND}
+
+
+def key_of(op: Operation) -> Key:
+    return op.origin if op.mark == NO_MARK else op.mark
+
+
+class Node(NamedTuple):
+    """One of the user's nodes, as it came."""
+
+    name: str
+    kind: str
+    attrs: Attrs
+    function: str
+    site: Site
+
+    def is_kept_in(self, op: Operation) -> bool:
+        """Whether an op with the node's key does its work, and is not just put around it."""
+        return op.kind not in _WRAPPERS or self.kind in _WRAPPERS
+
+
+class Trail:
+    """An observer: put it into `Context.observers` before the passes run."""
+
+    def __init__(self) -> None:
+        self.nodes: dict[Key, Node] = {}
+        self.arguments: list[tuple[str, str]] = []
+        """The name of each argument of a function, and the function's."""
+        self.removed_by: dict[Key, str] = {}
+        self.sites: dict[Operation, Site] = {}
+        """At the end, or just before the clusters were compiled."""
+        self._is_settled = False
+
+    def see(self, module: Module, last_pass: str, next_pass: str) -> None:
+        if self._is_settled:
+            return
+        if not last_pass:
+            self._take_stock(module)
+        else:
+            ops = module.body.walk()
+            present = {key_of(op) for op in ops if op.kind not in _WRAPPERS}
+            for key in self.nodes.keys() - present - self.removed_by.keys():
+                self.removed_by[key] = last_pass
+        if next_pass in ("", COMPILING_PASS):
+            self.sites, self._is_settled = sites_of(module), True
+
+    def _take_stock(self, module: Module) -> None:
+        sites = sites_of(module)
+        for function in sorted(module.functions, key=lambda each: not each.is_public):
+            self.arguments += [(arg.name, function.name) for arg in function.args if arg.name]
+            for op in function.body.walk():
+                if op in sites:
+                    node = Node(op.origin, op.kind, op.attrs, function.name, sites[op])
+                    self.nodes.setdefault(key_of(op), node)
