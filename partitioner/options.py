@@ -40,5 +40,10 @@ class Options:
     devices: str = _option(
         "", "For the pipeline runtime: the TPUs by name, as /job:worker/task:0/device:TPU:0,…"
     )
+    targets: str = _option(
+        "",
+        "For the pipeline auto: built-in names such as gpu,cpu, or JSON. Without it, tpu,cpu.",
+        file=True,
+    )
     check: bool = _option(True, "Check that the answer means what the input meant.")
     warnings_as_errors: bool = _option(False, "Refuse a graph that gets a warning.")

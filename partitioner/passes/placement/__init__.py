@@ -1,0 +1,1 @@
+"""Places ops by what each device can run."""

@@ -1,0 +1,112 @@
+"""place-ops"""
+
+from dataclasses import dataclass
+
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.analysis.effects import EffectAnalysis
+from partitioner.dialects import calls, device, tf
+from partitioner.ir import Block, Function, Module, Operation, Value
+from partitioner.ir.rewrite import captured_values, clone, replace_inside
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.devices.form_xla_clusters import (
+    form_xla_clusters,
+    is_xla_cluster,
+    wrap_body,
+)
+from partitioner.passes.devices.grouping import needs_of
+from partitioner.passes.devices.launches import apply_groups
+from partitioner.placement.costs import is_small_constant
+from partitioner.placement.pins import Pins
+from partitioner.placement.proposal import Proposer
+from partitioner.placement.targets import read_description
+
+_HAS_TPU_CLUSTER = "the graph's TPU clusters already say what runs on the device"
+_IS_CALLED = "its function runs where its caller says"
+
+
+@dataclass(frozen=True)
+class PlaceOps(Pass):
+    """Chooses a device for each op from the option `targets`, and groups the ops into launches.
+
+    An op that names a device stays there, and an op that takes a variable's handle runs where the
+    variable lives. The others go where compute and copies cost least. Launches are as few as the
+    edges allow, and conflicting effects keep their order. Calls and control flow stay outside the
+    launches, and what they run is placed in turn. A graph with a TPU cluster is left as it is.
+    """
+
+    name = "place-ops"
+
+    def run(self, module: Module, context: Context) -> None:
+        description = read_description(context.options.targets)
+        if _has_tpu_cluster(module):
+            for function in module.functions:
+                for op in function.body.ops[:-1]:
+                    if op.kind not in device.REGION_OPS:
+                        context.decide(op, "kept", _HAS_TPU_CLUSTER)
+            return
+        graph = CallGraph(module)
+        entries = [each for each in module.functions if each.name not in graph.callers]
+        for function in entries:
+            if tf.DEVICE_TYPE_TAG in function.attrs:
+                wrap_body(function)
+        form_xla_clusters(graph, entries, context)
+        analysis, host = EffectAnalysis(module), description.targets[0].device
+        proposer = Proposer(description, Pins(module, analysis.aliases, host))
+        bound = _bound_functions(module, graph)
+        for function in module.functions:
+            for op in function.body.ops[:-1] if function in bound else ():
+                context.decide(op, "kept", _IS_CALLED)
+        blocks = [each.body for each in module.functions if each not in bound]
+        for block in blocks:  # The list grows as it is read.
+            blocks += [region for op in block.ops if _is_open(op) for region in op.regions]
+        proposals = [proposer.propose(block, needs_of(block, analysis)[0]) for block in blocks]
+
+        launches = []
+        for block, (groups, devices, reasons) in zip(blocks, proposals, strict=True):
+            for op, name, reason in zip(block.ops, devices, reasons, strict=False):
+                context.decide(op, "kept" if name in ("", host) else "moved", reason)
+            launches += apply_groups(block, groups, devices)
+        _repeat_constants([launch.body for launch in launches])
+
+
+def _has_tpu_cluster(module: Module) -> bool:
+    clusters = module.body.find(device.CLUSTER, device.CLUSTER_FUNC)
+    is_tagged = any(tf.is_tagged(attrs) for attrs in {op.attrs for op in module.body.walk()})
+    return is_tagged or not all(is_xla_cluster(cluster) for cluster in clusters)
+
+
+def _is_open(op: Operation) -> bool:
+    """Whether the op runs other ops, and leaves their devices open."""
+    runs_ops = op.kind in calls.CALLERS or op.kind in (
+        tf.IF_REGION,
+        tf.CASE_REGION,
+        tf.WHILE_REGION,
+    )
+    return runs_ops and not op.kind.startswith("tf_device.") and not tf.device_of(op)
+
+
+def _bound_functions(module: Module, graph: CallGraph) -> set[Function]:
+    """Those that are compiled whole, or that a launch, a pinned op or a dataset calls."""
+    roots = [each for each in module.functions if tf.DEVICE_TYPE_TAG in each.attrs]
+    for named in graph.calls_in.values():
+        for op, name in named:
+            holder: Operation | None = op
+            while holder is not None and _is_open(holder):
+                holder = holder.parent
+            if not isinstance(holder, Function) and name in graph.functions:
+                roots.append(graph.functions[name])
+    return set(graph.callees_first(roots))
+
+
+def _repeat_constants(bodies: list[Block]) -> None:
+    originals: dict[Operation, None] = {}
+    for body in bodies:
+        constants = [v.op for v in captured_values(body) if v.op and is_small_constant(v.op)]
+        copies: dict[Value, Value] = {}
+        if constants:
+            body.set_ops([*[clone(op, copies) for op in constants], *body.ops])
+            replace_inside(body, copies)
+            originals.update(dict.fromkeys(constants))
+    for op in originals:
+        if not op.is_used:
+            op.erase()
