@@ -61,4 +61,9 @@ PIPELINES: dict[str, list[str]] = {
         "tf-executor-update-control-dependencies",
         "unwrap-islands",
     ],
+    "auto": [
+        *[step for step in _CLUSTER if step != "partition-by-device"],
+        *_THIN_REPLICATES,
+        "place-ops",
+    ],
 }
