@@ -6,7 +6,7 @@ from partitioner.analysis.aliases import ANY, Variable
 from partitioner.analysis.effects import PURE, EffectAnalysis
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
-from partitioner.ir import Builder, Module, Operation, Value
+from partitioner.ir import Argument, Builder, Module, Operation, Value
 from partitioner.ir.rewrite import inputs_of
 from partitioner.ir.types import shapes_agree
 from partitioner.passes.base import Context, Pass
@@ -44,6 +44,11 @@ class HoistInvariants(Pass):
         for op in module.body.find(device.REPLICATE)[::-1]:
             if not executor.is_graph(op.block):
                 _Hoister(device.Replicate(op), analysis, context).run()
+
+
+def _is_composite(variable: Variable) -> bool:
+    """Whether one handle stands for a variable on each replica's device."""
+    return isinstance(variable, Argument) and "tf._composite_device" in variable.attrs
 
 
 class _Hoister:
@@ -112,7 +117,10 @@ class _Hoister:
 
     def _is_shared(self, handle: Value) -> bool:
         """Whether two replicas may get the same variable as this argument."""
-        each = [self.analysis.aliases.variables(v) for v in self.replicate.operands_for(handle)]
+        operands = self.replicate.operands_for(handle)
+        if len(operands) == 1 and all(map(_is_composite, self.analysis.aliases.roots(operands[0]))):
+            return False
+        each = [self.analysis.aliases.variables(operand) for operand in operands]
         variables = [variable for some in each for variable in some]
         return len(each) == 1 or ANY in variables or len(set(variables)) < len(variables)
 

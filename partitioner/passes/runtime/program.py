@@ -12,15 +12,17 @@ from partitioner.dialects.verify import RESOURCES
 from partitioner.formats.graphdef.dtypes import NUMBERS
 from partitioner.formats.mlir.writer import write_mlir
 from partitioner.ir import Attr, Function, Module, Operation, Type, Value, attrs_of
-from partitioner.ir.attributes import as_integer, string_attr, string_bytes
+from partitioner.ir.attributes import as_integer, string_attr
 from partitioner.ir.types import handle_type
 from partitioner.ir.verifier import invalid
 from partitioner.passes.outlining.annotate_replication import SAME_DATA
+from partitioner.passes.runtime.shardings import serialized
 from partitioner.passes.runtime.system import Assignment
 from partitioner.topology.placement import ASSIGNMENT, TOPOLOGY
 
 VERSIONS = "tf.versions"
 STEP_MARKER = "step_marker_location"
+_SHARDING = "xla.OpSharding"
 _ENTRY = "main"
 _STEP_MARKERS = {
     "": 0,
@@ -127,10 +129,8 @@ def _metadata(cluster: Operation, entry: Function, assignment: Assignment) -> An
         metadata.compile_options.CopyFrom(options)
     if assignment.ids:
         _fill_assignment(metadata.device_assignment, assignment.ids)
-    messages: dict[Attr, Any] = {}
     inputs, outputs = attrs.array(sharding.INPUT_SHARDINGS), attrs.array(sharding.OUTPUT_SHARDINGS)
-    for each in dict.fromkeys(inputs + outputs):
-        messages[each] = _sharding_message(each)
+    messages = {each: parse_message(_SHARDING, serialized(each)) for each in {*inputs, *outputs}}
     bounded = set(map(as_integer, attrs.array("_dynamic_arg_index")))
     same = {arg.index for arg in entry.args if arg.attrs.flag(SAME_DATA)}
     for index, (value, encoded) in enumerate(zip(cluster.operands, inputs, strict=True)):
@@ -153,21 +153,11 @@ def _fill_assignment(message: Any, ids: Sequence[Sequence[int]]) -> None:
         message.computation_devices.add(replica_device_ids=replicas)
 
 
-def _sharding_message(encoded: Attr) -> Any:
-    """A serialized sharding keeps the fields that we do not interpret."""
-    message = parse_message("xla.OpSharding", string_bytes(encoded))
-    if message is None:
-        decoded = sharding.decode(str(encoded))
-        assert decoded is not None
-        return decoded.message()
-    return message
-
-
 def _dtype(cluster: Operation, value: Value) -> int:
     element = value.type.element
     number = NUMBERS.get(handle_type(element.dtype) if element.subtypes else element)
-    if number is None:
-        problem = f"takes {value.label}, which is {value.type} and has no TensorFlow dtype"
+    if number is None or not value.type.is_tensor:
+        problem = f"takes {value.label}, which is {value.type} and no tensor that TensorFlow has"
         raise invalid(cluster, problem, "Cast it to a dtype that TensorFlow has.", "type-mismatch")
     return number
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from partitioner.diagnostics import GraphError, UsageError, count, quote
 from partitioner.dialects.device_names import DeviceName, parse_device
 from partitioner.ir import Attrs, Module, Operation
+from partitioner.options import Options
 from partitioner.passes.base import Context
 from partitioner.passes.runtime.ops import core_alias, host_alias
 from partitioner.topology.mesh import Coordinates, Topology, decode_topology
@@ -40,25 +41,29 @@ class Assignment:
         return found
 
 
-def find_hosts(module: Module, clusters: Sequence[Operation], context: Context) -> Hosts:
-    """The system's TPUs. Those that come from an option or a topology are put in `tf.devices`."""
-    options = context.options
+def list_tpus(module: Module, clusters: Sequence[Operation], options: Options) -> None:
+    """Puts into `tf.devices` the TPUs of the option, or those of a topology if it lists none."""
     if options.devices:
         _list_devices(module, _of_option(options.devices))
     elif not tpu_hosts(module):
         named = [decode_topology(topology_of_option(options.topology))] if options.topology else []
         topologies = [*[Placement(op).topology for op in clusters], *named]
-        topology = next((each for each in topologies if each and not each.fault), None)
-        if topology is None:
-            raise GraphError(
-                "no-tpu-devices",
-                f"Nothing says which TPUs run {clusters[0].label}.",
-                "Pass the option `topology` (a slice such as v3-8) or `devices` (names separated"
-                f" by commas), or list the TPUs in the module's `{DEVICES}`.",
-                clusters[0],
-            )
-        _list_devices(module, _of_topology(topology))
+        if topology := next((each for each in topologies if each and not each.fault), None):
+            _list_devices(module, _of_topology(topology))
+
+
+def find_hosts(module: Module, clusters: Sequence[Operation], context: Context) -> Hosts:
+    """The TPUs of one system, host by host."""
+    list_tpus(module, clusters, context.options)
     hosts = tpu_hosts(module)
+    if not hosts:
+        raise GraphError(
+            "no-tpu-devices",
+            f"Nothing says which TPUs run {clusters[0].label}.",
+            "Pass the option `topology` (a slice such as v3-8) or `devices` (names separated by"
+            f" commas), or list the TPUs in the module's `{DEVICES}`.",
+            clusters[0],
+        )
     listed = collections.Counter(map(parse_device, _listed(module)))
     for host in hosts:
         if (system := host[0]._replace(type="TPU_SYSTEM", number=0)) not in listed:

@@ -10,6 +10,7 @@ from partitioner.ir import Attr, Builder, Operation, Type, Value
 from partitioner.ir.attributes import Scalar
 from partitioner.ir.literals import dense
 from partitioner.ir.types import DYNAMIC, I32, I64, tensor_type
+from partitioner.passes.runtime.shardings import serialized
 
 _AXIS = tensor_type(I32, ())
 _SHAPE = tensor_type(I64, (DYNAMIC,))
@@ -21,8 +22,7 @@ class Layout:
     """How one input or output of a cluster is spread over a replica's cores."""
 
     def __init__(self, cluster: Operation, value: Value, encoded: Attr, cores: int) -> None:
-        assert isinstance(encoded, str | bytes)
-        found = sharding.decode(encoded)
+        found = sharding.decode(serialized(encoded))
         assert found is not None
         self.cluster, self.value, self.kind = cluster, value, found.kind
         self.cores = tuple(range(cores)) if found.kind is Kind.REPLICATED else found.devices
@@ -106,6 +106,8 @@ class Layout:
 
     def join(self, builder: Builder, parts: Sequence[Value]) -> Value:
         """An output, from its value on each of `cores`."""
+        if not self._cuts:
+            return parts[self.cores.index(min(self.cores))]
         tiles = list(parts[:: self._copies])
         for axis, pieces in self._cuts[::-1]:
             size = _size(tiles[0].type, axis)
