@@ -1,0 +1,27 @@
+// passes: tf-tpu-merge-variables-with-execute
+// The second read must see the old value, so only the first read is merged.
+!var = tensor<!tf_type.resource>
+func.func @main(%v: !var {tf.device = "/device:TPU:0"}, %x: tensor<f32>, %key: tensor<3x!tf_type.string>) {
+  %alias = "tf.Identity"(%v) : (!var) -> !var
+  %old = "tf.ReadVariableOp"(%v) : (!var) -> tensor<f32>
+  %new = "tf_device.launch"() <{device = "/device:TPU:0"}> ({
+    %out = "tf.TPUExecute"(%old, %key) : (tensor<f32>, tensor<3x!tf_type.string>) -> tensor<f32>
+    tf_device.return %out : tensor<f32>
+  }) : () -> tensor<f32>
+  %seen = "tf.ReadVariableOp"(%alias) : (!var) -> tensor<f32>
+  "tf.AssignVariableOp"(%v, %new) : (!var, tensor<f32>) -> ()
+  return
+}
+// ----- expected
+module {
+  func.func @main(%v: tensor<!tf_type.resource> {tf.device = "/device:TPU:0"}, %x: tensor<f32>, %key: tensor<3x!tf_type.string>) {
+    %alias = "tf.Identity"(%v) : (tensor<!tf_type.resource>) -> tensor<!tf_type.resource>
+    %new = "tf_device.launch"() <{device = "/device:TPU:0"}> ({
+      %out = "tf.TPUExecuteAndUpdateVariables"(%v, %key) <{device_var_reads_indices = [0], device_var_updates_indices = [-1]}> : (tensor<!tf_type.resource>, tensor<3x!tf_type.string>) -> tensor<f32>
+      tf_device.return %out : tensor<f32>
+    }) : () -> tensor<f32>
+    %seen = "tf.ReadVariableOp"(%alias) : (tensor<!tf_type.resource>) -> tensor<f32>
+    "tf.AssignVariableOp"(%v, %new) : (tensor<!tf_type.resource>, tensor<f32>) -> ()
+    return
+  }
+}

@@ -1,0 +1,26 @@
+// passes: tf-tpu-parallel-execute-sink-resource-write
+// The write needs only the first branch.
+!var = tensor<!tf_type.resource>
+func.func @main(%v: !var, %x: tensor<f32>) {
+  %new = "tf_device.parallel_execute"() ({
+    %y = "tf.Neg"(%x) : (tensor<f32>) -> tensor<f32>
+    tf_device.return %y : tensor<f32>
+  }, {
+    tf_device.return
+  }) : () -> tensor<f32>
+  "tf.AssignVariableOp"(%v, %new) : (!var, tensor<f32>) -> ()
+  return
+}
+// ----- expected
+module {
+  func.func @main(%v: tensor<!tf_type.resource>, %x: tensor<f32>) {
+    "tf_device.parallel_execute"() ({
+      %y = "tf.Neg"(%x) : (tensor<f32>) -> tensor<f32>
+      "tf.AssignVariableOp"(%v, %y) : (tensor<!tf_type.resource>, tensor<f32>) -> ()
+      tf_device.return
+    }, {
+      tf_device.return
+    }) : () -> ()
+    return
+  }
+}

@@ -1,0 +1,13 @@
+// passes: tf-tpu-rewrite
+// Neither the module nor a topology names a TPU.
+module attributes {tf.versions = {producer = 1 : i32}} {
+  func.func @run(%x: tensor<f32>) -> tensor<f32> {
+    %y = "tf_device.cluster_func"(%x) <{func = @step}> {_replication_info = "step", _xla_compile_device_type = "TPU", num_cores_per_replica = 1, topology = "", device_assignment = [], input_sharding_configuration = [""], output_sharding_configuration = [""], step_marker_location = "", use_spmd_for_xla_partitioning = false} : (tensor<f32>) -> tensor<f32>
+    return %y : tensor<f32>
+  }
+  func.func private @step(%a: tensor<f32>) -> tensor<f32> {
+    %b = "tf.Neg"(%a) : (tensor<f32>) -> tensor<f32>
+    return %b : tensor<f32>
+  }
+}
+// ----- rejected: no-tpu-devices
