@@ -48,6 +48,27 @@ PIPELINES: dict[str, list[str]] = {
     "partition": [*_CLUSTER, *_THIN_REPLICATES],
     # A shared read is the same on all replicas only once the writes are sunk.
     "bridge": [*_CLUSTER, *_OUTLINE, *_THIN_REPLICATES, "tf-annotate-parameter-replication"],
+    "runtime": [
+        "assign-devices",
+        "bridge",
+        "default-versions",
+        "tf-tpu-rewrite",
+        "symbol-dce",
+        # The shapes that the compile op takes leave the replicate, and then it can follow.
+        "tf-replicate-invariant-op-hoisting",
+        "hoist-compilation",
+        "tf-tpu-merge-variables-with-execute",
+        "tf-tpu-parallel-execute-sink-resource-write",
+        "tf-tpu-colocate-composite-resource-ops",
+        "tf-region-control-flow-to-functional",
+        "tf-functional-to-executor-conversion",
+        "tf-executor-split-into-island-per-op",
+        "tf-replicate-to-island{legacy-graph-export=false}",
+        "tf-replica-id-to-device-ordinal",
+        "tf-parallel-execute-to-islands{legacy-graph-export=false}",
+        "tf-launch-to-device-attribute{legacy-graph-export=false}",
+        "tf-executor-update-control-dependencies",
+    ],
     # A node for each op, and no regions. The GraphDef formats run it where it is needed.
     "flatten": [
         "tf-executor-to-functional-conversion",
