@@ -15,9 +15,10 @@ _KEEPING_EDGES = (
 
 
 def passes_to_flatten(module: Module) -> list[Pass]:
-    """None for graphs that are flat, and none if a TPU cluster is left: that is the user's call."""
+    """None if it is flat, or if a TPU cluster or a declaration is left for the writer to refuse."""
     clusters = module.body.find(device.CLUSTER, device.CLUSTER_FUNC)
-    if not all(map(is_xla_cluster, clusters)):
+    has_declaration = any(isinstance(op, Function) and op.is_declaration for op in module.body.ops)
+    if has_declaration or not all(map(is_xla_cluster, clusters)):
         return []
     if not clusters and all(map(_has_one_op_per_node, module.functions)):
         return parse_pipeline("unwrap-islands") if module.body.find(executor.ISLAND) else []

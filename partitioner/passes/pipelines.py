@@ -79,6 +79,8 @@ PIPELINES: dict[str, list[str]] = {
         "tf-executor-split-into-island-per-op",
         "tf-replicate-to-island{legacy-graph-export=false}",
         "tf-parallel-execute-to-islands{legacy-graph-export=false}",
+        # No launch is left. This gives an op to the island of each empty branch.
+        "tf-launch-to-device-attribute{legacy-graph-export=false}",
         "tf-executor-update-control-dependencies",
         "unwrap-islands",
     ],

@@ -280,6 +280,7 @@ def test_a_tpu_cluster_is_refused_with_the_pipeline_to_use(pipeline):
         ('"tf.NoOp"() {_a = {b = 1}} : () -> ()', "no such kind"),
         ('"tf.NoOp"() {_a = [1, "b"]} : () -> ()', "mixes"),
         ('"tf.NoOp"() {_a = 18446744073709551615 : ui64} : () -> ()', "64 bits"),
+        ('%0 = "tf.Placeholder"() {shape = "2"} : () -> tensor<i8>', "kind shape"),
         ('%0 = "tf.Placeholder"() : () -> tensor<i7>', "no dtype"),
         ('%0 = "tf.VarHandleOp"() : () -> tensor<!tf_type.resource>', "`dtype`"),
     ],
@@ -288,6 +289,21 @@ def test_what_a_graphdef_cannot_hold_is_refused(op, words):
     error = refusal(f'func.func @main() {{ {op} loc("n")\n return }}', "none", format="graphdef")
     assert (error.code, error.nodes) == ("not-writable", ["n"]) and words in error.message
     assert error.place is not None
+
+
+def test_a_function_without_a_body_is_refused():
+    source = "func.func private @f()\nfunc.func @main() { return }"
+    assert "no body" in refusal(source, "none", format="graphdef").message
+
+
+def test_an_empty_branch_passes_its_value_on():
+    graph = exported(f"""
+    func.func @main(%x: {F}) -> {F} {{
+      %y = "tf_device.parallel_execute"() (
+        {{ tf_device.return %x : {F} }}, {{ tf_device.return }}) : () -> {F}
+      return %y : {F}
+    }}""")
+    assert "x" in ancestors(graph, "output_0")
 
 
 def test_the_manuals_example():

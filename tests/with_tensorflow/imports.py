@@ -17,6 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 import tensorflow as tf
 from next_stage import HOST, Failed, tensorflow
+from tensorflow.python.framework.function_def_to_graph import function_def_to_graph
 
 from partitioner.diagnostics import PartitionError
 from partitioner.driver import partition
@@ -39,6 +40,8 @@ def imported(source, pipeline):
     graph = tf.compat.v1.GraphDef.FromString(body)
     with tf.Graph().as_default():
         tf.graph_util.import_graph_def(graph, name="")
+        for function in graph.library.function:
+            function_def_to_graph(function)
     return graph.node
 
 

@@ -40,11 +40,11 @@ def _field(tag: bytes, content: bytes) -> bytes:
 
 
 def _binary_nodes(nodes: Sequence[Node], tag: bytes) -> bytes:
+    op_field = functools.cache(lambda op: _field(_SECOND, op.encode()))
+    input_field = functools.cache(lambda reference: _field(_THIRD, reference.encode()))
     encoded = []
     for name, inputs, (op, fields, _) in nodes:
-        parts = [_field(_FIRST, name.encode()), _field(_SECOND, op.encode())]
-        parts += [_field(_THIRD, each.encode()) for each in inputs]
-        parts += fields
+        parts = [_field(_FIRST, name.encode()), op_field(op), *map(input_field, inputs), *fields]
         encoded.append(_field(tag, b"".join(parts)))
     return b"".join(encoded)
 

@@ -8,6 +8,7 @@ from partitioner.diagnostics import count, quote
 from partitioner.dialects import calls, device, executor, tf
 from partitioner.dialects.op_table import ArgumentInfo, op_info
 from partitioner.formats.graphdef import marks
+from partitioner.formats.graphdef.attributes import has_kind
 from partitioner.formats.graphdef.definitions import Definition, Definitions
 from partitioner.formats.graphdef.dtypes import ELEMENTS, value_type
 from partitioner.formats.graphdef.templates import (
@@ -194,3 +195,6 @@ def _conform(op: str, definition: Definition, attrs: dict[str, Attr]) -> None:
             attrs[name] = float(value)
         elif kind == "list(float)" and isinstance(value, tuple):
             attrs[name] = tuple([float(each) if type(each) is int else each for each in value])
+        elif value is not None and not has_kind(value, kind):
+            problem = f"The attribute {quote(name)} of {quote(op)} must be of the kind {kind}."
+            raise unwritable(problem, "Correct its value.")

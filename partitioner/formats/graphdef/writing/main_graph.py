@@ -7,6 +7,7 @@ from partitioner.dialects import executor, tf
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.writing.forms import plain_dtype, shapes_of
 from partitioner.formats.graphdef.writing.nodes import Graph, Node, Templates, about, unprefixed
+from partitioner.formats.graphdef.writing.values import dtype_number
 from partitioner.ir import NO_ATTRS, Argument, Attr, Attrs, Function, Operation, Value, attrs_of
 from partitioner.ir.attributes import Shape
 
@@ -18,9 +19,11 @@ _OWN_ATTRIBUTES = (tf.DEVICE, "shape", "index")
 
 def main_nodes(function: Function, templates: Templates) -> list[Node]:
     try:
-        return _Main(function, templates).nodes()
+        for value in (*function.args, *function.body.terminator.operands):
+            dtype_number(value.type)
     except GraphError as error:
-        raise (error if error.diagnostics[0].nodes else about(function, error)) from None
+        raise about(function, error) from None
+    return _Main(function, templates).nodes()
 
 
 def _split(tensor: str) -> tuple[str, int]:
@@ -116,7 +119,10 @@ class _Main:
             attrs["_handle_dtypes"] = tuple(map(plain_dtype, arg.type.subtypes))
             attrs["_handle_shapes"] = shapes_of(arg.type.subtypes)
         name = self._graph.references[arg]
-        template = self._graph.templates.make(f"tf.{op!s}", attrs_of(attrs), (), [arg.type])
+        try:
+            template = self._graph.templates.make(f"tf.{op!s}", attrs_of(attrs), (), [arg.type])
+        except GraphError as error:
+            raise about(self._function, error, arg.label) from None
         return name, self._held_controls(name), template
 
     def _name_outputs(self) -> None:

@@ -94,10 +94,9 @@ class Graph:
         self.more_controls: dict[Operation, str] = {}
         fetched = dict(zip(function.body.ops[0].results, self.fetch.operands, strict=False))
         self.returned = [fetched.get(each, each) for each in function.body.terminator.operands]
-        self.is_imported = marks.PREFIX + marks.EDGES in function.attrs
-        self.has_imported_edges = self.is_imported and marks.edges_checksum(
-            function
-        ) == function.attrs.integer(marks.PREFIX + marks.EDGES)
+        recorded = function.attrs.get(marks.PREFIX + marks.EDGES)
+        self.is_imported = recorded is not None
+        self.has_imported_edges = self.is_imported and recorded == marks.edges_checksum(function)
         self._in_library = in_library
         self._taken = Names()
         # TensorFlow keeps names that start with `_` for itself, and so may a graph that it made.

@@ -66,6 +66,8 @@ def _require_flat(module: Module) -> None:
         if not isinstance(op, Function):
             problem = f"It has only nodes and functions, and no {quote(op.kind)}."
             raise about(op, unwritable(problem, "Remove it, or ask for the format json or mlir."))
+        if op.is_declaration:
+            raise about(op, unwritable("The function has no body.", "Add one, or remove it."))
     for function in module.functions:
         if culprit := _first_obstacle(function):
             message = f"A GraphDef has no regions, and {culprit.label} is or needs one."
