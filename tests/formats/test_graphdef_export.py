@@ -223,6 +223,21 @@ def test_names_are_valid_and_unique_and_the_users_come_first():
     assert names == ["a_b_1", "a_b", "node", "a_b_2", "ok/1"]
 
 
+def test_colocation_follows_names_and_forgets_nodes_that_are_gone():
+    graph = exported("""func.func @main() {
+      "tf.NoOp"() : () -> () loc("a b")
+      "tf.NoOp"() {_class = ["loc:@a b", "loc:@gone"]} : () -> ()
+      return }""")
+    assert graph.node[1].attr["_class"].list.s == [b"loc:@a_b"]
+
+
+@pytest.mark.parametrize("attrs", ['strtemplate = "a"', 'strtemplate = "%s", template = "a"'])
+def test_the_template_of_a_string_format(attrs):
+    op = f'%s = "tf.StringFormat"() {{{attrs}}} : () -> tensor<!tf_type.string>'
+    written = exported(f"func.func @main() {{ {op}\n return }}").node[0].attr
+    assert written["template"].s == b"a" and "strtemplate" not in written
+
+
 def test_regions_become_functions_and_effects_keep_their_order():
     graph = exported(f"""
     func.func @main(%p: tensor<i1>, %v: {HANDLE}, %x: {F}) -> {F} {{

@@ -183,7 +183,8 @@ def _conform(op: str, definition: Definition, attrs: dict[str, Attr]) -> None:
         if name not in definition.kinds:
             attrs.pop(name, None)
     if op == "StringFormat" and "strtemplate" in attrs:
-        attrs["template"] = attrs.pop("strtemplate")
+        # TensorFlow's importer keeps `template`, and leaves the dialect's own at its default.
+        attrs.setdefault("template", attrs.pop("strtemplate"))
     info = op_info(f"tf.{op}")
     for name, kind in definition.kinds.items():
         value = attrs.get(name)

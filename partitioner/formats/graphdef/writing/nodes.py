@@ -23,6 +23,7 @@ NODE_DEF = "tensorflow.NodeDef"
 _NAME = re.compile(r"[A-Za-z0-9.][A-Za-z0-9_./>-]*")
 _INTERNAL_NAME = re.compile(r"[A-Za-z0-9._][A-Za-z0-9_./>-]*")
 _NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_./>-]")
+_COLOCATION = "_class"
 _OTHER_FIELDS = {marks.DEBUG_INFO: "experimental_debug_info", marks.FULL_TYPE: "experimental_type"}
 
 
@@ -128,17 +129,19 @@ class Graph:
 
     def nodes(self) -> list[Node]:
         names, references, made = self.names, self.references, self.templates.made
+        colocated = self._colocated()
         found = []
         for op in self.ops:
+            attrs = colocated.get(op.attrs, op.attrs)
             holder, operands, results = op, op.operands, op.results
             if op.kind == executor.SOURCE:
                 holder = next(iter(results[1].users))
                 operands, results = holder.operands[1:], results[:1]
             inputs, types = [each.type for each in operands], [each.type for each in results]
-            template = made.get((op.kind, op.attrs, *inputs, None, *types))
+            template = made.get((op.kind, attrs, *inputs, None, *types))
             if template is None:
                 try:
-                    template = self.templates.make(op.kind, op.attrs, inputs, types)
+                    template = self.templates.make(op.kind, attrs, inputs, types)
                 except GraphError as error:
                     raise about(op, error) from None
             name = names[op]
@@ -157,6 +160,22 @@ class Graph:
                 listed.append(self.more_controls[op])
             nodes.append((name, listed, template))
         return nodes
+
+    def _colocated(self) -> dict[Attrs, Attrs]:
+        """`_class` names other nodes. TensorFlow refuses a graph in which one of them is gone."""
+        distinct = {op.attrs for op in self.ops if _COLOCATION in op.attrs}
+        if not distinct or self.has_imported_edges:
+            return {}
+        now = {op.name: self.names[op] for op in reversed(self.ops)}
+        now |= {arg.name: self.references[arg] for arg in self.function.args}
+        groups: dict[Attr, str] = {f"loc:@{old}": f"loc:@{new}" for old, new in now.items()}
+        changed = {}
+        for attrs in distinct:
+            kept = tuple(groups[each] for each in attrs.array(_COLOCATION) if each in groups)
+            changed[attrs] = (
+                attrs.updated({_COLOCATION: kept}) if kept else attrs.without(_COLOCATION)
+            )
+        return changed
 
     def _name_results(self, op: Operation, results: Sequence[Value], template: Template) -> None:
         for value, output in zip(results, template.outputs, strict=False):
