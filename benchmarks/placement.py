@@ -1,7 +1,7 @@
 """Compares the pipeline `auto` with torch.fx's CapabilityBasedPartitioner, and shows how it scales.
 
     python -m benchmarks.placement fx       needs torch==2.13.0
-    python -m benchmarks.placement scale
+    python -m benchmarks.placement scale [--shape S]
 
 Both partitioners get the same seeded DAGs and ignore costs. A partition is a set of supported ops.
 Time is CPU time; against fx it is that of the proposal alone, with the graph already in memory.
@@ -113,10 +113,10 @@ def compare() -> None:
     print(f"\nOf {len(small)} DAGs of 60 ops: fewer partitions on {fewer}, more on {more}.")
 
 
-def scale() -> None:
+def scale(shape: str) -> None:
     print("| ops | whole request, costs ignored | whole request, costs weighed |\n|--:|--:|--:|")
     for size in (12_500, 50_000, 200_000):
-        data, cells = as_json(dag("layers", size, 0.01)), []
+        data, cells = as_json(dag(shape, size, 0.01)), []
         for ignore_costs in (True, False):
             gc.collect()
             start = time.process_time()
@@ -128,4 +128,9 @@ def scale() -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["fx", "scale"])
-    {"fx": compare, "scale": scale}[parser.parse_args().what]()
+    parser.add_argument("--shape", choices=list(SHAPES), default="layers")
+    arguments = parser.parse_args()
+    if arguments.what == "fx":
+        compare()
+    else:
+        scale(arguments.shape)
