@@ -3,7 +3,7 @@
 from partitioner.dialects import tf
 from partitioner.ir import attrs_of
 from partitioner.ir.types import I64, named_type, tensor_type, types_agree
-from partitioner.passes.resources.decompose.formula import (
+from partitioner.passes.formula import (
     Formula,
     NotDecomposableError,
     Rule,

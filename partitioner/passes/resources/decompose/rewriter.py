@@ -7,13 +7,13 @@ from partitioner.dialects.op_table import OpInfo, op_info
 from partitioner.ir import NO_ATTRS, Block, Builder, Operation, Type, Value
 from partitioner.ir.types import named_type
 from partitioner.passes.base import Context
-from partitioner.passes.resources.decompose import generators, indexing, optimizers
-from partitioner.passes.resources.decompose.formula import (
+from partitioner.passes.formula import (
     Formula,
     NotDecomposableError,
     Term,
     Variable,
 )
+from partitioner.passes.resources.decompose import generators, indexing, optimizers
 
 RULES = optimizers.RULES | indexing.RULES | generators.RULES
 """The ops that TensorFlow decomposes too."""

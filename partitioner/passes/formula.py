@@ -12,7 +12,7 @@ from typing import TypeAlias
 from partitioner.dialects import tf
 from partitioner.ir import NO_ATTRS, Attrs, Operation, Type, Value, attrs_of
 from partitioner.ir.literals import Elements, dense
-from partitioner.ir.types import DYNAMIC, I1, named_type, shapes_broadcast, tensor_type
+from partitioner.ir.types import DYNAMIC, I1, I64, named_type, shapes_broadcast, tensor_type
 
 Operand: TypeAlias = "Term | float"
 Rule: TypeAlias = Callable[..., "Term | None"]
@@ -37,12 +37,12 @@ class Formula:
         element: Type,
         constants: dict[tuple[str, Type], Value],
         *,
-        on_device: bool,
-        thorough: bool,
+        on_device: bool = False,
+        thorough: bool = False,
     ) -> None:
         self.source = source
         self.element = element
-        """The dtype of the op's variables."""
+        """The dtype of the op's variables and data."""
         self.constants = constants
         """Those that earlier formulas made in the same block."""
         self.on_device = on_device
@@ -138,6 +138,20 @@ class Term:
         type = _plain_type(self.type.element, self.type.shape)
         return self.formula.call(kind, (self, *others), type, attrs)
 
+    def indexed(self, kind: str, shape: Sequence[int] | None, *indices: Elements) -> "Term":
+        """An op such as Reshape or Sum, whose other inputs are constant lists or tables."""
+        constants = [self.formula.constant(each, I64, _shape_of(each)) for each in indices]
+        return self.formula.call(kind, (self, *constants), tensor_type(self.type.element, shape))
+
+    def reshape(self, shape: Sequence[int]) -> "Term":
+        return self.indexed("tf.Reshape", shape, shape)
+
+    def transpose(self, order: Sequence[int]) -> "Term":
+        return self.indexed("tf.Transpose", permuted_type(self.type, order).shape, order)
+
+    def as_dtype(self, element: Type) -> "Term":
+        return self if self.type.element is element else self.cast(element)
+
     def cast(self, element: Type) -> "Term":
         type = _plain_type(element, self.type.shape)
         return self.formula.call("tf.Cast", [self], type, _CAST_ATTRS)
@@ -196,6 +210,19 @@ def where(condition: Term, then: Term, otherwise: Term) -> Term:
     mask = _plain_type(branches.element, condition.type.shape)
     type = _broadcast_type(mask, branches, None)
     return then.formula.call("tf.SelectV2", [condition, then, otherwise], type)
+
+
+def permuted_type(type: Type, order: Sequence[int]) -> Type:
+    """The type of a transposed tensor."""
+    if type.shape is None:
+        return type
+    return tensor_type(type.element, [type.shape[axis] for axis in order])
+
+
+def _shape_of(elements: Elements) -> tuple[int, ...]:
+    if isinstance(elements, list | tuple):
+        return len(elements), *(_shape_of(elements[0]) if elements else ())
+    return ()
 
 
 def _is_constant(value: Value) -> bool:
