@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from partitioner.diagnostics import count
+from partitioner.dialects import space_batch
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import Attrs, Builder, Operation, Type, Value
 from partitioner.ir.attributes import Dense
@@ -152,6 +153,7 @@ _RULES: dict[str, Rule] = {
     READ: _verify_handle_first,
     ASSIGN: _verify_handle_first,
     **dict.fromkeys(_REGION_COUNTS, _verify_regions),
+    **space_batch.rules(constant_integers),
 }
 
 
