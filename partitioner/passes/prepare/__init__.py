@@ -1,0 +1,1 @@
+"""Opt-in rewrites that make a graph fit a device."""

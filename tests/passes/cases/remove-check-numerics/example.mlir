@@ -1,0 +1,14 @@
+// passes: remove-check-numerics
+// The check goes.
+func.func @main(%x: tensor<4xf32>) -> (tensor<4xf32>) {
+  %s = "tf.CheckNumerics"(%x) {message = "loss"} : (tensor<4xf32>) -> tensor<4xf32>
+  %y = "tf.Neg"(%s) : (tensor<4xf32>) -> tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+// ----- expected
+module {
+  func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+    %y = "tf.Neg"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+    return %y : tensor<4xf32>
+  }
+}
