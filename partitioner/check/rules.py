@@ -55,6 +55,11 @@ _BY_KIND = {
     **dict.fromkeys(ARITHMETIC_OF, ACCUMULATE),
     **dict.fromkeys(_STRUCTURE, STRUCTURE),
 }
+_EMBEDDING_OPS = tf.kinds(
+    "EnqueueTPUEmbeddingArbitraryTensorBatch EnqueueTPUEmbeddingRaggedTensorBatch"
+    " EnqueueTPUEmbeddingSparseTensorBatch RecvTPUEmbeddingActivations SendTPUEmbeddingGradients"
+)
+"""They talk to the embedding engine alone, which orders them itself."""
 _BY_BEHAVIOUR = {
     Behaviour.PURE: PURE,
     Behaviour.PER_REPLICA: COUNTED,
@@ -129,6 +134,8 @@ class Rules:
     def _role(self, kind: str, attrs: Attrs) -> int:
         if kind in _BY_KIND:
             return _BY_KIND[kind]
+        if kind in _EMBEDDING_OPS:
+            return COUNTED
         if kind.startswith(executor.PREFIX):
             return STRUCTURE
         behaviour = behaviour_of(kind)

@@ -1,8 +1,7 @@
 import pytest
 
 from partitioner.diagnostics import GraphError
-from partitioner.passes.host.unsupported import kernel_findings
-from tests.support import kinds, load, run
+from tests.support import kinds, run
 
 STEP = """
 func.func @main(%x: tensor<f32>) -> tensor<f32> {
@@ -23,14 +22,16 @@ PLACE = "tf-tpu-cluster-formation,inline-in-clusters,place-host-ops"
 
 
 def test_tagged_ops_are_searched_through_their_callees():
-    text, log = [each.diagnostic for each in kernel_findings(load(STEP.replace("SOFT", "false")))]
+    with pytest.raises(GraphError) as caught:
+        run(STEP.replace("SOFT", "false"), "preflight")
+    text, log = caught.value.diagnostics
     assert (text.nodes, log.nodes) == (["text"], ["log", "layer"])
     assert "`layer` calls `dense`" in log.message
     assert "allow_soft_placement" in log.fix
 
 
 def test_soft_placement_leaves_nothing_to_report():
-    assert not kernel_findings(load(STEP.replace("SOFT", "true")))
+    assert not run(STEP.replace("SOFT", "true"), "preflight")[1].warnings
 
 
 def test_all_ops_are_refused_at_once_and_inlined_ones_name_their_call():

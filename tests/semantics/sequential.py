@@ -12,6 +12,7 @@ from tests.semantics.control import BRANCHES, CALLS, LOOPS, branch_of, callee_na
 SENDS = ("tf._XlaSendFromHost", "tf._XlaSendFromHostV2")
 RECEIVES = ("tf._XlaRecvAtHost", "tf._XlaRecvAtHostV2")
 _PURE = {
+    "tf.Const": lambda: [True],  # The only constants are the tokens that order host and device.
     "tf.Identity": lambda value: [value],
     "tf.IdentityN": lambda *values: values,
     "tf.Cast": lambda value: [value],

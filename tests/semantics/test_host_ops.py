@@ -4,8 +4,7 @@ import os
 
 import pytest
 
-from partitioner.dialects import device, tf
-from tests.semantics import sequential
+from partitioner.dialects import device
 from tests.semantics.nested import Writer
 from tests.semantics.test_nested_programs import check
 
@@ -23,9 +22,7 @@ EXTRACT = "tf-extract-outside-compilation"
         f"{PREPARE},{ENDS},{EXTRACT}{{order-unknown-ops=true}}",
     ],
 )
-def test_host_ops_leave_and_nothing_else_changes(pipeline, shape, monkeypatch):
-    # The only constants are the tokens that keep effects in order.
-    monkeypatch.setitem(sequential._PURE, tf.CONST, lambda: [True])
+def test_host_ops_leave_and_nothing_else_changes(pipeline, shape):
     split = 0
     for seed in SEEDS:
         source = Writer(seed, host_ops=True).module().replace("tensor<i32>", shape)

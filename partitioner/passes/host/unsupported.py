@@ -1,22 +1,20 @@
 """Finds the ops of clusters that XLA cannot compile. It changes nothing."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from partitioner.diagnostics import Finding, quote
 from partitioner.dialects import calls, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.dialects.kernels import Target, missing_kernel
-from partitioner.ir import Attrs, Block, Module, Operation, SymbolTable, Value
-from partitioner.passes.host.tags import clusters_of, on_host
-from partitioner.passes.resources.decompose.rewriter import ALL_RULES
+from partitioner.ir import Attrs, Module, Operation, SymbolTable, Value
+from partitioner.passes.host.tags import on_host
 
 SOFT_PLACEMENT = "allow_soft_placement"
 _LONGEST_PATH = 12
 _TARGETS: dict[str, Target] = {"CPU": "CPU", "GPU": "GPU"}
 _REPORTED_ELSEWHERE = tf.kinds("Placeholder PlaceholderV2")
-_LIFTED = frozenset({tf.VAR_HANDLE, tf.READ, tf.ASSIGN, *ALL_RULES})
 _READ_SHAPES = tf.kinds("Shape ShapeN Size Rank")
 
 
@@ -48,40 +46,6 @@ class Unsupported(NamedTuple):
 
 def target_of(attrs: Attrs) -> Target:
     return _TARGETS.get(attrs.string(tf.DEVICE_TYPE_TAG), "TPU")
-
-
-def kernel_findings(module: Module) -> list[Finding]:
-    """An error for each op that has no kernel and may not move to the host.
-
-    It takes formed clusters and tagged ops alike, and follows calls. Variable ops count as
-    supported, since decomposition and lifting are still to come.
-    """
-    bodies = [(cluster.attrs, cluster.body.walk()) for cluster in clusters_of(module)]
-    return [
-        each.finding()
-        for attrs, ops in [*bodies, *_tagged(module)]
-        if not attrs.flag(SOFT_PLACEMENT)
-        for each in unsupported_ops(module, ops, target_of(attrs), _LIFTED)
-    ]
-
-
-def _tagged(module: Module) -> Iterator[tuple[Attrs, list[Operation]]]:
-    """Each metadata op's attributes, and the ops that will form its cluster, at any depth."""
-
-    def tag_of(attrs: Attrs) -> str:
-        return attrs.string(tf.CLUSTER_TAG) or attrs.string(tf.LEGACY_CLUSTER_TAG)
-
-    scopes: dict[Block, dict[str, Attrs]] = {}
-    for function in module.functions:
-        for op in function.body.find(tf.METADATA):
-            scopes.setdefault(function.body, {})[tag_of(op.attrs)] = op.attrs
-    for body, metadata in scopes.items():
-        ops = body.walk()
-        tags = {attrs: tag_of(attrs) for attrs in {op.attrs for op in ops}}
-        for tag, attrs in metadata.items():
-            members = [op for op in ops if tags[op.attrs] == tag] if tag else []
-            held = [each for op in members if op.regions for each in op.walk()]
-            yield attrs, list(dict.fromkeys(members + held)) if held else members
 
 
 def unsupported_ops(

@@ -7,6 +7,7 @@ from partitioner.ir.attributes import rename_symbols
 from partitioner.ir.module import function_of
 from partitioner.ir.rewrite import clone_function, map_attrs
 from partitioner.passes.base import Context, Pass
+from partitioner.passes.host.tags import on_host
 from partitioner.passes.resources.decompose.rewriter import ALL_RULES, decompose
 
 _ENTRY_MARKS = ("tf.entry_function", "tf_saved_model.exported_names")
@@ -41,7 +42,9 @@ class DecomposeResourceOpsInCluster(Pass):
         if holders and len(module.body.ops) > 1:
             for function in _device_functions(module, holders):
                 inside += function.body.find(*ALL_RULES)
-        decompose(list(dict.fromkeys(inside)), context, in_cluster=True)
+        # On the host an update is one atomic step, which each replica takes.
+        inside = [op for op in dict.fromkeys(inside) if not on_host(op)]
+        decompose(inside, context, in_cluster=True)
 
 
 def _device_functions(module: Module, holders: set[Function]) -> list[Function]:
