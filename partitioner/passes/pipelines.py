@@ -49,6 +49,16 @@ _OUTLINE = [
 
 PIPELINES: dict[str, list[str]] = {
     "none": [],
+    # Transposes cancel first: they no longer could across an expanded batch norm.
+    "prepare": [
+        "remove-stop-gradient",
+        "cancel-transposes",
+        "upgrade-batch-norm",
+        "expand-batch-norm",
+        "expand-gradients",
+        "generalize-space-batch",
+        "expand-space-batch",
+    ],
     "formation": [*_ORDER_OPS, *_FORM_CLUSTERS],
     "partition": [*_CLUSTER, *_THIN_REPLICATES],
     # A shared read is the same on all replicas only once the writes are sunk.
