@@ -83,6 +83,7 @@ PIPELINES: dict[str, list[str]] = {
         "tf-parallel-execute-to-islands{legacy-graph-export=false}",
         "tf-launch-to-device-attribute{legacy-graph-export=false}",
         "tf-executor-update-control-dependencies",
+        "unwrap-islands",
     ],
     # A node for each op, and no regions. The GraphDef formats run it where it is needed.
     "flatten": [
