@@ -23,12 +23,15 @@ from partitioner.diagnostics import PartitionError
 from partitioner.driver import partition
 from partitioner.options import Options
 
-DEVICES = [f"{HOST}CPU:0", f"{HOST}TPU_SYSTEM:0", *(f"{HOST}TPU:{core}" for core in range(8))]
 NOT_PARTITIONED = "v1-control-flow"
 
 
 def with_devices(text):
-    listed = ", ".join(f'"{each}"' for each in DEVICES)
+    """Without a topology, a cluster must have as many TPUs as replicas."""
+    replicas = max(map(int, re.findall(r"num_replicas = (\d+)", text)), default=1)
+    cores = 8 if re.search(r'topology = "[^"]', text) else replicas
+    names = ["CPU:0", "TPU_SYSTEM:0", *(f"TPU:{core}" for core in range(cores))]
+    listed = ", ".join(f'"{HOST}{each}"' for each in names)
     return re.sub(r"module attributes \{", f"\\g<0>tf.devices = [{listed}], ", text, count=1)
 
 
@@ -42,7 +45,7 @@ def imported(source, pipeline):
         tf.graph_util.import_graph_def(graph, name="")
         for function in graph.library.function:
             function_def_to_graph(function)
-    return graph.node
+    return [*graph.node, *(node for each in graph.library.function for node in each.node_def)]
 
 
 def executes(nodes):
