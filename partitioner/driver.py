@@ -30,7 +30,7 @@ from partitioner.ir import Module
 from partitioner.limits import Limits
 from partitioner.options import Options
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.flattening import passes_to_flatten
+from partitioner.passes.flattening import passes_to_flatten, warn_of_initializers
 from partitioner.passes.registry import parse_pipeline
 from partitioner.report import Report, build_report
 
@@ -78,6 +78,7 @@ def partition(
             coverage = run_passes(module, passes, context, seconds)
             if OUTPUTS[options.format].needs_flat_graphs:
                 run_passes(module, passes_to_flatten(module), context, seconds)
+                warn_of_initializers(module, context)
             if options.warnings_as_errors and context.warnings:
                 findings, context.warnings = context.warnings, []
                 for finding in findings:

@@ -1,8 +1,9 @@
 """Chooses the passes that a module still needs for a format that has no regions."""
 
 from partitioner.dialects import device, executor
+from partitioner.formats.graphdef import marks
 from partitioner.ir import Function, Module
-from partitioner.passes.base import Pass
+from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.form_xla_clusters import is_xla_cluster
 from partitioner.passes.islands.nodes import is_island, wrapped_op
 from partitioner.passes.registry import parse_pipeline
@@ -24,6 +25,31 @@ def passes_to_flatten(module: Module) -> list[Pass]:
         return parse_pipeline("unwrap-islands") if module.body.find(executor.ISLAND) else []
     nodes = [node for graph in module.body.find(executor.GRAPH) for node in graph.body.ops[:-1]]
     return parse_pipeline("flatten" if all(map(is_island, nodes)) else _KEEPING_EDGES)
+
+
+def warn_of_initializers(module: Module, context: Context) -> None:
+    """TF1 leaves an unused VarIsInitializedOp at each variable, which only `fetches` prunes."""
+    for function in module.functions:
+        recorded = function.attrs.get(marks.PREFIX + marks.EDGES)
+        probes = [
+            op
+            for op in function.body.find("tf.VarIsInitializedOp")
+            if function.is_public and op.block.parent is function.body.first and op.is_used
+            if all(user.kind == executor.FETCH for user in op.result.users)
+        ]
+        is_graph = function.body.ops[0].kind == executor.GRAPH
+        if (
+            probes
+            and is_graph
+            and recorded is not None
+            and recorded != marks.edges_checksum(function)
+        ):
+            message = (
+                "The whole graph has become one step, so fetching any output also runs its"
+                " initializers and savers, and resets its variables."
+            )
+            fix = "Name the step in `fetches`, as in fetches=loss,^train."
+            context.warn("initializers-in-step", message, fix, *probes)
 
 
 def _has_one_op_per_node(function: Function) -> bool:

@@ -273,6 +273,22 @@ def test_each_output_and_target_still_runs_the_step(fetches):
     assert "write" in ancestors(graph, "out") & ancestors(graph, "train")
 
 
+@pytest.mark.parametrize(
+    ("pipeline", "fetches", "warns"),
+    [("partition", "", True), ("partition", "read", False), ("none", "", False)],
+)
+def test_a_step_that_would_reset_its_variables_gets_a_warning(pipeline, fetches, warns):
+    source = (
+        X
+        + node("v", "VarHandleOp", dtype=FLOAT, shape="shape {}")
+        + node("ready", "VarIsInitializedOp", "v")
+        + node("init", "AssignVariableOp", "v", "x", dtype=FLOAT)
+        + node("read", "ReadVariableOp", "v", dtype=FLOAT)
+    )
+    result = partition(source.encode(), Options(pipeline, "graphdef", fetches=fetches))
+    assert ("initializers-in-step" in [each.code for each in result.warnings]) == warns
+
+
 def test_launches_become_devices():
     data = (MODELS / "multi_device.mlir.gz").read_bytes()
     before, after = (
