@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from partitioner.diagnostics import Finding, UsageError, quote
 from service import PREFIX
+from service.api.connection import BoundedConnection
 from service.app import create_app
 from service.logs import json_logs
 from service.settings import Settings
@@ -25,6 +26,7 @@ class Server(uvicorn.Server):
         self.app = create_app(settings)
         config = uvicorn.Config(
             self.app,
+            http=BoundedConnection,
             lifespan="on",
             log_config=None,
             access_log=False,

@@ -3,11 +3,15 @@
 import gzip
 import json
 import random
+import socket
 
 import pytest
 
-from partitioner import MalformedInputError, Options, partition
+from partitioner import MalformedInputError, Options, UsageError, partition
 from service.compression import decode, encode, slices
+from service.forms import encode_form, split_body
+from service.operations import Input
+from service.operations.partition import OPERATION
 from tests.service.support import EXAMPLE, MODEL, PATH, post_head, refusal, wait_until
 
 BODY = gzip.decompress(MODEL.read_bytes())
@@ -128,3 +132,19 @@ def test_bad_forms(client):
         for body in (b"", b"--x\r\n\xff\r\n\r\n", b"--x\r\n"):
             response = client.post(PATH, content=body, headers={"content-type": kind})
             assert refusal(response, 400)["code"] == "bad-form"
+
+
+def test_an_operation_can_have_two_inputs():
+    operation = OPERATION._replace(inputs=("before", "after"))
+    form = encode_form({"after": b"\r\n--\r\n", "before": b"", "tags": b"tpu"})
+    expected = [Input(b""), Input(b"\r\n--\r\n")], {"tags": "tpu"}
+    assert split_body(operation, {}, form) == expected
+    with pytest.raises(UsageError, match="after"):
+        split_body(operation, {}, Input(BODY))
+
+
+def test_headers_are_bounded(client):
+    start = b"GET /healthz HTTP/1.1\r\nX-Long: "
+    with socket.create_connection((client.base_url.host, client.base_url.port), 60) as connection:
+        connection.sendall(start.ljust((1 << 20) + 1, b"x"))
+        assert connection.recv(100).startswith(b"HTTP/1.1 400")
