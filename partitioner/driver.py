@@ -3,7 +3,7 @@
 import contextlib
 import gc
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -29,20 +29,32 @@ from partitioner.formats.outputs import OUTPUTS
 from partitioner.ir import Module
 from partitioner.limits import Limits
 from partitioner.options import Options
-from partitioner.passes.base import Context, Pass
+from partitioner.passes.base import Context, Observer, Pass
 from partitioner.passes.flattening import passes_to_flatten, warn_of_initializers
 from partitioner.passes.registry import parse_pipeline
-from partitioner.report import Report, build_report
+from partitioner.report import Report, Reporter
+from partitioner.report.dumps import Dump, Dumper
 
 MEDIA_TYPES = {name: each.media_type for name, each in OUTPUTS.items()}
 
 
-class Response(msgspec.Struct):
+class Response(msgspec.Struct, omit_defaults=True):
     """The answer in the format `json`."""
 
     graph: Graph
     report: Report
     diagnostics: list[Diagnostic]
+    dumps: list[Dump] = []
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the passes left, from which an answer is written."""
+
+    module: Module
+    context: Context
+    coverage: Coverage
+    warnings: list[Diagnostic]
 
 
 @dataclass(frozen=True)
@@ -63,11 +75,39 @@ def partition(
 ) -> Result:
     """Raises a `PartitionError` for any input or option that gets no graph."""
     options = options or Options()
+    reporter, dumper = Reporter(options), Dumper()
+    observers: list[Observer] = [reporter] if options.format == "json" else []
+    if options.dump:
+        if options.format != "json":
+            message = "Only an answer in the format `json` can hold dumps."
+            raise UsageError("bad-option", message, "Use that format, or --dump-dir.")
+        observers.append(dumper)
+
+    def write(run: Run) -> bytes:
+        if (output := OUTPUTS[options.format]).writer:
+            return output.write(run.module)
+        report = reporter.report(run.module, run.context, run.coverage)
+        response = Response(write_json(run.module), report, run.warnings, dumper.dumps)
+        return msgspec.json.encode(response)
+
+    return process(data, options, content_type, limits, write, observers)
+
+
+def process(
+    data: bytes,
+    options: Options,
+    content_type: str,
+    limits: Limits | None,
+    write: Callable[[Run], bytes],
+    observers: Sequence[Observer] = (),
+    is_done: Callable[[Module], bool] = lambda module: False,
+) -> Result:
+    """Any request that runs a pipeline. The passes skip a graph for which `is_done` holds."""
     passes = parse_pipeline(options.pipeline)
     if options.format not in MEDIA_TYPES:
         fix = f"Choose one of {', '.join(MEDIA_TYPES)}."
         raise UsageError("bad-option", f"There is no format {quote(options.format)}.", fix)
-    context = Context(options)
+    context = Context(options, observers=list(observers))
     seconds: dict[str, float] = {}
     with _collector_paused():
         with _timed(seconds, "read"):
@@ -75,7 +115,7 @@ def partition(
         try:
             with _timed(seconds, "verify"):
                 verify(module)
-            coverage = run_passes(module, passes, context, seconds)
+            coverage = run_passes(module, [] if is_done(module) else passes, context, seconds)
             if OUTPUTS[options.format].needs_flat_graphs:
                 run_passes(module, passes_to_flatten(module), context, seconds)
                 warn_of_initializers(module, context)
@@ -86,7 +126,7 @@ def partition(
                 raise GraphError.of(findings)
             warnings = _locate(context.warnings, module)
             with _timed(seconds, "write"):
-                body = _write(module, context, coverage, warnings)
+                body = write(Run(module, context, coverage, warnings))
         except PartitionError as error:
             error.findings += context.warnings
             _locate(error.findings, module)
@@ -147,15 +187,6 @@ def run_passes(
             message = f"The passes made an invalid graph, which is a fault of ours: {error}"
             raise InternalError("internal", message, "Please report it, with the graph.") from error
     return watcher.coverage if watcher else Coverage(not_checked=names, reason="the check is off")
-
-
-def _write(
-    module: Module, context: Context, coverage: Coverage, warnings: list[Diagnostic]
-) -> bytes:
-    if (output := OUTPUTS[context.options.format]).writer:
-        return output.write(module)
-    response = Response(write_json(module), build_report(module, context, coverage), warnings)
-    return msgspec.json.encode(response)
 
 
 def _locate(findings: Sequence[Finding], module: Module) -> list[Diagnostic]:

@@ -46,4 +46,6 @@ class Options:
         file=True,
     )
     check: bool = _option(True, "Check that the answer means what the input meant.")
+    full_report: bool = _option(False, "List everything in the report, not just the first few.")
+    dump: bool = _option(False, "Add the graph after each pass to the answer, as MLIR in `dumps`.")
     warnings_as_errors: bool = _option(False, "Refuse a graph that gets a warning.")

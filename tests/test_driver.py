@@ -125,5 +125,5 @@ def test_depth_needs_no_recursion():
 
 
 def test_many_clusters_and_many_replicas():
-    assert len(answer(graphs.many_clusters(100, 2))["report"]["sunk"]) == 100
+    assert answer(graphs.many_clusters(100, 2))["report"]["counts"]["sunk"] == 100
     assert answer(graphs.training(50, 1024))["report"]["clusters"][0]["replicas"] == 1024

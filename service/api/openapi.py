@@ -23,6 +23,8 @@ _RESPONSE = msgspec.defstruct(
     "Response",
     [
         (field.name, _GRAPH if field.type is Graph else field.type)
+        if field.required
+        else (field.name, field.type, msgspec.field(default_factory=field.default_factory))
         for field in msgspec.structs.fields(Response)
     ],
 )

@@ -4,7 +4,7 @@ import argparse
 import contextlib
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +16,21 @@ from service.client.runner import Runner
 from service.client.terminal import write_output
 from service.operations import Operation
 
+Run = Callable[[str, Sequence[bytes]], Outcome]
+Work = Callable[[Run, str, list[bytes]], Outcome]
+"""What a command does around the operation, given the inputs' names and contents."""
+
 
 class Task(NamedTuple):
     inputs: list[str]
     output: str
 
 
-def run_batch(operation: Operation, arguments: argparse.Namespace) -> Iterator[Outcome]:
+def run_batch(
+    operation: Operation,
+    arguments: argparse.Namespace,
+    work: Work = lambda run, source, inputs: run(source, inputs),
+) -> Iterator[Outcome]:
     """An input that fails does not stop the others."""
     tasks = _plan(operation, arguments)
     progress = Progress(len(tasks))
@@ -33,7 +41,7 @@ def run_batch(operation: Operation, arguments: argparse.Namespace) -> Iterator[O
     def attempt(task: Task) -> tuple[Task, Outcome]:
         source = ", ".join("<stdin>" if name == "-" else name for name in task.inputs)
         try:
-            return task, runner.run(source, [read_input(name) for name in task.inputs])
+            return task, work(runner.run, source, [read_input(name) for name in task.inputs])
         except Exception as error:
             return task, failure(source, error)
 

@@ -11,18 +11,28 @@ from service import PREFIX
 from service.operations import Operation, OptionValues
 
 
-def add_operation_arguments(parser: argparse.ArgumentParser, operation: Operation) -> None:
+def add_operation_arguments(
+    parser: argparse.ArgumentParser,
+    operation: Operation,
+    many: bool = True,
+    positional: tuple[str, ...] = (),
+) -> None:
+    """`many` allows a batch of inputs. The options in `positional` follow the inputs."""
     add = parser.add_argument
     count = len(operation.inputs)
     text = "A file, a SavedModel's folder, or - for standard input."
-    add("inputs", metavar="INPUT", nargs="+" if count == 1 else count, help=text)
+    add("inputs", metavar="INPUT", nargs="+" if many and count == 1 else count, help=text)
     output = parser.add_mutually_exclusive_group().add_argument
     output("-o", "--output", default="-", help="The result's file. (default: stdout)")
-    output("--output-dir", metavar="DIR", help="Write each result to DIR/INPUT.FORMAT.")
+    if many:
+        output("--output-dir", metavar="DIR", help="Write each result to DIR/INPUT.FORMAT.")
+    parser.set_defaults(output_dir=None)
     for option in dataclasses.fields(operation.options):
         flag, default = "--" + option.name.replace("_", "-"), option.default
         text = f"{option.metadata['help']} (default: {default!r})".replace("%", "%%")
-        if isinstance(default, bool):
+        if option.name in positional:
+            add(option.name, metavar=option.name.upper(), help=option.metadata["help"])
+        elif isinstance(default, bool):
             add(flag, action=argparse.BooleanOptionalAction, default=default, help=text)
         else:
             metavar = "FILE" if option.metadata.get("file") else None

@@ -15,6 +15,9 @@ class Exit(enum.IntEnum):
     SYSTEM = 3
     INTERNAL = 4
     UNAVAILABLE = 5
+    OVER_BUDGET = 6
+    DIFFERS = 7
+    CANNOT_TELL = 8
     INTERRUPTED = 130  # These two are what a shell reports for SIGINT and SIGPIPE.
     CLOSED_PIPE = 141
 

@@ -33,5 +33,5 @@ def step(*changes, fetch=(), replicas=2):
     args = [{"name": name, "type": F32} for name in ("x0", "x1")]
     args.append({"name": "w", "type": f"tensor<!tf_type.resource<{F32}>>"})
     graph = list({each["name"]: each for each in [*nodes, *changes]}.values())
-    main = {"name": "main", "args": args, "graph": graph, "fetch": ["total", *fetch, "^update"]}
+    main = {"name": "train", "args": args, "graph": graph, "fetch": ["total", *fetch, "^update"]}
     return {"version": 1, "functions": [main]}

@@ -7,7 +7,7 @@ from partitioner.diagnostics import UsageError
 from partitioner.explain import Explainer, Trail, explain_all
 from partitioner.passes.base import Context
 from partitioner.passes.registry import parse_pipeline
-from tests.explain.graphs import node, step
+from tests.explain.graphs import step
 from tests.support import load, run, run_passes
 
 MODELS = Path(__file__).parents[1] / "models"
@@ -30,7 +30,7 @@ def explained(name, source=None, pipeline="partition"):
         ("y", "cluster", "in the cluster `step`, on each of 2 replicas: it is tagged for that"),
         ("noise", "cluster", "`noise` stays in the replicate: RandomUniform draws anew for each"),
         ("x", "argument", "became an argument of the replicate: each of 2 replicas gets its own"),
-        ("x0", "argument", "`x0` is an argument of the function `main`."),
+        ("x0", "argument", "`x0` is an argument of the function `train`."),
         ("meta", "removed", "the cluster `step` has its attributes"),
         ("out", "removed", "it only marks an output"),
         ("dead", "removed", "`dead` was removed: no fetch needs it."),
@@ -69,8 +69,11 @@ def test_a_write_says_what_held_it_back():
 
 
 def test_a_device_is_named():
-    graph = step(node("far", "Neg", "total", host=True, device="/device:GPU:1"), fetch=["far"])
-    found = explained("far", graph)
+    source = """func.func @main(%a: tensor<f32>) -> tensor<f32> {
+      %far = "tf.Neg"(%a) {device = "/gpu:1"} : (tensor<f32>) -> tensor<f32>
+      return %far : tensor<f32>
+    }"""
+    found = explained("far", source)
     assert (found.where, found.place) == ("launch", "/device:GPU:1")
 
 
@@ -78,7 +81,7 @@ def test_a_tag_is_no_cluster_until_one_is_formed():
     assert "the pipeline formed no such cluster" in explained("y", pipeline="none").text
 
 
-@pytest.mark.parametrize("spelling", ["y:0", "^y", "%y", "y@main"])
+@pytest.mark.parametrize("spelling", ["y:0", "^y", "%y", "y@train"])
 def test_a_reference_names_its_node(spelling):
     assert explained(spelling).node == "y"
 

@@ -1,0 +1,180 @@
+"""What each cluster holds, takes and gives."""
+
+from collections import Counter
+
+import msgspec
+
+from partitioner.analysis.effects import EffectAnalysis
+from partitioner.analysis.transfers import size_in_bytes
+from partitioner.dialects import device, tf
+from partitioner.explain.sites import cluster_name
+from partitioner.ir import Attrs, Block, Function, Module, Operation, Value
+from partitioner.ir.attributes import symbols_in
+from partitioner.ir.module import function_of
+from partitioner.report.fingerprint import Fingerprints
+from partitioner.report.variables import Accesses, variable_name
+from partitioner.topology.mesh import Coordinates, Core
+from partitioner.topology.placement import Placement
+
+_CALLS_HOST = tf.kinds(
+    "_XlaHostComputeMlir XlaHostCompute XlaHostComputeMlir XlaSendToHost XlaRecvFromHost"
+)
+
+
+class ReplicaReport(msgspec.Struct):
+    cores: list[Coordinates]
+    """The x, y, z and core number of each of its cores."""
+    chips: list[Coordinates]
+    host: int
+    """The task that owns its first core, and runs its host ops."""
+
+
+class Variables(msgspec.Struct):
+    count: int
+    names: list[str]
+
+
+class Traffic(msgspec.Struct):
+    """Of one replica. Handles do not count."""
+
+    known: int
+    """The bytes of the tensors whose shapes are known."""
+    unknown_tensors: int
+
+
+class ClusterReport(msgspec.Struct):
+    name: str
+    function: str
+    replicas: int
+    ops: int
+    """How many ops it holds, at any depth and in the functions that it calls."""
+    ops_by_kind: dict[str, int]
+    inputs: int
+    outputs: int
+    bytes_in: Traffic
+    bytes_out: Traffic
+    variables_read: Variables
+    variables_written: Variables
+    host_round_trips: int
+    """The places at which it sends to its host or waits for it. One in a loop counts once."""
+    fingerprint: str | None
+    """Changes only when its computation does. None if the pipeline leaves clusters unfinished."""
+    placement: list[ReplicaReport]
+    """Where each replica runs. Empty if the cluster has no topology."""
+
+
+def find_clusters(module: Module) -> list[Operation]:
+    return module.body.find(device.CLUSTER, device.CLUSTER_FUNC)
+
+
+class _Contents:
+    """One pass over a block and its regions. It runs on every request, so it is kept tight."""
+
+    def __init__(self, body: Block) -> None:
+        self.kinds: Counter[str] = Counter()
+        self.attrs: dict[Attrs, None] = {}
+        self.captured: dict[Value, None] = {}
+        blocks = [body]
+        inner = {body}
+        for block in blocks:  # The list grows as it is read.
+            if block.holders:
+                block.number()
+                holders = sorted(block.holders, key=lambda op: op.order)
+                regions = [region for op in holders for region in op.regions]
+                blocks += regions
+                inner.update(regions)
+            kinds, attrs, captured = [], self.attrs, self.captured
+            for op in block.ops:
+                kinds.append(op.kind)
+                attrs[op.attrs] = None
+                for value in op.operands:
+                    source = value.op
+                    if (value.block if source is None else source.block) not in inner:
+                        captured[value] = None
+            self.kinds.update(kinds[:-1])
+        self.callees = list({name: None for each in self.attrs for name in symbols_in(each)})
+
+
+class Clusters:
+    """Describes the clusters of one module. Lists are cut at `most` items, unless that is None."""
+
+    def __init__(self, module: Module, most: int | None, with_fingerprints: bool) -> None:
+        self._most = most
+        self._effects = EffectAnalysis(module)
+        self._fingerprints = Fingerprints(module, self._effects) if with_fingerprints else None
+        self._contents: dict[Block, _Contents] = {}
+
+    def describe(self, cluster: Operation) -> ClusterReport:
+        functions, placement = self._effects.aliases.functions, Placement(cluster)
+        is_outlined = cluster.kind == device.CLUSTER_FUNC
+        body = (functions[cluster.attrs.symbol("func")] if is_outlined else cluster).body
+        callees = self._callees(body)
+        parts = [self._contents_of(each) for each in (body, *[each.body for each in callees])]
+        kinds: Counter[str] = Counter()
+        for part in parts:
+            kinds.update(part.kinds)
+        inputs = cluster.operands if is_outlined else list(parts[0].captured)
+        accesses = Accesses(self._effects)
+        for outer, inner in zip(inputs, body.args if is_outlined else inputs, strict=False):
+            accesses.add_input(outer, inner, body)
+        accesses.add_outputs(cluster)
+        # Host ops that are marked and not yet extracted will need a trip for each mark.
+        marks = {a.string(tf.OUTSIDE_TAG) for p in parts for a in p.attrs if tf.OUTSIDE_TAG in a}
+        fingerprint = None
+        if self._fingerprints and body.last is not None:
+            fingerprint = self._fingerprints.of(cluster, body, callees, placement.replicas)
+        function = function_of(cluster)
+        return ClusterReport(
+            name=cluster_name(cluster),
+            function=function.name if function else "",
+            replicas=placement.replicas,
+            ops=kinds.total(),
+            ops_by_kind=dict(sorted(kinds.items(), key=lambda item: (-item[1], item[0]))),
+            inputs=len(inputs),
+            outputs=len(cluster.results),
+            bytes_in=self._traffic(inputs),
+            bytes_out=self._traffic(cluster.results),
+            variables_read=self._variables(accesses.read),
+            variables_written=self._variables(accesses.written),
+            host_round_trips=sum(kinds[each] for each in _CALLS_HOST) + len(marks),
+            fingerprint=fingerprint,
+            placement=[_replica_report(cores) for cores in placement.cores()[: self._most]],
+        )
+
+    def _contents_of(self, body: Block) -> _Contents:
+        if body not in self._contents:
+            self._contents[body] = _Contents(body)
+        return self._contents[body]
+
+    def _callees(self, body: Block) -> list[Function]:
+        """All that the body reaches, each after those that it calls."""
+        functions = self._effects.aliases.functions
+        found: list[Function] = []
+        seen: set[str] = set()
+        stack: list[str | Function] = [*self._contents_of(body).callees]
+        while stack:
+            item = stack.pop()
+            if isinstance(item, Function):
+                found.append(item)
+            elif item in functions and item not in seen:
+                seen.add(item)
+                stack += [functions[item], *self._contents_of(functions[item].body).callees]
+        return found
+
+    def _traffic(self, values: list[Value]) -> Traffic:
+        traffic = Traffic(0, 0)
+        for type, times in Counter([value.type for value in values]).items():
+            size = size_in_bytes(type)
+            if size is not None:
+                traffic.known += size * times
+            elif not type.is_resource:
+                traffic.unknown_tensors += times
+        return traffic
+
+    def _variables(self, handles: dict[Value, None]) -> Variables:
+        return Variables(len(handles), sorted(map(variable_name, handles))[: self._most])
+
+
+def _replica_report(cores: list[Core]) -> ReplicaReport:
+    places = [core.coordinates for core in cores]
+    return ReplicaReport(places, list(dict.fromkeys(each[:-1] for each in places)), cores[0].task)

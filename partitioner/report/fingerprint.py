@@ -1,0 +1,187 @@
+"""A hash of what a cluster computes, and of nothing else."""
+
+import hashlib
+import struct
+from collections.abc import Sequence
+
+from partitioner.analysis.aliases import ANY, Variable
+from partitioner.analysis.effects import EffectAnalysis
+from partitioner.dialects import executor, sharding, tf
+from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects.verify import RESOURCES
+from partitioner.ir import Argument, Attrs, Block, Function, Module, Operation, Type, Value
+from partitioner.ir.attributes import rename_symbols, symbols_in
+from partitioner.passes.outlining.mark_aliases import ALIAS
+from partitioner.passes.outlining.outline import FUNCTION_NAME
+from partitioner.report.canonical import Numbering, Record, Root
+
+# Names, notes for TensorFlow's Python, and what speaks of the host's side.
+_NOT_COMPUTATION = frozenset(
+    {
+        *(tf.CLUSTER_TAG, tf.LEGACY_CLUSTER_TAG, FUNCTION_NAME, ALIAS, "_class"),
+        *("_gradient_op_type", "_has_manual_control_dependencies", "_has_output_shapes"),
+        *("_user_specified_name", "tf._user_specified_name", "tf._original_func_name"),
+    }
+)
+_HOST_SIDE = ("send_key", "recv_key", "host_mlir_module")
+_UNORDERED = (Behaviour.PURE, Behaviour.PER_REPLICA, Behaviour.RANDOM)
+_NO_OPS: tuple[Operation, ...] = ()
+
+
+def _number(*parts: object) -> int:
+    digest = hashlib.blake2b(ascii(parts).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True)
+
+
+def _digest(numbers: list[int]) -> str:
+    return hashlib.sha256(struct.pack(f"<{len(numbers)}q", *numbers)).hexdigest()[:32]
+
+
+class Fingerprints:
+    def __init__(self, module: Module, effects: EffectAnalysis) -> None:
+        self._module, self._effects = module, effects
+        self._functions: dict[str, str] = {}
+        self._texts: dict[Attrs, tuple[str, bool]] = {}
+        self._labels: dict[tuple[str, Attrs, Type | tuple[Type, ...]], tuple[int, bool]] = {}
+        self._inputs: dict[tuple[Type, Attrs | None], int] = {}
+        self._body: Block | None = None
+        """Of the cluster or the function in hand."""
+        self._shardings: dict[Value, int] = {}
+
+    def of(self, cluster: Operation, body: Block, callees: list[Function], replicas: int) -> str:
+        """`callees` is all that the body reaches, each after those that it calls."""
+        for callee in callees:
+            if callee.name not in self._functions:
+                self._body = callee.body
+                attrs = [self._text(each)[0] for each in (callee.attrs, *callee.result_attrs)]
+                digest = "" if callee.is_declaration else self._region(callee.body)[0]
+                self._functions[callee.name] = f"{digest or callee.name}{_number(attrs)}"
+        self._body, given = body, cluster.attrs.array(sharding.INPUT_SHARDINGS)
+        self._shardings = {a: _number(each) for a, each in zip(body.args, given, strict=False)}
+        records, roots = self._records(body)
+        roots += self._outputs(cluster, body)
+        # The order of a cluster's inputs and outputs follows from the listing, so it is left out.
+        numbering = Numbering(records, self._input_label, [])
+        numbering.run([], roots)
+        attrs_of_all = cluster.attrs.without(
+            "func", sharding.INPUT_SHARDINGS, sharding.OUTPUT_SHARDINGS
+        )
+        unused = sorted(self._input_label(a) for a in body.args if a not in numbering.inputs)
+        return _digest([_number(self._text(attrs_of_all)[0], replicas, unused), *numbering.numbers])
+
+    def _outputs(self, cluster: Operation, body: Block) -> list[Root]:
+        function = body.parent
+        attrs = function.result_attrs if isinstance(function, Function) else []
+        shardings = cluster.attrs.array(sharding.OUTPUT_SHARDINGS)
+        updated = {arg.attrs.integer(ALIAS): arg for arg in body.args if ALIAS in arg.attrs}
+        labels: dict[tuple[object, ...], int] = {}
+        roots: list[Root] = []
+        for index, value in enumerate(body.terminator.operands):
+            text = self._text(attrs[index])[0] if index < len(attrs) and attrs[index] else ""
+            key = ("output", text, shardings[index : index + 1])
+            if key not in labels:
+                labels[key] = _number(key)
+            operands = [value, updated[index]] if index in updated else [value]
+            roots.append(((labels[key], operands, _NO_OPS), None))
+        return roots
+
+    def _region(self, block: Block) -> tuple[str, list[Value]]:
+        """The digest of a region or a function, and the outer values in the digest's order."""
+        records, roots = self._records(block)
+        numbering = Numbering(records, self._input_label, list(block.args))
+        end = block.last
+        first: list[Record] = [(len(block.args), end.operands, end.controls)] if end else []
+        numbering.run(first, roots)
+        return _digest(numbering.numbers), list(numbering.inputs)[len(block.args) :]
+
+    def _records(self, block: Block) -> tuple[dict[Operation, Record], list[Root]]:
+        records: dict[Operation, Record] = {}
+        roots: list[Root] = []
+        labels, is_graph, order = self._labels, executor.is_graph(block), _Order(self._effects)
+        for op in block.ops[:-1]:
+            results = op.results
+            is_single = len(results) == 1
+            types = results[0].type if is_single else tuple([each.type for each in results])
+            key = (op.kind, op.attrs, types)
+            found = labels.get(key)
+            if found is None:
+                found = labels[key] = self._label(op, types)
+            label, has_effects = found
+            operands = op.operands
+            if op.regions:
+                regions = [self._region(region) for region in op.regions]
+                label = _number(label, [digest for digest, _ in regions])
+                operands = operands + [value for _, values in regions for value in values]
+            if is_graph or not (has_effects or op.regions):
+                record = (label, operands, op.controls)
+            else:
+                record = (label, operands, order.earlier_than(op))
+            if not (results[0].users if is_single else op.is_used):
+                if op.kind == tf.NO_OP and not is_graph:
+                    continue
+                roots.append((record, op))
+            records[op] = record
+        return records, roots
+
+    def _label(self, op: Operation, types: object) -> tuple[int, bool]:
+        attrs = op.attrs.without(*_HOST_SIDE) if "HostCompute" in op.kind else op.attrs
+        text, calls = self._text(attrs)
+        return _number(op.kind, text, types), calls or behaviour_of(op.kind) not in _UNORDERED
+
+    def _text(self, attrs: Attrs) -> tuple[str, bool]:
+        """The attributes that matter, with callees by content, and whether there are callees."""
+        if attrs not in self._texts:
+            # A function that has no digest yet calls itself, and is known by its name.
+            names = {name: self._functions.get(name, name) for name in symbols_in(attrs)}
+            plain = rename_symbols(attrs, names) if names else attrs
+            kept = [
+                (key, value)
+                for key, value in plain.items()
+                if key not in _NOT_COMPUTATION
+                and "_graphdef_" not in key
+                and (key, value) != (tf.DEVICE, "")
+            ]
+            text = ascii(kept)
+            if "dense_resource<" in text:
+                text += str(_number(self._module.attrs.get(RESOURCES)))
+            self._texts[attrs] = text, bool(names)
+        return self._texts[attrs]
+
+    def _input_label(self, value: Value) -> int:
+        # The arguments of the host's function are mere values to a cluster that captures them.
+        attrs = value.attrs if isinstance(value, Argument) and value.owner is self._body else None
+        label = self._inputs.get((value.type, attrs))
+        if label is None:
+            text = self._text(attrs)[0] if attrs else "[]"
+            label = self._inputs[value.type, attrs] = _number(value.type, text)
+        return label ^ self._shardings.get(value, 0)
+
+
+class _Order:
+    """Which earlier ops of a block each op must follow, because their effects conflict."""
+
+    def __init__(self, effects: EffectAnalysis) -> None:
+        self._effects = effects
+        self._writer: dict[Variable | None, Operation] = {}
+        self._readers: dict[Variable | None, list[Operation]] = {}
+
+    def earlier_than(self, op: Operation) -> Sequence[Operation]:
+        effects = self._effects.of(op)
+        writes: set[Variable | None] = {*effects.writes}
+        reads: set[Variable | None] = {*effects.reads}
+        if effects.world:
+            writes.add(None)
+        # An access to any variable excludes all others, as a writer of a lock does.
+        if ANY in reads:
+            writes.add(ANY)
+        elif effects.reads or effects.writes:
+            reads.add(ANY)
+        reads -= writes
+        found = {self._writer[each] for each in reads | writes if each in self._writer}
+        for each in writes:
+            found.update(self._readers.pop(each, ()))
+            self._writer[each] = op
+        for each in reads:
+            self._readers.setdefault(each, []).append(op)
+        op.block.number()
+        return sorted(found, key=lambda each: each.order)

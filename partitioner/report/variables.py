@@ -1,0 +1,100 @@
+"""The variables that a cluster reads and writes, by itself or through ops lifted out of it."""
+
+from partitioner.analysis.aliases import may_overlap
+from partitioner.analysis.effects import EffectAnalysis, Effects
+from partitioner.dialects import device, tf
+from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.ir import Argument, Block, Operation, Value
+
+_PASSES_ON = frozenset({tf.IDENTITY, tf.PARTITIONED_INPUT, tf.PARTITIONED_OUTPUT})
+
+
+class Accesses:
+    """`read` and `written` hold handles. Of a replicated variable, that is replica 0's."""
+
+    def __init__(self, effects: EffectAnalysis) -> None:
+        self.read: dict[Value, None] = {}
+        self.written: dict[Value, None] = {}
+        self._analysis = effects
+        self._effects: dict[Operation, Effects] = {}
+
+    def add_input(self, outer: Value, inner: Value, body: Block) -> None:
+        """`inner` is what the ops of `body` know the input as."""
+        source = _source(outer)
+        if outer.type.is_resource:
+            self._add_handle(source, inner, body)
+        elif source.op is not None and source.op.kind == tf.READ:
+            self.read[_source(source.op.operands[0])] = None
+
+    def _add_handle(self, variable: Value, inner: Value, body: Block) -> None:
+        handles = [inner]
+        for handle in handles:  # The list grows as it is read.
+            for user in handle.users:
+                if user.block is not body and body.ancestor_of(user) is None:
+                    continue
+                kind = user.kind
+                if kind == tf.IDENTITY:
+                    handles.append(user.results[0])
+                    continue
+                behaviour = behaviour_of(kind)
+                if behaviour is Behaviour.READS_HANDLES:
+                    reads, writes = True, False
+                elif behaviour is Behaviour.WRITES_HANDLES:
+                    reads, writes = kind != tf.ASSIGN, True
+                else:
+                    if user not in self._effects:
+                        self._effects[user] = self._analysis.of(user)
+                    own, effects = self._analysis.aliases.variables(handle), self._effects[user]
+                    reads = may_overlap(own, effects.reads)
+                    writes = may_overlap(own, effects.writes)
+                if reads:
+                    self.read[variable] = None
+                if writes:
+                    self.written[variable] = None
+
+    def add_outputs(self, cluster: Operation) -> None:
+        values = list(cluster.results)
+        ends: dict[Operation, dict[Value, Value]] = {}
+        for value in values:  # The list grows as it is read.
+            for user in value.users:
+                if user.kind == tf.ASSIGN:
+                    self.written[_source(user.operands[0])] = None
+                elif user.kind in _PASSES_ON:
+                    values += user.results[:1] if user.operands[0] is value else ()
+                elif user.kind == device.RETURN:
+                    if user not in ends:
+                        ends[user] = _returned_as(user)
+                    values.append(ends[user][value])
+
+
+def _returned_as(end: Operation) -> dict[Value, Value]:
+    holder = end.parent
+    assert holder is not None
+    step = device.Replicate(holder).n if holder.kind == device.REPLICATE else 1
+    before = holder.regions[: holder.regions.index(end.block)]
+    start = sum(len(region.terminator.operands) for region in before)
+    pairs = list(zip(end.operands, holder.results[start::step], strict=False))
+    # A value that is returned twice is followed to the result that is assigned.
+    assigned = [pair for pair in pairs if any(each.kind == tf.ASSIGN for each in pair[1].users)]
+    return dict(pairs + assigned)
+
+
+def _source(value: Value) -> Value:
+    while True:
+        op = value.op
+        if op is None:
+            replicate = device.replicate_of(value)
+            if replicate is None:
+                return value
+            value = replicate.operands_for(value)[0]
+        elif op.kind in _PASSES_ON and op.operands:
+            value = op.operands[0]
+        else:
+            return value
+
+
+def variable_name(handle: Value) -> str:
+    if isinstance(handle, Argument):
+        return handle.name or f"argument {handle.index}"
+    assert handle.op is not None
+    return handle.op.origin or handle.op.attrs.string("shared_name") or handle.op.kind
