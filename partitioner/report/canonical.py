@@ -21,9 +21,19 @@ _MOST_REFINED = 100_000
 
 class Numbering:
     def __init__(
-        self, records: dict[Operation, Record], label_of: Callable[[Value], int], args: list[Value]
+        self,
+        records: dict[Operation, Record],
+        label_of: Callable[[Value], int],
+        indices: dict[Value, int],
+        args: list[Value],
     ) -> None:
-        """`records` is in the block's order. `args` are the inputs whose order has a meaning."""
+        """`records` is in the block's order. `args` are the inputs whose order has a meaning.
+
+        `indices` stands in for the positions of results whose own order has none.
+        """
+        self.order: list[Root] = []
+        """The roots, as they were taken."""
+        self._indices = indices
         self.numbers: list[int] = []
         self.inputs: dict[Value, int] = {arg: index for index, arg in enumerate(args)}
         self._records, self._label_of = records, label_of
@@ -45,7 +55,9 @@ class Numbering:
                 chosen = order
             elif not chosen and pending is not self._records:
                 chosen = order[:1]
-            self._search([roots[each] for each in chosen])
+            taken = [roots[each] for each in chosen]
+            self._search(taken)
+            self.order += taken
             done = set(chosen)
             roots = [root for index, root in enumerate(roots) if index not in done]
             if roots:
@@ -67,13 +79,13 @@ class Numbering:
     def _hash_of(self, record: Record, weights: dict[Value, int]) -> int:
         """Only of integers, whose hashes are the same in every process."""
         found, operands, earlier = record
-        hashes = self._hashes
+        hashes, indices = self._hashes, self._indices
         for value in operands:
             source = hashes.get(value.op)
             if source is None:
                 found = hash((found, self._label_of(value), self.inputs.get(value, -2)))
             else:
-                found = hash((found, source, value.index))
+                found = hash((found, source, indices.get(value, value.index)))
             if weights:
                 number = -2 if value.op is None else self._ids.get(value.op, -2)
                 found = hash((found, weights[value], number))
@@ -81,6 +93,7 @@ class Numbering:
 
     def _search(self, roots: list[Root]) -> None:
         ids, records, inputs, write = self._ids, self._records, self.inputs, self.numbers.append
+        indices = self._indices
         queue: list[Record] = []
         for record, op in roots:
             if op is None or op not in ids:
@@ -96,7 +109,7 @@ class Numbering:
                     if number is None:
                         number = ids[source] = len(ids)
                         queue.append(records[source])
-                    write(number << 32 | value.index)
+                    write(number << 32 | indices.get(value, value.index))
                 else:
                     write(~inputs.setdefault(value, len(inputs)))
             if earlier:

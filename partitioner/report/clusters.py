@@ -89,7 +89,10 @@ class _Contents:
                 attrs[op.attrs] = None
                 for value in op.operands:
                     source = value.op
-                    if (value.block if source is None else source.block) not in inner:
+                    if source is None:
+                        if value.block not in inner:
+                            captured[value] = None
+                    elif source.block is not block and source.block not in inner:
                         captured[value] = None
             self.kinds.update(kinds[:-1])
         self.callees = list({name: None for each in self.attrs for name in symbols_in(each)})
@@ -116,7 +119,8 @@ class Clusters:
         inputs = cluster.operands if is_outlined else list(parts[0].captured)
         accesses = Accesses(self._effects)
         for outer, inner in zip(inputs, body.args if is_outlined else inputs, strict=False):
-            accesses.add_input(outer, inner, body)
+            if outer.op is None or outer.op.kind != tf.CONST:
+                accesses.add_input(outer, inner, body)
         accesses.add_outputs(cluster)
         # Host ops that are marked and not yet extracted will need a trip for each mark.
         marks = {a.string(tf.OUTSIDE_TAG) for p in parts for a in p.attrs if tf.OUTSIDE_TAG in a}

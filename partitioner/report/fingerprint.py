@@ -9,8 +9,10 @@ from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import executor, sharding, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.dialects.verify import RESOURCES
+from partitioner.formats.graphdef.dtypes import DTYPES, number_of
+from partitioner.formats.graphdef.writing.constants import packed_elements
 from partitioner.ir import Argument, Attrs, Block, Function, Module, Operation, Type, Value
-from partitioner.ir.attributes import rename_symbols, symbols_in
+from partitioner.ir.attributes import Dense, rename_symbols, symbols_in
 from partitioner.passes.outlining.mark_aliases import ALIAS
 from partitioner.passes.outlining.outline import FUNCTION_NAME
 from partitioner.report.canonical import Numbering, Record, Root
@@ -25,6 +27,7 @@ _NOT_COMPUTATION = frozenset(
 )
 _HOST_SIDE = ("send_key", "recv_key", "host_mlir_module")
 _UNORDERED = (Behaviour.PURE, Behaviour.PER_REPLICA, Behaviour.RANDOM)
+_CONTROL_FLOW = frozenset({tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION})
 _NO_OPS: tuple[Operation, ...] = ()
 
 
@@ -37,6 +40,18 @@ def _digest(numbers: list[int]) -> str:
     return hashlib.sha256(struct.pack(f"<{len(numbers)}q", *numbers)).hexdigest()[:32]
 
 
+def _constant(constant: Dense) -> object:
+    """The same for any spelling of the same numbers: `0.1`, `1.0e-01`, bytes, or one for all."""
+    literal, dtype = constant.literal, DTYPES.get(number_of(constant.type) or 0)
+    is_bytes = literal.startswith('"0x')
+    if dtype is None or not dtype.code or (is_bytes and constant.type.dtype == "i1"):
+        return constant
+    data = bytes.fromhex(literal[3:-1]) if is_bytes else packed_elements(literal, dtype)
+    width = struct.calcsize(dtype.code) * dtype.parts
+    is_uniform = data == data[:width] * (len(data) // width)
+    return constant.type, hashlib.sha256(data[:width] if is_uniform else data).digest()
+
+
 class Fingerprints:
     def __init__(self, module: Module, effects: EffectAnalysis) -> None:
         self._module, self._effects = module, effects
@@ -44,6 +59,7 @@ class Fingerprints:
         self._texts: dict[Attrs, tuple[str, bool]] = {}
         self._labels: dict[tuple[str, Attrs, Type | tuple[Type, ...]], tuple[int, bool]] = {}
         self._inputs: dict[tuple[Type, Attrs | None], int] = {}
+        self._indices: dict[Value, int] = {}
         self._body: Block | None = None
         """Of the cluster or the function in hand."""
         self._shardings: dict[Value, int] = {}
@@ -61,7 +77,7 @@ class Fingerprints:
         records, roots = self._records(body)
         roots += self._outputs(cluster, body)
         # The order of a cluster's inputs and outputs follows from the listing, so it is left out.
-        numbering = Numbering(records, self._input_label, [])
+        numbering = Numbering(records, self._input_label, self._indices, [])
         numbering.run([], roots)
         attrs_of_all = cluster.attrs.without(
             "func", sharding.INPUT_SHARDINGS, sharding.OUTPUT_SHARDINGS
@@ -88,11 +104,40 @@ class Fingerprints:
     def _region(self, block: Block) -> tuple[str, list[Value]]:
         """The digest of a region or a function, and the outer values in the digest's order."""
         records, roots = self._records(block)
-        numbering = Numbering(records, self._input_label, list(block.args))
+        numbering = Numbering(records, self._input_label, self._indices, list(block.args))
         end = block.last
         first: list[Record] = [(len(block.args), end.operands, end.controls)] if end else []
         numbering.run(first, roots)
         return _digest(numbering.numbers), list(numbering.inputs)[len(block.args) :]
+
+    def _control_flow(self, op: Operation) -> tuple[int, list[Value]]:
+        """Its label and inputs. Lifting adds results in listed order, so they get a new order."""
+        records: dict[Operation, Record] = {}
+        roots: list[Root] = []
+        for number, region in enumerate(op.regions):
+            own, unused = self._records(region)
+            records.update(own)
+            roots += [((_number(a, number), b, c), each) for (a, b, c), each in unused]
+        is_loop = op.kind == tf.WHILE_REGION
+        yielded = [region.terminator.operands for region in op.regions]
+        first: list[Record] = []
+        if is_loop:
+            first, yielded[0] = [(0, yielded[0][:1], _NO_OPS)], yielded[0][1:]
+        columns: list[Sequence[Value]] = [*yielded, *[region.args for region in op.regions]]
+        slots: dict[int, Value] = {}
+        for result in op.results:
+            values = [column[result.index] for column in columns if result.index < len(column)]
+            root: Root = ((_number("result", result.type), values, _NO_OPS), None)
+            roots.append(root)
+            slots[id(root)] = result
+        numbering = Numbering(records, self._input_label, self._indices, [])
+        numbering.run(first, roots)
+        results = [slots[id(each)] for each in numbering.order if id(each) in slots]
+        self._indices.update({result: index for index, result in enumerate(results)})
+        given = [op.operands[each.index] for each in results] if is_loop else op.operands
+        captured = [value for value in numbering.inputs if value.block.parent is not op]
+        text, sizes = self._text(op.attrs)[0], [len(column) for column in columns]
+        return _number(op.kind, text, sizes, _digest(numbering.numbers)), given + captured
 
     def _records(self, block: Block) -> tuple[dict[Operation, Record], list[Root]]:
         records: dict[Operation, Record] = {}
@@ -108,7 +153,9 @@ class Fingerprints:
                 found = labels[key] = self._label(op, types)
             label, has_effects = found
             operands = op.operands
-            if op.regions:
+            if op.kind in _CONTROL_FLOW:
+                label, operands = self._control_flow(op)
+            elif op.regions:
                 regions = [self._region(region) for region in op.regions]
                 label = _number(label, [digest for digest, _ in regions])
                 operands = operands + [value for _, values in regions for value in values]
@@ -135,7 +182,7 @@ class Fingerprints:
             names = {name: self._functions.get(name, name) for name in symbols_in(attrs)}
             plain = rename_symbols(attrs, names) if names else attrs
             kept = [
-                (key, value)
+                (key, _constant(value) if isinstance(value, Dense) else value)
                 for key, value in plain.items()
                 if key not in _NOT_COMPUTATION
                 and "_graphdef_" not in key

@@ -45,8 +45,8 @@ class Accesses:
                     if user not in self._effects:
                         self._effects[user] = self._analysis.of(user)
                     own, effects = self._analysis.aliases.variables(handle), self._effects[user]
-                    reads = may_overlap(own, effects.reads)
-                    writes = may_overlap(own, effects.writes)
+                    writes = may_overlap(own, effects.writes)  # Perhaps by an update, which reads.
+                    reads = writes or may_overlap(own, effects.reads)
                 if reads:
                     self.read[variable] = None
                 if writes:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from importlib.resources import files
 from unittest import mock
 
 import msgspec
@@ -19,6 +20,7 @@ from tests.service.conftest import running
 from tests.support import refusal
 
 PATH = "/v1/partition"
+_EXAMPLE = files("service").joinpath("example.json")
 
 
 def _first(body):
@@ -71,7 +73,21 @@ def _command(*arguments):
     return printed.call_args.args[1][0]
 
 
+_COMPILED = b"""func.func @main() {
+  %status, %program = "tf._TPUCompileMlir"() {metadata = "", mlir_module = ""}
+    : () -> (tensor<!tf_type.string>, tensor<3x!tf_type.string>)
+  return
+}"""
+
 EXAMPLES = {
+    "unknown-node": (
+        "`tpu-partitioner explain service/example.json mtea`",
+        lambda: _request("POST", "/v1/explain?node=mtea", content=_EXAMPLE.read_bytes()),
+    ),
+    "already-compiled": (
+        "`tpu-partitioner diff` on the MLIR that the pipeline `runtime` gives.",
+        lambda: _request("POST", "/v1/diff", files={"old": _COMPILED, "new": _COMPILED}),
+    ),
     "not-found": ("`GET /partition`", lambda: _request("GET", "/partition")),
     "method-not-allowed": (f"`GET {PATH}`", lambda: _request("GET", PATH)),
     "unauthorized": (

@@ -79,6 +79,12 @@ def test_names_and_host_code_do_not_count():
     assert fingerprint(text) == fingerprint(step())
 
 
+@pytest.mark.parametrize("literal", ["2.000000e+00", "[2., 2.0, 2.0, 2.00000001]", '"0x00000040"'])
+def test_the_spelling_of_a_constant_does_not_count(literal):
+    two = node("two", "Const", host=True, value={"mlir": f"dense<{literal}> : {F32}"})
+    assert fingerprint(step(two)) == fingerprint(step())
+
+
 def test_a_callee_counts_by_its_content():
     def calling(name, op):
         graph = step(node("scaled", "PartitionedCall", "x", f={"symbol": name}))
@@ -112,6 +118,41 @@ def test_outputs_that_look_alike_are_told_apart_in_any_order():
     args = graph["functions"][0]["args"]
     args += [{**args[-1], "name": name} for name in names]
     assert len({fingerprint(shuffled(graph, seed))[0] for seed in range(8)}) == 1
+
+
+LOOP = """func.func @main(%a: tensor<i32>) -> tensor<i32> {
+  %c = "tf_device.cluster"() ({
+    %one = "tf.Const"() {value = dense<1> : tensor<i32>} : () -> tensor<i32>
+    %w:2 = "tf.WhileRegion"(GIVEN) ({
+    ^bb0(ARGS):
+      %go = "tf.Less"(%i, %n) : (tensor<i32>, tensor<i32>) -> tensor<i1>
+      "tf.Yield"(%go) : (tensor<i1>) -> ()
+    }, {
+    ^bb0(ARGS):
+      %next = "tf.AddV2"(%i, %one) : (tensor<i32>, tensor<i32>) -> tensor<i32>
+      "tf.Yield"(YIELDED) : (tensor<i32>, tensor<i32>) -> ()
+    }) {is_stateless = true} : (tensor<i32>, tensor<i32>) -> (tensor<i32>, tensor<i32>)
+    tf_device.return RESULT : tensor<i32>
+  }) : () -> tensor<i32>
+  return %c : tensor<i32>
+}"""
+
+
+def test_a_loops_variables_may_be_reordered_but_not_mixed_up():
+    def loop(*swapped):
+        choices = {
+            "GIVEN": ["%one", "%a"],
+            "ARGS": ["%i: tensor<i32>", "%n: tensor<i32>"],
+            "YIELDED": ["%next", "%n"],
+        }
+        text = LOOP.replace("RESULT", "%w#1" if "RESULT" in swapped else "%w#0")
+        for name, pair in choices.items():
+            text = text.replace(name, ", ".join(pair[::-1] if name in swapped else pair))
+        return fingerprint(text, "tf-device-constant-sinking")[0]
+
+    parts = ("GIVEN", "ARGS", "YIELDED", "RESULT")
+    assert loop(*parts) == loop()
+    assert len({loop(), *map(loop, parts)}) == 5
 
 
 def test_it_is_the_same_in_another_process():

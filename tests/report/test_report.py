@@ -50,7 +50,7 @@ def test_a_compiled_cluster_is_described_as_it_was():
 
 
 def test_lists_are_cut_unless_all_is_asked_for():
-    graph = graphs.training(50, 1024)
+    graph = graphs.training(50 * graphs.OPS_PER_LAYER, 1024)
     short, full = (answer(graph, topology="v3-1024", full_report=each) for each in (False, True))
     assert len(json.dumps(short["report"])) < 12_000
     assert short["report"]["counts"] == full["report"]["counts"]

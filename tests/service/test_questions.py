@@ -1,11 +1,16 @@
 """explain, diff, check and dumps: here, with --server, and over HTTP."""
 
 import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
 
 import pytest
 
 from tests.explain.graphs import node, step
-from tests.service.support import cli, refusal
+from tests.service.support import COMMAND, ROOT, cli, refusal
 
 HOSTED = ("--pipeline", "partition,tf-extract-outside-compilation")
 
@@ -74,3 +79,20 @@ def test_dumps_go_into_a_folder_and_leave_the_result_alone(files, where):
     assert result == cli(*words, input=data)
     dumps = sorted((files / "dumps").iterdir())
     assert (len(dumps), dumps[0].name, dumps[-1].read_bytes()) == (6, "00-input.mlir", result[1])
+
+
+@pytest.mark.skipif(not (shutil.which("curl") and shutil.which("bash")), reason="needs curl, bash")
+def test_the_documented_sessions(client, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    setup = f'tpu-partitioner() {{ {shlex.join(COMMAND)} "$@"; }}\n'
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "no_proxy": "127.0.0.1"}
+    sessions = re.findall(
+        r"```console\n(.*?)```", (ROOT / "docs/explain.md").read_text(), re.DOTALL
+    )
+    assert sessions
+    for session in sessions:
+        lines = session.replace("http://127.0.0.1:8000", client.url).splitlines()
+        script = "\n".join(line[2:] for line in lines if line.startswith("$ "))
+        command = ["bash", "-e", "-o", "pipefail", "-c", setup + script]
+        output = subprocess.check_output(command, cwd=tmp_path, env=environment, timeout=120)
+        assert output.decode().splitlines() == [each for each in lines if each[:2] != "$ "]

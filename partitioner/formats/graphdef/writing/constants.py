@@ -67,7 +67,7 @@ def fill_from_literal(tensor: Any, constant: Dense) -> None:
     if type.dtype == "string":
         tensor.string_val.extend(Scanner(each).string() for each in _STRING.findall(literal))
         return
-    data = bytes.fromhex(literal[3:-1]) if literal[0] == '"' else _packed(literal, dtype)
+    data = bytes.fromhex(literal[3:-1]) if literal[0] == '"' else packed_elements(literal, dtype)
     if type.dtype == "i1" and len(data) != size and len(data) == (size + 7) // 8:
         data = b"".join(map(_BITS.__getitem__, data))[:size] if literal[0] == '"' else data
     if len(data) > struct.calcsize(dtype.code) * dtype.parts:
@@ -80,7 +80,7 @@ def fill_from_literal(tensor: Any, constant: Dense) -> None:
         getattr(tensor, dtype.field).extend(array.array(dtype.code, data))
 
 
-def _packed(literal: str, dtype: DType) -> bytes:
+def packed_elements(literal: str, dtype: DType) -> bytes:
     items = _SPACED_SIGN.sub("-", literal).translate(_SEPARATORS).split()
     spelling = dtype.spelling.removeprefix("complex<").removesuffix(">")
     width = struct.calcsize(dtype.code)
