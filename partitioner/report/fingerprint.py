@@ -1,6 +1,7 @@
 """A hash of what a cluster computes, and of nothing else."""
 
 import hashlib
+import re
 import struct
 from collections.abc import Sequence
 
@@ -22,9 +23,10 @@ _NOT_COMPUTATION = frozenset(
     {
         *(tf.CLUSTER_TAG, tf.LEGACY_CLUSTER_TAG, FUNCTION_NAME, ALIAS, "_class"),
         *("_gradient_op_type", "_has_manual_control_dependencies", "_has_output_shapes"),
-        *("_user_specified_name", "tf._user_specified_name", "tf._original_func_name"),
+        *("_user_specified_name", "tf._user_specified_name", "_read_only_resource_inputs"),
     }
 )
+_NOTE = re.compile(r"_graphdef_|^(tf\.)?_\w+_func_names?$")
 _HOST_SIDE = ("send_key", "recv_key", "host_mlir_module")
 _UNORDERED = (Behaviour.PURE, Behaviour.PER_REPLICA, Behaviour.RANDOM)
 _CONTROL_FLOW = frozenset({tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION})
@@ -185,7 +187,7 @@ class Fingerprints:
                 (key, _constant(value) if isinstance(value, Dense) else value)
                 for key, value in plain.items()
                 if key not in _NOT_COMPUTATION
-                and "_graphdef_" not in key
+                and not _NOTE.search(key)
                 and (key, value) != (tf.DEVICE, "")
             ]
             text = ascii(kept)

@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -52,6 +53,13 @@ def test_it_changes_with_the_computation(change):
 
 def test_it_changes_with_the_replicas():
     assert fingerprint(step(replicas=4)) != fingerprint(step())
+
+
+def test_the_numbers_that_tracing_gives_functions_do_not_count():
+    text = model("loop_train.mlir.gz")
+    renamed = re.sub(rb"(while_cond_(true|false)_\d+)", rb"\g<1>7", text)
+    assert renamed != text
+    assert fingerprint(renamed) == fingerprint(text)
 
 
 def test_one_draw_used_twice_is_not_two_draws():
