@@ -5,12 +5,11 @@ import difflib
 import msgspec
 
 from partitioner.diagnostics import NO_MARK, UsageError, quote
-from partitioner.dialects import device, tf
+from partitioner.dialects import tf
 from partitioner.explain import wording
 from partitioner.explain.sites import Site, Where
-from partitioner.explain.trail import Key, Node, Trail, key_of
+from partitioner.explain.trail import Key, Node, Part, Trail, key_of
 from partitioner.ir import Module, Operation
-from partitioner.ir.module import function_of
 from partitioner.passes.base import Action, Context, Decision
 
 _MOST_SENTENCES = 8
@@ -60,19 +59,6 @@ class Explainer:
             trail = Trail()
             trail.see(module, "", "")
         self._trail = trail
-        self._ops: dict[Key, list[Operation]] = {}
-        self._arguments: dict[tuple[str, str], int] = {}
-        """The replicates' arguments by function and name, with their numbers of replicas."""
-        for op in trail.sites:
-            node = trail.nodes.get(key := key_of(op))
-            if node is not None and node.is_kept_in(op):
-                self._ops.setdefault(key, []).append(op)
-            if op.kind == device.REPLICATE:
-                function = function_of(op)
-                for arg in op.body.args:
-                    where = (function.name if function else "", arg.name)
-                    self._arguments[where] = device.Replicate(op).n
-        self._replicated = {name: n for (_, name), n in self._arguments.items()}
         self._decisions: dict[Key, list[Decision]] = {}
         for each in context.decisions:
             key = each.node if each.mark == NO_MARK else each.mark
@@ -120,8 +106,8 @@ class Explainer:
         return UsageError("unknown-node", f"The graph has no node {quote(name)}.", fix)
 
     def _explain(self, key: Key) -> Explanation:
-        node, ops = self._trail.nodes[key], self._ops.get(key, [])
-        decisions = list(dict.fromkeys(self._decisions.get(key, ())))
+        node, ops = self._trail.nodes[key], self._trail.parts.get(key, [])
+        decisions = [d for d in dict.fromkeys(self._decisions.get(key, ())) if node.has_part(d.op)]
         label = quote(node.name) if node.name else f"An unnamed {wording.short(node.kind)}"
         if any(each.action == "removed" and each.op == node.kind for each in decisions):
             ops = [op for op in ops if op.kind == node.kind]  # A Cast in its place is not the node.
@@ -145,13 +131,13 @@ class Explainer:
         return Explanation(node.name, node.kind, node.function, site.where, site.name, text, steps)
 
     def _present(
-        self, label: str, node: Node, ops: list[Operation], decisions: list[Decision]
+        self, label: str, node: Node, ops: list[Part], decisions: list[Decision]
     ) -> tuple[Site, str]:
         """Where the node is, and the sentence that says so unless a decision does."""
         own = [op for op in ops if op.kind == node.kind]
         groups: dict[Site, list[str]] = {}
         for op in own or ops:
-            groups.setdefault(self._trail.sites[op], []).append(op.kind)
+            groups.setdefault(op.site, []).append(op.kind)
         site, *others = sorted(groups, key=lambda each: _MAIN_SITE.index(each.where))
         is_used = any(op.is_used for op in own)
         if not own:
@@ -171,9 +157,10 @@ class Explainer:
     def _absent(
         self, label: str, node: Node, key: Key, decisions: list[Decision]
     ) -> tuple[Site, str]:
-        replicas = self._arguments.get((node.function, node.name))
+        by_function = self._trail.replicated.get(node.name, {})
+        replicas = by_function.get(node.function)
         if node.site.where == "function":  # It may have been inlined.
-            replicas = replicas or self._replicated.get(node.name)
+            replicas = replicas or next(iter(by_function.values()), None)
         if node.kind == tf.REPLICATED_INPUT and replicas:
             gets = "the same value" if node.attrs.flag("is_packed") else "its own input"
             text = f"became an argument of the replicate: each of {replicas} replicas gets {gets}."

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from partitioner.diagnostics import NO_MARK
-from partitioner.dialects import device, executor
+from partitioner.dialects import device, executor, tf
 from partitioner.explain.sites import COMPILING_PASS, Site, sites_of
 from partitioner.ir import Attrs, Module, Operation
+from partitioner.ir.module import function_of
 
 Key = int | str
 """Stands for one of the user's nodes, in every op that is made from it."""
@@ -26,9 +27,19 @@ class Node(NamedTuple):
     function: str
     site: Site
 
-    def is_kept_in(self, op: Operation) -> bool:
-        """Whether an op with the node's key does its work, and is not just put around it."""
-        return op.kind not in _WRAPPERS or self.kind in _WRAPPERS
+    def has_part(self, kind: str) -> bool:
+        """Whether such an op with the node's key does its work, and is not just put around it."""
+        if self.kind == tf.METADATA:  # All that is made for its cluster has its key.
+            return kind == tf.METADATA
+        return kind not in _WRAPPERS or self.kind in _WRAPPERS
+
+
+class Part(NamedTuple):
+    """An op of the result that stands for a node."""
+
+    kind: str
+    site: Site
+    is_used: bool
 
 
 class Trail:
@@ -39,8 +50,10 @@ class Trail:
         self.arguments: list[tuple[str, str]] = []
         """The name of each argument of a function, and the function's."""
         self.removed_by: dict[Key, str] = {}
-        self.sites: dict[Operation, Site] = {}
+        self.parts: dict[Key, list[Part]] = {}
         """At the end, or just before the clusters were compiled."""
+        self.replicated: dict[str, dict[str, int]] = {}
+        """For each name of a replicate's argument, the number of replicas in each function."""
         self._is_settled = False
 
     def see(self, module: Module, last_pass: str, next_pass: str) -> None:
@@ -54,7 +67,17 @@ class Trail:
             for key in self.nodes.keys() - present - self.removed_by.keys():
                 self.removed_by[key] = last_pass
         if next_pass in ("", COMPILING_PASS):
-            self.sites, self._is_settled = sites_of(module), True
+            self._settle(module)
+
+    def _settle(self, module: Module) -> None:
+        self._is_settled = True
+        for op, site in sites_of(module).items():
+            node = self.nodes.get(key := key_of(op))
+            if node is not None and node.has_part(op.kind):
+                self.parts.setdefault(key, []).append(Part(op.kind, site, op.is_used))
+            if op.kind == device.REPLICATE and (function := function_of(op)):
+                for arg in op.body.args:
+                    self.replicated.setdefault(arg.name, {})[function.name] = device.Replicate(op).n
 
     def _take_stock(self, module: Module) -> None:
         sites = sites_of(module)

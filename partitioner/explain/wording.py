@@ -27,6 +27,7 @@ _PREDICATES = {
     (LIFTING, "rewritten"): "was lifted out of the control flow around it",
     (LIFTING, "kept"): "was not lifted out of the cluster",
     ("extract-shapes", "kept"): "stays in the cluster",
+    ("place-ops", "kept"): "was not moved",
 }
 _WHY_IT_VARIES = {
     Behaviour.RANDOM: "draws anew for each replica",

@@ -5,17 +5,18 @@ import pytest
 
 from partitioner.diagnostics import UsageError
 from partitioner.explain import Explainer, Trail, explain_all
+from partitioner.options import Options
 from partitioner.passes.base import Context
 from partitioner.passes.registry import parse_pipeline
-from tests.explain.graphs import step
+from tests.explain.graphs import node, step
 from tests.support import load, run, run_passes
 
 MODELS = Path(__file__).parents[1] / "models"
 
 
-def traced(source, pipeline="partition"):
+def traced(source, pipeline="partition", **options):
     module, trail = load(source), Trail()
-    context = Context(observers=[trail])
+    context = Context(Options(**options), observers=[trail])
     run_passes(module, parse_pipeline(pipeline), context, {})
     return module, context, trail
 
@@ -66,6 +67,15 @@ def test_a_write_says_what_held_it_back():
     }"""
     text = explained("save", source, "tf-hoist-replicate-invariant-resource-writes").text
     assert text == "`save` was not sunk: `read` reads the variable after it."
+
+
+@pytest.mark.parametrize("pipeline", ["partition", "runtime"])
+def test_host_ops_and_lowering_leave_the_answers_true(pipeline):
+    graph = step(node("y", "AddV2", "moved", "noise", _xla_outside_compilation="0"))
+    graph["attrs"] = {"tf.versions": {"mlir": "{producer = 1 : i32}"}}
+    found = explain_all(*traced(graph, pipeline, topology="v3-8"))
+    places = [found[name].where for name in ("y", "moved", "meta", "x")]
+    assert places == ["host-region", "cluster", "removed", "argument"]
 
 
 def test_a_device_is_named():

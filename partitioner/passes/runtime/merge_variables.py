@@ -181,7 +181,7 @@ class _Merger:
             self.timeline.record(self.launch, variables, handle in writes, self.holder, branch)
         merged = [write for index in writes.values() for write in outputs[index].users]
         for op in [*[read for read in reads.values() if not read.is_used], *merged]:
-            self.context.decide(op, "removed", f"{execute.label} uses the variable in place")
+            self.context.decide(op, "removed", "the compiled program uses the variable in place")
             self.timeline.forget(op)
             op.erase()
         updated = set(writes.values())
