@@ -165,7 +165,7 @@ def mutate_protobuf(request, rng):
         return Request(flipped(request.data, rng))
     change_field(message, rng)
     if rng.random() < 0.05:
-        return Request(text_format.MessageToBytes(message))
+        return Request(text_format.MessageToString(message).encode())
     return Request(message.SerializeToString(deterministic=True))
 
 
