@@ -154,7 +154,12 @@ class Evaluator(Machine):
 
     def _run_special(self, op: Operation, rule: Rule) -> None:
         kind, terms = op.kind, self.terms
-        if kind in (tf.METADATA, tf.REPLICATED_INPUT, tf.PARTITIONED_INPUT):
+        joins_replicated_inputs = (
+            kind == tf.PARTITIONED_INPUT
+            and self.memory.fork is None
+            and any(each.op and each.op.kind == tf.REPLICATED_INPUT for each in op.operands)
+        )
+        if kind in (tf.METADATA, tf.REPLICATED_INPUT) or joins_replicated_inputs:
             return  # Inputs are worked out for whoever uses them.
         if kind in (tf.IDENTITY, tf.IDENTITY_N) or (
             kind == rules.CAST and op.operands[0].type.dtype == op.result.type.dtype

@@ -123,6 +123,7 @@ class Machine(ABC):
 
     def _marked_input(self, op: Operation) -> int:
         """What a marker gives depends on who asks: the host, or a cluster's replicas."""
+        self.memory.spend(len(op.operands))
         inputs = self.numbers(op.operands)
         if op.kind == tf.REPLICATED_INPUT and inputs and self.frame.outer is not None:
             return self.replicated(op.operands, inputs)

@@ -70,7 +70,7 @@ class Memory:
         rivals = self._rivals[handle] = {}
         for root in roots:
             sharers = self._sharers.setdefault(root, [])
-            self._spend(len(sharers))
+            self.spend(len(sharers))
             for other in (root, *sharers):
                 # Only those that are written count, so that a read has no cost per replica.
                 if other in self.cells:
@@ -108,7 +108,7 @@ class Memory:
             self._unknown[handle] = None
         for root in self._roots.get(handle, [handle]):
             sharers = self._sharers.get(root, [])
-            self._spend(len(sharers))
+            self.spend(len(sharers))
             for other in (root, *sharers):
                 if other != handle:
                     self._rivals.setdefault(other, {})[handle] = None
@@ -121,7 +121,7 @@ class Memory:
             found = [*self._rivals.get(handle, ()), *self._unknown]
         else:
             found = [each for each in self.cells if each != handle and each not in self._apart]
-        self._spend(len(found))
+        self.spend(len(found))
         return [each for each in found if each in self.cells]
 
     def view(self, handle: int) -> int:
@@ -190,7 +190,7 @@ class Memory:
             self.journal.append((handle, self.cells.get(handle)))
             self.cells[handle] = cell
 
-    def _spend(self, rivals: int) -> None:
-        self._work += rivals
+    def spend(self, work: int) -> None:
+        self._work += work
         if self._work > _MOST_RIVALS:
-            raise Unmodelled("too many of its handles may name the same variables")
+            raise Unmodelled("too many of its handles or inputs may stand for one another")

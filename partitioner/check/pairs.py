@@ -33,7 +33,7 @@ class Verdict(msgspec.Struct):
 
 def check_pair(before: Module, after: Module, unknown_ops_are_pure: bool = False) -> Verdict:
     """Both must be verified. Neither is changed."""
-    table = Rules(Terms(), unknown_ops_are_pure)
+    table = Rules(Terms(), unknown_ops_are_pure, respell=True)
     parallel = [len(each.body.find(device.PARALLEL_EXECUTE)) for each in (before, after)]
     reading = Reading(two_worlds=parallel[0] < parallel[1], prune=True)
     comparison = _best_comparison(before, after, table, reading)

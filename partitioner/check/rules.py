@@ -3,6 +3,7 @@
 import sys
 from typing import Final
 
+from partitioner.check.constants import respelled
 from partitioner.check.terms import Terms
 from partitioner.dialects import calls, device, executor, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
@@ -96,7 +97,9 @@ class Rule:
 
 
 class Rules:
-    def __init__(self, terms: Terms, unknown_ops_are_pure: bool = False) -> None:
+    def __init__(self, terms: Terms, unknown_ops_are_pure: bool, respell: bool = False) -> None:
+        """`respell` is for graphs from two texts. Passes leave constants as they are spelled."""
+        self._respell = respell
         self.terms = terms
         self.unknown_ops_are_pure = unknown_ops_are_pure
         self.known: dict[Attrs, dict[str, Rule]] = {}
@@ -116,11 +119,18 @@ class Rules:
         return label
 
     def constant(self, value: Attr) -> int:
-        return self.terms.of(self.label(tf.CONST, attrs_of({"value": value})))
+        return self.terms.of(self.label(tf.CONST, self._spelled({"value": value})))
+
+    def _spelled(self, entries: dict[str, Attr]) -> Attrs:
+        if self._respell:
+            entries = {name: respelled(value) for name, value in entries.items()}
+        return attrs_of(entries) if entries else NO_ATTRS
 
     def _make(self, kind: str, attrs: Attrs) -> Rule:
         role = self._role(kind, attrs)
-        label = self.label(kind, NO_ATTRS if role == CONSTANT else _meaningful(kind, attrs))
+        label = self.label(
+            kind, self._spelled({} if role == CONSTANT else _meaningful(kind, attrs))
+        )
         is_member = kind not in MARKERS and kind != device.CLUSTER
         rule = Rule(role, label, tag_of(attrs) if is_member else "", tf.OUTSIDE_TAG in attrs)
         if role == CONSTANT:
@@ -152,7 +162,7 @@ def tag_of(attrs: Attrs) -> str:
     return sys.intern(attrs.string(tf.CLUSTER_TAG) or attrs.string(tf.LEGACY_CLUSTER_TAG))
 
 
-def _meaningful(kind: str, attrs: Attrs) -> Attrs:
+def _meaningful(kind: str, attrs: Attrs) -> dict[str, Attr]:
     """Without placement, annotations, what the types repeat, and what has its default value."""
     info = op_info(kind)
     known = info.attrs if info else {}
@@ -162,4 +172,4 @@ def _meaningful(kind: str, attrs: Attrs) -> Attrs:
             continue
         if name not in known or not known[name].optional or known[name].default != value:
             kept[name] = value
-    return attrs_of(kept) if kept else NO_ATTRS
+    return kept

@@ -66,6 +66,8 @@ def summarize(
             _fill(summary, Evaluator(rules, functions, reading))
         except Unmodelled as error:
             summary.unmodelled = f"in the function {quote(name)}, {error}"
+        except RecursionError:
+            summary.unmodelled = f"the function {quote(name)} has too long a chain of markers"
     return summaries
 
 
