@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from partitioner.check.rules import Label
-from partitioner.check.summary import Summary
+from partitioner.check.machine import Reading
+from partitioner.check.rules import Label, Rules
+from partitioner.check.summary import Summary, summarize
 from partitioner.check.terms import Key, Terms
 from partitioner.diagnostics import quote
-from partitioner.ir import Operation
+from partitioner.ir import Function, Operation
 
 _MOST_DIFFERENCES = 10
 
@@ -54,6 +55,30 @@ def compare(
                     break
                 comparison.differences.append(Difference(code, f"{where}{clause}.", ops))
     return comparison
+
+
+def compare_races(
+    before: Mapping[str, Function],
+    after: Mapping[str, Function],
+    summaries: Mapping[str, Summary],
+    rules: Rules,
+    reading: Reading,
+) -> Comparison:
+    """Compares strictly the functions that still have races, given the summaries of `after`."""
+    for name, summary in summaries.items():
+        races = summary.races()
+        if any(race.handles for race in races.values()):
+            if name not in before:
+                return Comparison(reason=f"replicas still race for a variable in {quote(name)}")
+            strict = replace(reading, is_strict=True, races=races)
+            old = summarize(before, [name], rules, strict)
+            new = summarize(after, [name], rules, replace(strict, edges={}, ranks={}))
+            if old[name].races().keys() != races.keys():
+                old[name].doubt = "the two graphs do not have the same replicates"
+            comparison = compare(old, new, rules.terms)
+            if not comparison.is_same:
+                return comparison
+    return Comparison()
 
 
 class _Explainer:
@@ -112,12 +137,8 @@ def _differences(old: Summary, new: Summary, explainer: _Explainer) -> Iterator[
             else:
                 continue
             yield Difference("variable-differs", f"{name(handle)} {clause}", [])
-    # Replicas race, and the numbers follow one of the ways in which that can end. A pass may
-    # settle a race that way, and may not add one.
-    reads = new.racing_reads - old.racing_reads - old.nested_writes
-    for handle in reads + (new.racing_writes - old.racing_writes):
-        clause = f"the replicas race for {name(handle)} in more places than before"
-        yield Difference("new-race", clause, [])
+    if old.published != new.published:
+        yield Difference("race-differs", "the replicas can see other writes of one another", [])
 
 
 def _event_differences(old: Summary, new: Summary, explainer: _Explainer) -> Iterator[Difference]:

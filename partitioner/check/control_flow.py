@@ -128,17 +128,16 @@ class _Checkpoint:
         self._machine = machine
         self.journal = len(machine.memory.journal)
         self.events = len(machine.events)
-        self._draws = len(machine.draws)
+        self._counted = len(machine.memory.counted)
         self._forks = len(machine.forks)
         fork = machine.memory.fork
-        logs = [] if fork is None else [fork.reads, fork.writes, fork.nested_writes]
-        self._logs = [(log, len(log)) for log in logs]
+        self._logs = (len(fork.accesses), len(fork.published)) if fork else (0, 0)
 
     def forget_effects(self) -> None:
-        machine = self._machine
-        for draw in machine.draws[self._draws :]:
-            machine.times_drawn[draw] -= 1
-        del machine.draws[self._draws :], machine.events[self.events :]
+        machine, memory = self._machine, self._machine.memory
+        for number in memory.counted[self._counted :]:
+            memory.counts[number] -= 1
+        del memory.counted[self._counted :], machine.events[self.events :]
         del machine.forks[self._forks :]
-        for log, length in self._logs:
-            del log[length:]
+        if memory.fork is not None:
+            del memory.fork.accesses[self._logs[0] :], memory.fork.published[self._logs[1] :]

@@ -2,25 +2,26 @@
 
 import msgspec
 
-FORMING = frozenset(
-    {
-        "tf-executor-to-functional-conversion",
-        "tf-tpu-cluster-formation",
-        "tf-tpu-cleanup-cluster-attributes",
-    }
-)
-"""These may reorder what a graph's edges leave unordered."""
+DISSOLVING = "tf-executor-to-functional-conversion"
+FORMATION = "tf-tpu-cluster-formation"
+FORMING = frozenset({DISSOLVING, FORMATION, "tf-tpu-cleanup-cluster-attributes"})
+"""Formation may reorder what a graph's edges leave unordered. The others move nothing, and are
+checked when they stand next to it."""
+LIFTING = "tf-resource-op-lifting"
+SINKING = "tf-hoist-replicate-invariant-resource-writes"
+HOISTING = "tf-replicate-invariant-op-hoisting"
 EXTRACTION = "tf-extract-outside-compilation"
 MOVING = frozenset(
     {
-        "tf-resource-op-lifting",
+        LIFTING,
         "extract-shapes",
         "tf-device-constant-sinking",
-        "tf-hoist-replicate-invariant-resource-writes",
-        "tf-replicate-invariant-op-hoisting",
+        SINKING,
+        HOISTING,
         "tf-extract-head-tail-outside-compilation",
         EXTRACTION,
         "tf-device-cluster-formation",
+        "partition-by-device",
     }
 )
 

@@ -22,8 +22,6 @@ class Effects:
         self._memory = machine.memory
         self.path = self._terms.of("no call")
         """The calls that led to the op in hand, by name."""
-        self.private: set[int] = set()
-        """The variables that are new on each run, so that nobody sees their final value."""
         self._opaque: set[int] = set()
         self._acting: dict[str, bool] = {}
 
@@ -61,9 +59,7 @@ class Effects:
         machine = self._machine
         node = self._terms.of("a node", op.origin, [self.path]) if machine.reading.by_name else 1
         alike = self._terms.of(rule.label, "run", [*inputs, machine.replica(), machine.scope, node])
-        times = machine.times_drawn[alike] = machine.times_drawn.get(alike, 0) + 1
-        machine.draws.append(alike)
-        return self._terms.of("a run", times, [alike])
+        return self._terms.of("a run", self._memory.count(alike), [alike])
 
     def _make_handle(self, op: Operation, rule: Rule, inputs: list[int]) -> None:
         name = op.attrs.data("shared_name")
@@ -72,7 +68,7 @@ class Effects:
             inputs = [self._draw(op, rule, inputs)]
         results = self.results(op, rule, inputs)
         if results and is_new:
-            self.private.add(results[0])
+            self._memory.private.add(results[0])
             self._memory.names[results[0]] = f"the variable of {op.label}"
         elif results:
             results[0] = self._terms.of("a named variable", (op.attrs.data("container"), name))
@@ -83,9 +79,10 @@ class Effects:
         machine, memory = self._machine, self._memory
         handles = [inputs[i] for i, value in enumerate(op.operands) if value.type.is_resource]
         if role == rules.WORLD:
-            handles.append(machine.device_world if machine.on_device else machine.world)
+            handles.append(machine.device_world if memory.on_device else machine.world)
             if any(value.type.is_ref for value in op.operands):
                 handles.append(machine.references)
+        memory.opaquely_used.update(handles)
         inputs += [memory.read(handle) for handle in handles]
         if role != rules.READS:
             # An update is one step, so it makes a difference whether each replica takes it.
@@ -93,7 +90,7 @@ class Effects:
             for index, handle in enumerate(handles):
                 value = self._terms.of("an updated value", index, inputs)
                 self._opaque.add(value)
-                memory.write(handle, value, machine.nesting > 0)
+                memory.write(handle, value)
             if role == rules.WORLD:
                 machine.events.append((inputs[0], op))
         self.give(op, rule, inputs)
@@ -102,14 +99,15 @@ class Effects:
         """AssignAdd or AssignSub. Among replicas, only a cluster may split it up."""
         machine, memory = self._machine, self._memory
         inputs = machine.numbers(op.operands)
-        if memory.fork is not None and not machine.on_device:
+        if memory.fork is not None and not memory.on_device:
             self._access(op, rule, rules.WRITES, inputs)
             return
+        memory.opaquely_used.add(inputs[0])
         label = machine.rules.label(rules.ARITHMETIC_OF[op.kind])
         value = self._terms.of(
             label, op.operands[1].type.dtype, (memory.read(inputs[0]), inputs[1])
         )
-        memory.write(inputs[0], value, machine.nesting > 0)
+        memory.write(inputs[0], value)
 
     def shape(self, op: Operation) -> None:
         value = self._machine.number(op.operands[0])
@@ -123,6 +121,8 @@ class Effects:
         handle = self._machine.number(op.operands[0])
         held = self._memory.read(handle)
         cell = self._memory.cells.get(handle)
+        if self._machine.reading.is_strict and self._machine.reading.races is not None:
+            self._memory.doubt = f"{op.label} asks for a variable while replicas race"
         if cell is None or cell[0] in self._opaque:
             self.give(op, rule, [held])
         else:

@@ -1,6 +1,6 @@
 """Runs a function on symbols, op by op, and its callees in their places."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from partitioner.check import rules, transfers
 from partitioner.check.control_flow import run_branches, run_loop
@@ -65,12 +65,14 @@ class Evaluator(Machine):
     def _run_tagged(self, ops: Sequence[Operation], is_graph: bool) -> None:
         """Runs each stretch of ops with one tag as a part of that cluster."""
         memory = self.memory
-        home = _Place(self.frame, memory.fork, self.on_device)
+        home = _Place(self.frame, memory.fork, memory.on_device)
         places: dict[str, _Place] = {}
         for op in [op for op in ops if op.kind == tf.METADATA]:
             tag, replicas = rules.tag_of(op.attrs), op.attrs.integer("num_replicas")
             if tag and replicas > 1:
-                places[tag] = _Place(Frame(home.frame), self.new_fork(replicas, op), True)
+                fork = self.new_fork(replicas, tag, op)
+                fork.cluster = 1
+                places[tag] = _Place(Frame(home.frame), fork, True)
                 home.frame.clusters[tag] = places[tag].frame
             elif tag:
                 places[tag] = _Place(home.frame, home.fork, True)
@@ -81,10 +83,16 @@ class Evaluator(Machine):
             place = places.get(tag, home)
             if is_graph and place is not home and place.left_at >= 0:
                 gaps.append((place.left_at, len(memory.accesses)))
-            self.frame, memory.fork, self.on_device = place.frame, place.fork, place.on_device
+            self.frame, memory.fork, memory.on_device = (
+                place.frame,
+                place.fork,
+                place.on_device,
+            )
             index = self._run_stretch(ops, index, tag)
             place.left_at = len(memory.accesses)
-        self.frame, memory.fork, self.on_device = home.frame, home.fork, home.on_device
+        self.frame, memory.fork, memory.on_device = home.frame, home.fork, home.on_device
+        if places and home.fork is None:
+            memory.leave_cluster()
         done = 0
         for start, end in sorted(gaps):
             self.interleaved.update(memory.accesses[max(start, done) : end])
@@ -129,11 +137,11 @@ class Evaluator(Machine):
                 values[results[0]] = self.memory.read(self.number(op.operands[0]))
             elif role == ASSIGN:
                 handle, value = self.numbers(op.operands)
-                self.memory.write(handle, value, self.nesting > 0)
-            elif rule.is_outside and self.on_device:
-                self.on_device = False
+                self.memory.write(handle, value)
+            elif rule.is_outside and self.memory.on_device:
+                self.memory.on_device = False
                 self._run_other(op, rule)
-                self.on_device = True
+                self.memory.on_device = True
             else:
                 self._run_other(op, rule)
         return len(ops)
@@ -206,16 +214,17 @@ class Evaluator(Machine):
 
     def _run_holder(self, op: Operation) -> None:
         kind = op.kind
-        if kind in (device.CLUSTER, device.LAUNCH, executor.GRAPH):
-            on_device = self.on_device
-            self.on_device = on_device or kind == device.CLUSTER
+        if kind in (device.LAUNCH, executor.GRAPH):
             self.bind(op.results, self.run_block(op.body)[: len(op.results)])
-            self.on_device = on_device
+        elif kind == device.CLUSTER:
+            self._run_cluster(op, lambda: self.run_block(op.body))
         elif kind == device.REPLICATE:
             view = device.Replicate(op)
             given = [view.operands_for(arg) for arg in op.body.args]
             arguments = [self.replicated(each, self.numbers(each)) for each in given]
-            self.memory.fork = self.new_fork(view.n, op)
+            clusters = op.body.find(device.CLUSTER, device.CLUSTER_FUNC)
+            tag = rules.tag_of(clusters[0].attrs) if clusters else ""
+            self.memory.fork = self.new_fork(view.n, tag, op)
             returned = self.run_block(op.body, arguments)
             self.memory.fork = None
             self._give_copies(op, returned, view.n)
@@ -226,6 +235,18 @@ class Evaluator(Machine):
         else:
             raise Unmodelled(f"it is not known when {op.label} runs its regions")
 
+    def _run_cluster(self, op: Operation, run: Callable[[], list[int]]) -> None:
+        memory, fork, on_device = self.memory, self.memory.fork, self.memory.on_device
+        outermost = fork if fork is not None and not fork.cluster else None
+        if outermost is not None:
+            outermost.cluster = memory.count(outermost.key)
+        memory.on_device = True
+        self.bind(op.results, run())
+        memory.on_device = on_device
+        if outermost is not None:
+            memory.leave_cluster()
+            outermost.cluster = 0
+
     def _run_control_regions(self, op: Operation) -> None:
         host = self._host
         twin = host.take_twin(op) if host and transfers.holds(op, transfers.ON_DEVICE) else None
@@ -235,12 +256,12 @@ class Evaluator(Machine):
                 return self.run_block(op.regions[index], arguments)
             return host.run_together(op.regions[index], twin.regions[index], arguments)
 
-        self.nesting += 1
+        self.memory.nesting += 1
         if op.kind == tf.WHILE_REGION:
             run_loop(self, op, part)
         else:
             run_branches(self, op, len(op.regions), part)
-        self.nesting -= 1
+        self.memory.nesting -= 1
 
     def _run_parallel(self, op: Operation) -> None:
         memory = self.memory
@@ -285,17 +306,18 @@ class Evaluator(Machine):
             self.frame = frame
             return returned
 
-        path, on_device = self.effects.path, self.on_device
-        self.nesting += 1
+        if op.kind == device.CLUSTER_FUNC:
+            self._run_cluster(op, lambda: part(0, self.numbers(op.operands)))
+            return
+        path = self.effects.path
+        self.memory.nesting += 1
         if op.kind in calls.WHILES:
             run_loop(self, op, part)
         elif op.kind not in calls.CALL_ATTRIBUTE:
             run_branches(self, op, len(functions), part)
         else:
-            if op.kind == device.CLUSTER_FUNC:
-                self.on_device = True
-            elif op.kind != device.LAUNCH_FUNC:
+            if op.kind != device.LAUNCH_FUNC:
                 self.effects.path = self.terms.of("a node", op.origin, [path])
             self.bind(op.results, part(0, self.numbers(op.operands)))
-        self.nesting -= 1
-        self.effects.path, self.on_device = path, on_device
+        self.memory.nesting -= 1
+        self.effects.path = path

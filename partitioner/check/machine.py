@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from partitioner.check.memory import Fork, Memory
+from partitioner.check.races import Races, StrictMemory
 from partitioner.check.rules import Rules
 from partitioner.check.terms import ALIKE, PACKED, RAGGED, Unmodelled
 from partitioner.dialects import device, executor, tf
@@ -17,12 +18,15 @@ Edges = Mapping[Block, Mapping[Operation, Sequence[Operation]]]
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read a module. Both sides of a comparison must agree on the first two."""
+    """How to read a module. Both sides of a comparison must agree on the first four."""
 
     by_name: bool = True
     """Whether draws that are alike are told apart by their nodes, or else by their order."""
     two_worlds: bool = False
     """Whether host transfers are followed, and they alone order the host and the device."""
+    is_strict: bool = False
+    races: Races | None = None
+    """In a strict reading, the races that are left. None means that none has been settled."""
     prune: bool = False
     """Whether to skip the nodes of a graph that no fetch needs."""
     edges: Edges = field(default_factory=dict)
@@ -47,7 +51,9 @@ class Machine(ABC):
         self.terms = rules.terms
         self.functions = functions
         self.reading = reading
-        self.memory = Memory(self.terms)
+        self.memory = (
+            StrictMemory(self.terms, reading.races) if reading.is_strict else Memory(self.terms)
+        )
         self.world = self.memory.add_state("the state that has no handle")
         self.device_world = self.world
         if reading.two_worlds:
@@ -56,15 +62,11 @@ class Machine(ABC):
         self.frame = Frame()
         self.forks: list[Fork] = []
         self.composites: set[int] = set()
-        self.on_device = False
         self.scope = self.terms.of("the function")
         """The branches and loops that the op in hand is in."""
-        self.nesting = 0
         self.loops = 0
         self.events: list[tuple[int, Operation]] = []
         """Each run of an op with an effect, other than on a variable."""
-        self.draws: list[int] = []
-        self.times_drawn: dict[int, int] = {}
         self._referred: dict[Value, int] = {}
 
     @abstractmethod
@@ -137,14 +139,18 @@ class Machine(ABC):
     def replicated(self, values: Sequence[Value], inputs: Sequence[int]) -> int:
         is_packed = len(inputs) == 1 and inputs[0] in self.composites
         number = self.terms.choice(PACKED if is_packed else _form(values), inputs)
-        if number < 0 and values[0].type.is_resource:
-            self.memory.add_alias(number, inputs)
+        if values[0].type.is_resource:
+            self.memory.opaquely_used.add(number)
+            if number < 0:
+                self.memory.add_alias(number, inputs)
         return number
 
-    def new_fork(self, replicas: int, op: Operation) -> Fork:
+    def new_fork(self, replicas: int, tag: str, op: Operation) -> Fork:
         if self.memory.fork is not None:
             raise Unmodelled(f"{op.label} replicates inside a replicate")
-        self.forks.append(Fork(self.terms.varying("a replica", replicas)))
+        key = self.terms.of("a replicate", (tag, self.memory.count(self.terms.of("a tag", tag))))
+        replica = self.terms.varying("a replica", replicas)
+        self.forks.append(Fork(key, replica, self.memory.nesting))
         return self.forks[-1]
 
     def replica(self) -> int:

@@ -15,15 +15,20 @@ _MOST_RIVALS = 2_000_000
 class Fork:
     """One run of a replicate, or of a tagged cluster with several replicas."""
 
-    __slots__ = ("nested_writes", "reads", "replica", "writes")
+    __slots__ = ("accesses", "cluster", "key", "nesting", "published", "replica")
 
-    def __init__(self, replica: int) -> None:
+    def __init__(self, key: int, replica: int, nesting: int) -> None:
+        self.key = key
+        """The same for this replicate in both graphs."""
         self.replica = replica
         """The number of the symbol that stands for the replica."""
-        self.reads: list[int] = []
-        self.writes: list[int] = []
-        self.nested_writes: list[int] = []
-        """Those in a branch, a loop or a callee, for which lifting may add a read."""
+        self.nesting = nesting
+        self.cluster = 0
+        """Which of its clusters is running, counted from 1."""
+        self.accesses: list[tuple[int, bool, int, bool]] = []
+        """The handle, whether it is written, the cluster, and whether in control flow or a call."""
+        self.published: list[int] = []
+        """In a strict run, the writes that other replicas may see."""
 
 
 Cell = tuple[int, int, Fork | None]
@@ -41,6 +46,16 @@ class Memory:
         """Why a difference may be the model's and not the graph's."""
         self.journal: list[tuple[int, Cell | None]] = []
         self.accesses: list[int] = []
+        self.on_device = False
+        self.nesting = 0
+        """How many branches, loops and calls the op in hand is in."""
+        self.private: set[int] = set()
+        """The variables that are new on each run, so that nobody sees their final value."""
+        self.opaquely_used: set[int] = set()
+        """The handles that are not only read and assigned, or are arguments of a replicate."""
+        self.first_values: dict[int, int] = {}
+        self.counts: dict[int, int] = {}
+        self.counted: list[int] = []
         self._apart: set[int] = set()
         self._roots: dict[int, list[int]] = {}
         self._sharers: dict[int, list[int]] = {}
@@ -56,6 +71,18 @@ class Memory:
         self.names[handle] = name
         self._apart.add(handle)
         return handle
+
+    def is_apart(self, handle: int) -> bool:
+        return handle in self._apart
+
+    def count(self, number: int) -> int:
+        """How often this has now been called with the number."""
+        times = self.counts[number] = self.counts.get(number, 0) + 1
+        self.counted.append(number)
+        return times
+
+    def leave_cluster(self) -> None:
+        """Only a strict run has anything to do here."""
 
     def add_alias(self, handle: int, sources: Iterable[int]) -> None:
         """Records that the handle is one of `sources`."""
@@ -79,16 +106,14 @@ class Memory:
 
     def read(self, handle: int) -> int:
         self.accesses.append(handle)
-        if self.fork is not None:
-            self.fork.reads.append(handle)
+        if (fork := self.fork) is not None:
+            fork.accesses.append((handle, False, fork.cluster, self.nesting > fork.nesting))
         return self.view(handle)
 
-    def write(self, handle: int, value: int, is_nested: bool) -> None:
+    def write(self, handle: int, value: int) -> None:
         self.accesses.append(handle)
-        if self.fork is not None:
-            self.fork.writes.append(handle)
-            if is_nested:
-                self.fork.nested_writes.append(handle)
+        if (fork := self.fork) is not None:
+            fork.accesses.append((handle, True, fork.cluster, self.nesting > fork.nesting))
         self.store(handle, value)
 
     def store(self, handle: int, value: int) -> None:
@@ -151,7 +176,8 @@ class Memory:
 
     def _own(self, handle: int, cell: Cell | None) -> int:
         if cell is None:
-            return self.terms.of("a variable's first value", 0, (handle,))
+            first = self.first_values.get(handle)
+            return first or self.terms.of("a variable's first value", 0, (handle,))
         value, _, fork = cell
         if fork is self.fork:
             return value

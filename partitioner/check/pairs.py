@@ -7,18 +7,20 @@ from typing import Literal
 import msgspec
 
 from partitioner.check import rules, transfers
-from partitioner.check.compare import Comparison, compare
+from partitioner.check.compare import Comparison, compare, compare_races
 from partitioner.check.coverage import ASSUMPTIONS, PURE_UNKNOWN_OPS, TWO_WORLDS, UNORDERED_GRAPH
-from partitioner.check.graphs import ranks_in, wiring_of
+from partitioner.check.graphs import ops_to_run, ranks_in, wiring_of
 from partitioner.check.machine import Reading
 from partitioner.check.rules import Rules
 from partitioner.check.summary import entry_points, summarize
 from partitioner.check.terms import Terms
 from partitioner.diagnostics import Diagnostic, Finding, quote
 from partitioner.dialects import device, executor, tf
-from partitioner.ir import Module
+from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.ir import Block, Module, Operation
 
 _SAME_AS = {**rules.ARITHMETIC_OF, rules.VARIABLE_SHAPE: tf.SHAPE}
+_COMPOUND = (Behaviour.READS_HANDLES, Behaviour.WRITES_HANDLES)
 _ONLY_MOVE_VALUES = (rules.CONSTANT, rules.READ, rules.ASSIGN, rules.STRUCTURE)
 
 
@@ -68,10 +70,10 @@ def _best_comparison(before: Module, after: Module, table: Rules, reading: Readi
         readings += [replace(each, ranks=ranks) for each in readings]
     failures = []
     for each in readings:
-        summaries = summarize(old, names, table, each)
-        comparison = compare(
-            summaries, summarize(new, names, table, replace(each, ranks={})), table.terms
-        )
+        summaries = summarize(new, names, table, replace(each, ranks={}))
+        comparison = compare(summarize(old, names, table, each), summaries, table.terms)
+        if comparison.is_same:
+            comparison = compare_races(old, new, summaries, table, each)
         if comparison.is_same:
             return comparison
         failures.append(comparison)
@@ -81,20 +83,28 @@ def _best_comparison(before: Module, after: Module, table: Rules, reading: Readi
 def _rewrite(before: Module, after: Module, table: Rules) -> str:
     """Why the graphs may differ in form only: one op has given way to others."""
     old, new = _census(before, table), _census(after, table)
-    gone, added = old - new, new - old
-    is_compound = [kind for kind in gone if "Resource" in kind]
+    # Pruning and dead code removal also drop ops, and those do not give way to others.
+    is_new = bool(new.keys() - old.keys())
+    rewritten = {kind for kind in old if is_new or behaviour_of(kind) in _COMPOUND}
+    gone, added = [kind for kind in old - new if kind in rewritten], new - old
     if not gone or not added:
         return ""
-    kind = (is_compound or list(gone))[0]
-    return f"{quote(kind)} seems to be rewritten as other ops, such as {quote(next(iter(added)))}"
+    return (
+        f"{quote(gone[0])} seems to be rewritten as other ops, such as {quote(next(iter(added)))}"
+    )
+
+
+def _running(block: Block) -> list[Operation]:
+    ops = list(ops_to_run(block, Reading(prune=True))) if block.last else []
+    return ops + [each for op in ops for region in op.regions for each in _running(region)]
 
 
 def _census(module: Module, table: Rules) -> Counter[str]:
     kinds: Counter[str] = Counter()
     for function in module.functions:
-        for op in function.body.walk():
+        for op in _running(function.body):
             if op.kind in _SAME_AS or op.kind == tf.SHAPE:
                 kinds[_SAME_AS.get(op.kind, op.kind)] += 1
-            elif op.next is not None and table.of(op).role not in _ONLY_MOVE_VALUES:
+            elif table.of(op).role not in _ONLY_MOVE_VALUES:
                 kinds[op.kind] += op.kind not in transfers.ON_DEVICE | transfers.ON_HOST
     return kinds

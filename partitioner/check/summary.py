@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from partitioner.check.evaluator import Evaluator
 from partitioner.check.machine import Reading
+from partitioner.check.memory import Fork, Memory
+from partitioner.check.races import Races, is_easily_settled, race_in
 from partitioner.check.rules import Rules
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
@@ -29,10 +31,27 @@ class Summary:
         self.variables: dict[int, int] = {}
         self.names: dict[int, str] = {}
         self.events: list[tuple[int, Operation]] = []
-        self.racing_reads: Counter[int] = Counter()
-        """For each handle, the reads in replicates that may also write its variable."""
-        self.racing_writes: Counter[int] = Counter()
-        self.nested_writes: Counter[int] = Counter()
+        self.published: Counter[int] = Counter()
+        self._forks: list[Fork] = []
+        self._memory: Memory | None = None
+
+    def keep_accesses(self, forks: list[Fork], memory: Memory) -> None:
+        self._forks, self._memory = forks, memory
+        self.published.update([write for fork in forks for write in fork.published])
+
+    def races(self) -> Races:
+        """For every replicate, also one that has none."""
+        memory = self._memory
+        return {fork.key: race_in(fork, memory) for fork in self._forks} if memory else {}
+
+    def may_keep_races(self, with_lifting: bool, with_sinking: bool) -> bool:
+        for fork, race in zip(self._forks, self.races().values(), strict=True):
+            assert self._memory is not None
+            if race.handles and not (
+                with_sinking and is_easily_settled(race, fork, self._memory, with_lifting)
+            ):
+                return True
+        return False
 
 
 def entry_points(functions: Mapping[str, Function]) -> list[str]:
@@ -79,19 +98,13 @@ def _fill(summary: Summary, evaluator: Evaluator) -> None:
         if value.type.is_resource:
             summary.results[index] = terms.of("a handle", 0, [handle, memory.view(handle)])
     for handle in memory.written_since(0):
-        if handle not in evaluator.effects.private:
+        if handle not in memory.private:
             summary.variables[handle] = memory.view(handle)
     summary.names, summary.events = memory.names, evaluator.events
     summary.has_open_order = any(
         each in memory.cells or memory.written_rivals(each) for each in evaluator.interleaved
     )
-    for fork in evaluator.forks:
-        written = set(fork.writes)
-        summary.racing_writes.update(fork.writes)
-        summary.nested_writes.update(fork.nested_writes)
-        for handle, times in Counter(fork.reads).items() if written else ():
-            if handle in written or not written.isdisjoint(memory.written_rivals(handle)):
-                summary.racing_reads[handle] += times
+    summary.keep_accesses(evaluator.forks, memory)
     summary.doubt = memory.doubt
 
 

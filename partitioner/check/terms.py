@@ -38,6 +38,7 @@ class Terms:
         self.choices: dict[int, Choice] = {}
         self.copies: dict[int, tuple[int, int]] = {}
         """For one replica's copy of a value: the value and the replica."""
+        self.shaped_like: dict[int, int] = {}
 
     def of(self, head: object, detail: object = 0, inputs: Sequence[int] = ()) -> int:
         key = (head, detail, *inputs)
@@ -74,7 +75,7 @@ class Terms:
 
     def with_same_shape(self, value: int) -> int:
         """Replica 0's input in place of a replicated one, since they have one shape."""
-        choice = self.choices.get(value)
+        choice = self.choices.get(self.shaped_like.get(value, value))
         if choice is None or choice.form == RAGGED or min(choice.options) < 0:
             return value
         return choice.options[0]

@@ -47,7 +47,7 @@ class Host:
 
     def advance(self) -> None:
         machine, pending = self._machine, self._pending
-        on_device, machine.on_device = machine.on_device, False
+        on_device, machine.memory.on_device = machine.memory.on_device, False
         start = len(machine.memory.accesses)
         while pending:
             op = pending[-1]
@@ -65,7 +65,7 @@ class Host:
             pending.pop()
         self.accessed.update(machine.memory.accesses[start:])
         del machine.memory.accesses[start:]
-        machine.on_device = on_device
+        machine.memory.on_device = on_device
 
     def take_twin(self, op: Operation) -> Operation:
         """The host's copy of a branch or loop that the device is about to enter."""

@@ -1,10 +1,11 @@
 """Checks a pipeline while it runs. Adjacent passes are compared end to end."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
 from partitioner.check import coverage
-from partitioner.check.compare import Comparison, compare
+from partitioner.check.compare import Comparison, compare, compare_races
 from partitioner.check.graphs import Wiring, ranks_in, wiring_of
 from partitioner.check.machine import Edges, Reading
 from partitioner.check.rules import Rules
@@ -15,7 +16,9 @@ from partitioner.dialects import tf
 from partitioner.ir import Function, Module, Operation
 from partitioner.ir.rewrite import clone_function
 
-_DISSOLVES_GRAPHS = "tf-executor-to-functional-conversion"
+_STAGES = dict.fromkeys(coverage.FORMING, "forming") | dict.fromkeys(coverage.MOVING, "moving")
+_FEW_VALUES = 5000
+"""Up to this size a copy costs too little to risk needing one and having none."""
 
 
 class Watcher:
@@ -27,28 +30,23 @@ class Watcher:
             self.coverage.assumed.append(coverage.PURE_UNKNOWN_OPS)
         self._passes = passes
         self._rules = Rules(Terms(), unknown_ops_are_pure)
+        self._ends = _stretches(passes)
         self._stretch: _Stretch | None = None
-        if not any(self._stage(index) for index in range(len(passes))):
+        self._end = 0
+        if not self._ends:
             self.coverage.reason = "no pass of the pipeline moves or groups ops"
 
-    def _stage(self, index: int) -> frozenset[str] | None:
-        name = self._passes[index] if index < len(self._passes) else ""
-        return next((each for each in (coverage.FORMING, coverage.MOVING) if name in each), None)
-
     def before(self, index: int, module: Module, edges: Edges) -> None:
-        stage = self._stage(index)
-        if stage is None:
-            self.coverage.not_checked.append(self._passes[index])
+        if index in self._ends:
+            self._end = self._ends[index]
+            self._stretch = _Stretch(self._passes[index : self._end], module, edges, self._rules)
         elif self._stretch is None:
-            end = index + 1
-            while self._stage(end) is stage:
-                end += 1
-            self._stretch = _Stretch(self._passes[index:end], module, edges, self._rules)
+            self.coverage.not_checked.append(self._passes[index])
 
     def after(self, index: int, module: Module) -> None:
         """Raises an `InternalError` if the passes have changed the module's meaning."""
         stretch = self._stretch
-        if stretch is None or self._stage(index + 1) is self._stage(index):
+        if stretch is None or index + 1 < self._end:
             return
         self._stretch = None
         comparison = stretch.compare_with(module)
@@ -67,6 +65,17 @@ class Watcher:
             report.assumed.append(coverage.TWO_WORLDS)
 
 
+def _stretches(passes: Sequence[str]) -> dict[int, int]:
+    """Where each run of passes that is compared as one starts, and where it ends."""
+    ends, start = {}, 0
+    for stage, group in itertools.groupby(passes, lambda name: _STAGES.get(name, "")):
+        names = list(group)
+        if stage == "moving" or coverage.FORMATION in names:
+            ends[start] = start + len(names)
+        start += len(names)
+    return ends
+
+
 class _Stretch:
     """What a module meant before some adjacent passes."""
 
@@ -74,18 +83,24 @@ class _Stretch:
         self.passes = passes
         self._rules = rules
         two_worlds = coverage.EXTRACTION in passes and _has_host_ops(module)
-        self.reading = Reading(two_worlds=two_worlds, edges=dict(edges))
+        lifts, sinks = coverage.LIFTING in passes, coverage.SINKING in passes
+        is_strict = not (lifts or sinks or coverage.HOISTING in passes)
+        self.reading = Reading(two_worlds=two_worlds, is_strict=is_strict, edges=dict(edges))
         functions = _functions(module)
         self._names = entry_points(functions)
         self._before = summarize(functions, self._names, rules, self.reading)
-        self._wirings: list[Wiring] = [] if _DISSOLVES_GRAPHS in passes else wiring_of(module)
+        self._wirings: list[Wiring] = [] if coverage.DISSOLVING in passes else wiring_of(module)
+        will_sink = sinks and len(rules.terms.table) > _FEW_VALUES
         self._copies: dict[str, Function] = {}
         self._originals: dict[Operation, Operation] = {}
-        if any(each.has_open_order for each in self._before.values()):
+        if any(
+            each.has_open_order or each.may_keep_races(lifts, will_sink)
+            for each in self._before.values()
+        ):
             self._keep_copy(functions)
 
     def _keep_copy(self, functions: dict[str, Function]) -> None:
-        """Only the result shows which of the orders that the graph allows must be compared."""
+        """Only the result shows which order of a graph to compare, and which races are left."""
         copy_of: dict[Operation, Operation] = {}
         for name, function in functions.items():
             copy = self._copies[name] = clone_function(function, name)
@@ -104,10 +119,13 @@ class _Stretch:
 
     def compare_with(self, module: Module) -> Comparison:
         reading = replace(self.reading, edges={})
-        after = summarize(_functions(module), self._names, self._rules, reading)
+        functions = _functions(module)
+        after = summarize(functions, self._names, self._rules, reading)
         comparison = compare(self._before, after, self._rules.terms)
         if not comparison.is_same and self._copies:
             comparison = compare(self._in_order_of(module), after, self._rules.terms)
+        if comparison.is_same and not reading.is_strict:
+            comparison = compare_races(self._copies, functions, after, self._rules, self.reading)
         if comparison.is_same and wiring_of(module) != self._wirings:
             comparison.reason = coverage.UNORDERED_GRAPH
         return comparison
