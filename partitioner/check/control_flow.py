@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from partitioner.check.machine import Machine
 from partitioner.check.terms import Terms, Unmodelled
+from partitioner.dialects import calls, tf
 from partitioner.ir import Operation
 
 Part = Callable[[int, Sequence[int]], list[int]]
@@ -16,6 +17,8 @@ def run_branches(machine: Machine, op: Operation, count: int, part: Part) -> Non
     if not op.operands or not count:
         raise Unmodelled(f"{op.label} has no selector or no branch")
     selector, *arguments = machine.numbers(op.operands)
+    if op.kind in calls.IFS or op.kind == tf.IF_REGION:
+        selector = terms.of("a condition", 0, [terms.truth_of.get(selector, selector)])
     mark = len(memory.journal)
     returned, writes = [], []
     handles: set[int] = set()
@@ -86,7 +89,8 @@ def run_loop(machine: Machine, op: Operation, part: Part) -> None:
     machine.loops -= 1
 
     steps = {(name, after) for name, after in zip(names, following, strict=True) if name != after}
-    loop = terms.of("a loop", 0, [answer[0], *[each for step in sorted(steps) for each in step]])
+    goes_on = terms.truth_of.get(answer[0], answer[0])
+    loop = terms.of("a loop", 0, [goes_on, *[each for step in sorted(steps) for each in step]])
     for index in range(start.events, len(machine.events)):
         event, source = machine.events[index]
         machine.events[index] = terms.of("each iteration", 0, [loop, event]), source

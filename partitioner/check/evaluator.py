@@ -175,6 +175,10 @@ class Evaluator(Machine):
             self.bind(op.results, self.numbers(op.operands))
         elif kind in (tf.SHAPE, rules.VARIABLE_SHAPE):
             self.effects.shape(op)
+        elif kind == rules.TO_BOOL:
+            value = self.number(op.operands[0])
+            self.effects.give(op, rule, [value])
+            terms.truth_of[self.number(op.result)] = terms.truth_of.get(value, value)
         elif kind == rules.IS_INITIALIZED:
             self.effects.is_initialized(op, rule)
         elif kind == tf.REPLICATED_OUTPUT and len(op.results) == 1:
@@ -211,6 +215,9 @@ class Evaluator(Machine):
     def _give_copies(self, op: Operation, values: Sequence[int], replicas: int) -> None:
         copies = [self.terms.on_replica(each, r) for each in values for r in range(replicas)]
         self.bind(op.results, copies)
+        for result in op.results:
+            if result.type.is_resource:
+                self.memory.add_alias(copies[result.index], [values[result.index // replicas]])
 
     def _run_holder(self, op: Operation) -> None:
         kind = op.kind

@@ -168,9 +168,11 @@ class Memory:
         own = self._own(handle, cell)
         if not later:
             return own
-        if len(later) > 1 and handle not in self.names:
-            self.doubt = "a handle may name any of several variables that are written"
-        later.sort(key=lambda each: (self.cells[each][1], each))
+        later.sort()
+        if not all(each in self.names for each in later):
+            later.sort(key=lambda each: self.cells[each][1])
+            if len(later) > 1 and handle not in self.names:
+                self.doubt = "a handle may name any of several variables that are written"
         writes = [self._as_rival(each) for each in later]
         return self.terms.of("a variable with several handles", 0, [own, *writes])
 

@@ -15,9 +15,9 @@ from partitioner.check.rules import Rules
 from partitioner.check.summary import entry_points, summarize
 from partitioner.check.terms import Terms
 from partitioner.diagnostics import Diagnostic, Finding, quote
-from partitioner.dialects import device, executor, tf
+from partitioner.dialects import calls, device, executor, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
-from partitioner.ir import Block, Module, Operation
+from partitioner.ir import Block, Function, Module, Operation
 
 _SAME_AS = {**rules.ARITHMETIC_OF, rules.VARIABLE_SHAPE: tf.SHAPE}
 _COMPOUND = (Behaviour.READS_HANDLES, Behaviour.WRITES_HANDLES)
@@ -74,23 +74,28 @@ def _best_comparison(before: Module, after: Module, table: Rules, reading: Readi
         comparison = compare(summarize(old, names, table, each), summaries, table.terms)
         if comparison.is_same:
             comparison = compare_races(old, new, summaries, table, each)
+            if comparison.differences and _calls(new, names) < _calls(old, names):
+                comparison = Comparison(reason="calls were inlined where replicas race")
         if comparison.is_same:
             return comparison
         failures.append(comparison)
     return min(failures, key=lambda each: len(each.differences))
 
 
+def _calls(functions: dict[str, Function], names: list[str]) -> int:
+    return sum(len(functions[name].body.find(*calls.CALLERS)) for name in names)
+
+
 def _rewrite(before: Module, after: Module, table: Rules) -> str:
     """Why the graphs may differ in form only: one op has given way to others."""
     old, new = _census(before, table), _census(after, table)
-    # Pruning and dead code removal also drop ops, and those do not give way to others.
-    is_new = bool(new.keys() - old.keys())
-    rewritten = {kind for kind in old if is_new or behaviour_of(kind) in _COMPOUND}
-    gone, added = [kind for kind in old - new if kind in rewritten], new - old
-    if not gone or not added:
-        return ""
+    gone, is_new = old - new, bool(new.keys() - old.keys())
+    kind = next((each for each in gone if behaviour_of(each) in _COMPOUND), None)
+    if kind is not None and (new - old or len(gone) > 1):
+        return f"{quote(kind)} seems to be rewritten as other ops"
+    # Dead code removal also drops ops, and those do not give way to others.
     return (
-        f"{quote(gone[0])} seems to be rewritten as other ops, such as {quote(next(iter(added)))}"
+        f"{quote(next(iter(gone)))} seems to be rewritten as other ops" if gone and is_new else ""
     )
 
 

@@ -32,6 +32,7 @@ ARITHMETIC_OF = {"tf.AssignAddVariableOp": "tf.AddV2", "tf.AssignSubVariableOp":
 VARIABLE_SHAPE = "tf.VariableShape"
 IS_INITIALIZED = "tf.VarIsInitializedOp"
 CAST = "tf.Cast"
+TO_BOOL = "tf.ToBool"
 PLUMBING = tf.kinds("_XlaCompileMlirPlaceholderProgramKey _TPUDeviceOrdinalPlaceholder")
 """What host transfers need. It depends on the replica at most."""
 HANDLE_CARRIERS = tf.kinds(
@@ -40,7 +41,7 @@ HANDLE_CARRIERS = tf.kinds(
 )
 MARKERS = frozenset({tf.METADATA, tf.REPLICATED_INPUT, tf.REPLICATED_OUTPUT})
 _STRUCTURE = (
-    {tf.IDENTITY, tf.IDENTITY_N, tf.SHAPE, VARIABLE_SHAPE, IS_INITIALIZED, CAST}
+    {tf.IDENTITY, tf.IDENTITY_N, tf.SHAPE, VARIABLE_SHAPE, IS_INITIALIZED, CAST, TO_BOOL}
     | {tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION}
     | MARKERS
     | HANDLE_CARRIERS

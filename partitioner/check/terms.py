@@ -39,6 +39,9 @@ class Terms:
         self.copies: dict[int, tuple[int, int]] = {}
         """For one replica's copy of a value: the value and the replica."""
         self.shaped_like: dict[int, int] = {}
+        """For a racing read of a mirrored variable, what that held before."""
+        self.truth_of: dict[int, int] = {}
+        """For a result of ToBool, its input: a condition may be either."""
 
     def of(self, head: object, detail: object = 0, inputs: Sequence[int] = ()) -> int:
         key = (head, detail, *inputs)

@@ -12,7 +12,8 @@ from partitioner.check.pairs import check_pair
 from partitioner.diagnostics import GraphError
 from partitioner.dialects.verify import verify
 from tests.check.mutations import MUTATIONS
-from tests.semantics.interpreter import TooManyStates, strictest_model
+from tests.semantics.control_programs import ControlProgram
+from tests.semantics.interpreter import Model, TooManyStates, outcomes
 from tests.semantics.programs import Program
 from tests.support import load, run
 
@@ -21,38 +22,49 @@ MOVES = (
     "tf-resource-op-lifting,extract-shapes,tf-device-constant-sinking,"
     "tf-hoist-replicate-invariant-resource-writes,tf-replicate-invariant-op-hoisting"
 )
-TRIALS = [("regions", MOVES), ("graph", "formation"), ("body", f"formation,{MOVES}")]
+TRIALS = [
+    (Program, "regions", MOVES),
+    (Program, "graph", "formation"),
+    (Program, "body", f"formation,{MOVES}"),
+    (ControlProgram, "regions", MOVES),
+]
 
 
-def mutants():
-    """Each with its name, the program, and whether it has an outcome that the program has not."""
-    for seed, (form, pipeline), mutate in itertools.product(range(10_000), TRIALS, MUTATIONS):
-        source = Program(seed, form).json
+def allowed_outcomes(module):
+    return {outcome for model in Model for outcome in outcomes(module, model)}
+
+
+def mutants_that_matter():
+    """Each has an outcome that its program cannot have."""
+    for seed, (kind, form, pipeline) in itertools.product(range(10_000), TRIALS):
+        source = kind(seed, form).json
         try:
+            run(source, pipeline, check=False)
+            before = load(source)
+            allowed = allowed_outcomes(before)
+        except (GraphError, TooManyStates):
+            continue
+        for mutate in MUTATIONS:
             after, _ = run(source, pipeline, check=False)
-            mutate(after, random.Random(f"{seed} {form}"))
-            verify(after)
-        except (GraphError, LookupError):
-            continue
-        before = load(source)
-        try:
-            matters = strictest_model(before, after)[0] is None
-        except (TooManyStates, ValueError):  # The second if shapes no longer fit.
-            continue
-        yield (mutate.__name__, seed, form), before, after, matters
+            try:
+                mutate(after, random.Random(f"{seed} {form}"))
+                verify(after)
+                matters = not allowed.issuperset(outcomes(after))
+            except (GraphError, LookupError, TooManyStates, ValueError):  # Shapes may not fit.
+                continue
+            if matters:
+                yield (mutate.__name__, kind.__name__, seed, form), before, after
 
 
-def test_every_fault_that_matters_is_caught():
+def test_every_fault_that_matters_is_caught(monkeypatch):
+    monkeypatch.setattr("tests.semantics.interpreter.MOST_STATES", 400)
     caught, missed = Counter(), []
-    for name, before, after, matters in mutants():
-        if matters and check_pair(before, after).outcome == "differs":
+    for name, before, after in itertools.islice(mutants_that_matter(), WANTED):
+        if check_pair(before, after).outcome == "differs":
             caught[name[0]] += 1
-        elif matters:
+        else:
             missed.append(name)
-
-        if caught.total() + len(missed) >= WANTED:
-            break
     print(caught)
     assert not missed
-    assert caught.total() >= WANTED
+    assert caught.total() == WANTED
     assert set(caught) == {each.__name__ for each in MUTATIONS}

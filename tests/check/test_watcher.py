@@ -1,0 +1,95 @@
+"""The check inside a request: what it reports, and what it does when a pass is wrong."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+
+from partitioner.check import coverage
+from partitioner.diagnostics import InternalError
+from partitioner.passes.registry import parse_pipeline
+from tests.support import answer
+
+MLP = gzip.decompress((Path(__file__).parents[1] / "models" / "mlp_train.mlir.gz").read_bytes())
+HOST_OP = """
+func.func @main(%x: tensor<2xf32>, %y: tensor<2xf32>) -> tensor<2xf32>
+    attributes {tf.entry_function = {}} {
+  %r:2 = tf_device.replicate([%x, %y] as %in: tensor<2xf32>) {n = 2 : i32} {
+    %c = "tf_device.cluster"() ({
+      %a = "tf.Neg"(%in) : (tensor<2xf32>) -> tensor<2xf32>
+      %b = "tf.Exp"(%a) : (tensor<2xf32>) -> tensor<2xf32>
+      %h = "tf.Sub"(%a, %b) {_xla_outside_compilation = "0"}
+        : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+      %z = "tf.Tanh"(%h) : (tensor<2xf32>) -> tensor<2xf32>
+      tf_device.return %z : tensor<2xf32>
+    }) {num_cores_per_replica = 1, topology = "", device_assignment = []} : () -> tensor<2xf32>
+    tf_device.return %c : tensor<2xf32>
+  }
+  return %r#1 : tensor<2xf32>
+}"""
+
+
+def break_pass(monkeypatch, name, fault):
+    kind = type(parse_pipeline(name)[0])
+    right = kind.run
+
+    def wrong(self, module, context):
+        right(self, module, context)
+        fault(module)
+
+    monkeypatch.setattr(kind, "run", wrong)
+
+
+def test_every_listed_pass_exists():
+    for name in coverage.FORMING | coverage.MOVING:
+        assert [each.name for each in parse_pipeline(name)] == [name]
+
+
+def test_the_report_says_what_was_covered():
+    report = answer(MLP)["report"]
+    assert report["verified"]
+    assert {coverage.FORMATION, coverage.LIFTING} <= set(report["check"]["checked"])
+    assert "tf-device-decompose-resource-ops-in-cluster" in report["check"]["not_checked"]
+    assert report["check"]["assumed"][: len(coverage.ASSUMPTIONS)] == list(coverage.ASSUMPTIONS)
+
+
+@pytest.mark.parametrize("options", [{"check": False}, {"pipeline": "none"}])
+def test_an_unchecked_answer_is_not_verified(options):
+    report = answer(MLP, **options)["report"]
+    assert not report["verified"]
+    assert report["check"]["reason"]
+
+
+def test_a_graph_that_cannot_be_modelled_is_still_returned():
+    source = """
+    func.func @main() {
+      "other.repeat"() ({ "other.end"() : () -> () }) : () -> ()
+      return
+    }"""
+    response = answer(source, coverage.HOISTING)
+    assert response["graph"]["functions"]
+    assert not response["report"]["verified"]
+    assert "regions" in response["report"]["check"]["reason"]
+
+
+@pytest.mark.parametrize("name", [coverage.FORMATION, coverage.LIFTING, coverage.HOISTING])
+def test_a_wrong_pass_gives_an_error_and_no_graph(monkeypatch, name):
+    kinds = ("tf.AssignVariableOp", "tf.AssignAddVariableOp")
+    break_pass(monkeypatch, name, lambda module: module.body.find(*kinds)[-1].erase())
+    with pytest.raises(InternalError, match="A fault of ours") as caught:
+        answer(MLP)
+    assert caught.value.diagnostics[0].code == "check-failed"
+    assert name in str(caught.value)
+
+
+def test_values_are_followed_to_the_host_and_back(monkeypatch):
+    def swap(module):
+        (transfer,) = module.body.find("tf._XlaHostComputeMlir")
+        transfer.set_operands(transfer.operands[::-1])
+
+    report = answer(HOST_OP, coverage.EXTRACTION)["report"]
+    assert report["verified"]
+    assert coverage.TWO_WORLDS in report["check"]["assumed"]
+    break_pass(monkeypatch, coverage.EXTRACTION, swap)
+    with pytest.raises(InternalError, match="result 0"):
+        answer(HOST_OP, coverage.EXTRACTION)
