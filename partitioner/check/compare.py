@@ -138,7 +138,7 @@ def _differences(old: Summary, new: Summary, explainer: _Explainer) -> Iterator[
                 continue
             yield Difference("variable-differs", f"{name(handle)} {clause}", [])
     if old.published != new.published:
-        yield Difference("race-differs", "the replicas can see other writes of one another", [])
+        yield Difference("new-race", "replicas may see other writes of one another than before", [])
 
 
 def _event_differences(old: Summary, new: Summary, explainer: _Explainer) -> Iterator[Difference]:
