@@ -73,7 +73,7 @@ def compare_races(
             strict = replace(reading, is_strict=True, races=races)
             old = summarize(before, [name], rules, strict)
             new = summarize(after, [name], rules, replace(strict, edges={}, ranks={}))
-            if old[name].races().keys() != races.keys():
+            if old[name].races().keys() - races.keys():
                 old[name].doubt = "the two graphs do not have the same replicates"
             comparison = compare(old, new, rules.terms)
             if not comparison.is_same:
