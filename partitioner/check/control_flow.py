@@ -7,6 +7,8 @@ from partitioner.check.terms import Terms, Unmodelled
 from partitioner.dialects import calls, tf
 from partitioner.ir import Operation
 
+_MOST_ROUNDS = 64
+
 Part = Callable[[int, Sequence[int]], list[int]]
 """Runs the op's region or function with this index on these arguments."""
 
@@ -62,7 +64,7 @@ def run_loop(machine: Machine, op: Operation, part: Part) -> None:
     count, names = len(first), list(first)
     handles: list[int] = []
     start = _Checkpoint(machine)
-    while True:
+    for _ in range(_MOST_ROUNDS):
         for index, handle in sorted(enumerate(handles, count), key=lambda each: each[1]):
             if names[index] != first[index]:
                 memory.store(handle, names[index])
@@ -85,6 +87,8 @@ def run_loop(machine: Machine, op: Operation, part: Part) -> None:
             break
         names = refined
         start.forget_effects()
+    else:
+        raise Unmodelled(f"{op.label} passes values through too long a chain of its variables")
     machine.scope = scope
     machine.loops -= 1
 

@@ -53,6 +53,8 @@ class Memory:
         """The variables that are new on each run, so that nobody sees their final value."""
         self.opaquely_used: set[int] = set()
         """The handles that are not only read and assigned, or are arguments of a replicate."""
+        self.retired: set[int] = set()
+        """Cells that have ended with their cluster, so that no loop around it carries them."""
         self.first_values: dict[int, int] = {}
         self.counts: dict[int, int] = {}
         self.counted: list[int] = []
@@ -200,7 +202,7 @@ class Memory:
         for handle in dict.fromkeys([entry[0] for entry in self.journal[mark:]]):
             choice = self.terms.choices.get(handle) if self.fork is None else None
             handles.update(dict.fromkeys([handle] if choice is None else choice.options))
-        return sorted(handles)
+        return sorted(handles.keys() - self.retired)
 
     def undo(self, mark: int) -> dict[int, Cell]:
         """Takes back the writes since `len(journal)` was `mark`, and returns them for `redo`."""

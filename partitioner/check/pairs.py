@@ -91,7 +91,7 @@ def _rewrite(before: Module, after: Module, table: Rules) -> str:
     old, new = _census(before, table), _census(after, table)
     gone, is_new = old - new, bool(new.keys() - old.keys())
     kind = next((each for each in gone if behaviour_of(each) in _COMPOUND), None)
-    if kind is not None and (new - old or len(gone) > 1):
+    if kind is not None and new - old:
         return f"{quote(kind)} seems to be rewritten as other ops"
     # Dead code removal also drops ops, and those do not give way to others.
     return (

@@ -114,6 +114,7 @@ class StrictMemory(Memory):
         for handle, copy in copies.items():
             if copy in self.cells:
                 self._publish(handle, self.view(copy), fork)
+        self.retired.update(copies.values())
         self.fork = current
 
     def _racing(self, handle: int) -> Fork | None:
@@ -147,7 +148,6 @@ class StrictMemory(Memory):
             self._copies_made += 1
             copy = self._copies[handle] = self.add_state(f"copy {self._copies_made}")
             self._copied_by = fork
-            self.private.add(copy)
             alike = self._glimpse(handle, fork)
             self.first_values[copy] = self._seen(handle, alike, self.counts.get(alike, 0) + 1)
         return self._copies[handle]
