@@ -24,6 +24,9 @@ MOVING = frozenset(
         "partition-by-device",
     }
 )
+MARKING = frozenset({"place-host-ops", "tf-tpu-host-computation-expansion"})
+"""These only tag ops for the host. After `DECOMPOSITION`, that changes the meaning of none."""
+DECOMPOSITION = "tf-device-decompose-resource-ops-in-cluster"
 
 ASSUMPTIONS = (
     "The replicas of one input have one shape, unless their types differ.",
@@ -33,6 +36,7 @@ ASSUMPTIONS = (
 )
 PURE_UNKNOWN_OPS = "Unknown ops are pure, as hoist-unknown-ops says."
 TWO_WORLDS = "Only the values that they exchange order a cluster's ops and the host's effects."
+READS_FIRST = "Between passes, all replicas read a shared variable before one of them writes it."
 UNORDERED_GRAPH = "a graph has new edges, and the order that they give is not checked"
 
 

@@ -44,14 +44,16 @@ class Summary:
         memory = self._memory
         return {fork.key: race_in(fork, memory) for fork in self._forks} if memory else {}
 
-    def may_keep_races(self, with_lifting: bool, with_sinking: bool) -> bool:
-        for fork, race in zip(self._forks, self.races().values(), strict=True):
-            assert self._memory is not None
-            if race.handles and not (
-                with_sinking and is_easily_settled(race, fork, self._memory, with_lifting)
-            ):
-                return True
-        return False
+    def has_hard_races(self, with_lifting: bool) -> bool:
+        """Whether sinking each variable's last write may leave a race."""
+        memory, races = self._memory, self.races().values()
+        return memory is not None and any(
+            race.handles and not is_easily_settled(race, fork, memory, with_lifting)
+            for fork, race in zip(self._forks, races, strict=True)
+        )
+
+    def has_races(self) -> bool:
+        return any(race.handles for race in self.races().values())
 
 
 def entry_points(functions: Mapping[str, Function]) -> list[str]:

@@ -32,26 +32,35 @@ class Watcher:
         self._rules = Rules(Terms(), unknown_ops_are_pure)
         self._ends = _stretches(passes)
         self._stretch: _Stretch | None = None
-        self._end = 0
+        self._start = self._end = 0
         if not self._ends:
             self.coverage.reason = "no pass of the pipeline moves or groups ops"
 
     def before(self, index: int, module: Module, edges: Edges) -> None:
         if index in self._ends:
             self._end = self._ends[index]
-            self._stretch = _Stretch(self._passes[index : self._end], module, edges, self._rules)
+            self._open(index, module, edges)
         elif self._stretch is None:
             self.coverage.not_checked.append(self._passes[index])
+        elif self._passes[index] == coverage.EXTRACTION and _has_host_ops(module):
+            # Only now is it known which ops are the host's.
+            self._close(self._stretch, index, module)
+            self._open(index, module, edges)
 
     def after(self, index: int, module: Module) -> None:
         """Raises an `InternalError` if the passes have changed the module's meaning."""
-        stretch = self._stretch
-        if stretch is None or index + 1 < self._end:
-            return
-        self._stretch = None
+        if self._stretch is not None and index + 1 == self._end:
+            self._close(self._stretch, self._end, module)
+
+    def _open(self, start: int, module: Module, edges: Edges) -> None:
+        self._start = start
+        self._stretch = _Stretch(self._passes[start : self._end], module, edges, self._rules)
+
+    def _close(self, stretch: "_Stretch", end: int, module: Module) -> None:
+        self._stretch, passes = None, self._passes[self._start : end]
         comparison = stretch.compare_with(module)
         if comparison.differences:
-            start = f"A fault of ours in {' or '.join(stretch.passes)} changed the graph's meaning."
+            start = f"A fault of ours in {' or '.join(passes)} changed the graph's meaning."
             fix = "Please report it, with the graph."
             findings = [
                 Finding("check-failed", f"{start} {each.message}", fix, each.ops)
@@ -59,18 +68,21 @@ class Watcher:
             ]
             raise InternalError.of(findings)
         report = self.coverage
-        (report.not_checked if comparison.reason else report.checked).extend(stretch.passes)
+        (report.not_checked if comparison.reason else report.checked).extend(passes)
         report.reason = report.reason or comparison.reason
-        if stretch.reading.two_worlds and coverage.TWO_WORLDS not in report.assumed:
-            report.assumed.append(coverage.TWO_WORLDS)
+        report.assumed += [each for each in stretch.assumed if each not in report.assumed]
 
 
 def _stretches(passes: Sequence[str]) -> dict[int, int]:
     """Where each run of passes that is compared as one starts, and where it ends."""
     ends, start = {}, 0
-    for stage, group in itertools.groupby(passes, lambda name: _STAGES.get(name, "")):
-        names = list(group)
-        if stage == "moving" or coverage.FORMATION in names:
+    stages = [_STAGES.get(name, "") for name in passes]
+    if coverage.DECOMPOSITION in passes:
+        for index in range(passes.index(coverage.DECOMPOSITION), len(passes)):
+            stages[index] = "moving" if passes[index] in coverage.MARKING else stages[index]
+    for _, group in itertools.groupby(stages):
+        names = passes[start : start + len(list(group))]
+        if coverage.FORMATION in names or not coverage.MOVING.isdisjoint(names):
             ends[start] = start + len(names)
         start += len(names)
     return ends
@@ -80,9 +92,9 @@ class _Stretch:
     """What a module meant before some adjacent passes."""
 
     def __init__(self, passes: Sequence[str], module: Module, edges: Edges, rules: Rules) -> None:
-        self.passes = passes
         self._rules = rules
-        two_worlds = coverage.EXTRACTION in passes and _has_host_ops(module)
+        two_worlds = passes[0] == coverage.EXTRACTION and _has_host_ops(module)
+        self.assumed = [coverage.TWO_WORLDS] if two_worlds else []
         lifts, sinks = coverage.LIFTING in passes, coverage.SINKING in passes
         is_strict = not (lifts or sinks or coverage.HOISTING in passes)
         self.reading = Reading(two_worlds=two_worlds, is_strict=is_strict, edges=dict(edges))
@@ -90,11 +102,12 @@ class _Stretch:
         self._names = entry_points(functions)
         self._before = summarize(functions, self._names, rules, self.reading)
         self._wirings: list[Wiring] = [] if coverage.DISSOLVING in passes else wiring_of(module)
-        will_sink = sinks and len(rules.terms.table) > _FEW_VALUES
+        self._is_large = len(rules.terms.table) > _FEW_VALUES
         self._copies: dict[str, Function] = {}
         self._originals: dict[Operation, Operation] = {}
         if any(
-            each.has_open_order or each.may_keep_races(lifts, will_sink)
+            each.has_open_order
+            or (each.has_hard_races(lifts) if self._is_large else each.has_races())
             for each in self._before.values()
         ):
             self._keep_copy(functions)
@@ -125,7 +138,13 @@ class _Stretch:
         if not comparison.is_same and self._copies:
             comparison = compare(self._in_order_of(module), after, self._rules.terms)
         if comparison.is_same and not reading.is_strict:
-            comparison = compare_races(self._copies, functions, after, self._rules, self.reading)
+            racing = {name: each for name, each in after.items() if each.has_races()}
+            if self._copies or any(each.has_hard_races(False) for each in racing.values()):
+                comparison = compare_races(
+                    self._copies, functions, racing, self._rules, self.reading
+                )
+            elif racing:
+                self.assumed.append(coverage.READS_FIRST)
         if comparison.is_same and wiring_of(module) != self._wirings:
             comparison.reason = coverage.UNORDERED_GRAPH
         return comparison
