@@ -3,13 +3,12 @@
 python -m scripts.generate_pass_docs
 """
 
-import inspect
 import json
 from pathlib import Path
 
 from partitioner.passes.base import Pass
 from partitioner.passes.pipelines import PIPELINES
-from partitioner.passes.registry import all_passes, options_of
+from partitioner.passes.registry import all_passes, manual_of, options_of
 
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = ROOT / "docs/passes.md"
@@ -48,7 +47,7 @@ def _example(name: str) -> list[str]:
 
 def _section(name: str, kind: type[Pass]) -> str:
     options = [f"`{option}` (default `{json.dumps(v)}`)" for option, v in options_of(kind).items()]
-    parts = [f"### {name}", inspect.getdoc(kind) or ""]
+    parts = [f"### {name}", manual_of(kind)]
     parts += [f"Options: {', '.join(options)}."] if options else []
     return "\n\n".join(
         [*parts, "<details><summary>Example</summary>", *_example(name), "</details>"]

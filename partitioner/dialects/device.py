@@ -18,7 +18,7 @@ PARALLEL_EXECUTE = "tf_device.parallel_execute"
 REPLICATE = "tf_device.replicate"
 RETURN = "tf_device.return"
 
-REGION_OPS = frozenset({CLUSTER, LAUNCH, PARALLEL_EXECUTE, REPLICATE})
+REGION_OPS: frozenset[str] = frozenset({CLUSTER, LAUNCH, PARALLEL_EXECUTE, REPLICATE})
 """The ops whose regions end in `tf_device.return`."""
 
 

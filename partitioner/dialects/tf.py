@@ -30,7 +30,7 @@ IF_REGION = "tf.IfRegion"
 CASE_REGION = "tf.CaseRegion"
 WHILE_REGION = "tf.WhileRegion"
 
-REGION_OPS = frozenset({IF_REGION, CASE_REGION, WHILE_REGION, "tf.GeneratorDatasetRegion"})
+REGION_OPS: frozenset[str] = frozenset({IF_REGION, CASE_REGION, WHILE_REGION, "tf.GeneratorDatasetRegion"})
 """The ops whose regions end in `tf.Yield`."""
 
 DEVICE = "device"

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from weakref import WeakValueDictionary
 
+from mypy_extensions import mypyc_attr
+
 DYNAMIC = -1
 """The size of a dimension that is not known."""
 
 Dims = tuple[int, ...]
 
 
+@mypyc_attr(weakrefs=True)
 class Type:
     """A type, known by its MLIR spelling. Make one with the functions of this module."""
 

@@ -1,6 +1,6 @@
 """What a pass is, and what it has to work with."""
 
-from abc import ABC, abstractmethod
+from abc import ABCMeta, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple, Protocol
@@ -57,8 +57,12 @@ class Context:
             observer.see(module, self.current_pass, next_pass)
 
 
+class _PassType(ABCMeta):
+    """A metaclass of its own makes mypyc leave each pass an ordinary dataclass."""
+
+
 @dataclass(frozen=True)
-class Pass(ABC):
+class Pass(metaclass=_PassType):
     """A frozen dataclass: its fields are its options, and its docstring is its manual.
 
     An option is a `bool`, an `int`, a `str` or a `tuple[str, ...]`. Any subclass with a `name`

@@ -1,5 +1,6 @@
 """Finds the passes, and reads a pipeline's text."""
 
+import ast
 import dataclasses
 import difflib
 import functools
@@ -8,6 +9,7 @@ import inspect
 import pkgutil
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 import partitioner.passes
 from partitioner.diagnostics import UsageError, quote
@@ -30,6 +32,14 @@ def all_passes() -> dict[str, type[Pass]]:
             if inspect.isclass(member) and issubclass(member, Pass) and "name" in vars(member):
                 found[member.name] = member
     return dict(sorted(found.items()))
+
+
+def manual_of(kind: type[Pass]) -> str:
+    """The docstring, from the source: a compiled class has lost it."""
+    source = Path(inspect.getfile(kind))
+    tree = ast.parse(source.with_name(source.name.partition(".")[0] + ".py").read_bytes())
+    classes = {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}
+    return ast.get_docstring(classes[kind.__name__]) or ""
 
 
 def options_of(kind: type[Pass]) -> dict[str, OptionValue]:

@@ -2,13 +2,12 @@
 
 import dataclasses
 import functools
-import inspect
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 
 from partitioner.passes.pipelines import PIPELINES
-from partitioner.passes.registry import OptionValue, all_passes, options_of
+from partitioner.passes.registry import OptionValue, all_passes, manual_of, options_of
 from service.operations import Operation
 
 _Int64 = Annotated[int, Field(ge=-(2**63), lt=2**63)]  # What a message to a worker can hold.
@@ -44,7 +43,7 @@ class Catalog(BaseModel):
 @functools.cache
 def build_catalog() -> Catalog:
     passes = [
-        PassEntry(name=name, description=inspect.getdoc(kind) or "", options=options_of(kind))
+        PassEntry(name=name, description=manual_of(kind), options=options_of(kind))
         for name, kind in all_passes().items()
     ]
     return Catalog(passes=passes, pipelines=PIPELINES)

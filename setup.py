@@ -1,0 +1,49 @@
+"""Compiles the hot modules with mypyc, where that is possible. They also run as they are.
+
+An editable install, or TPU_PARTITIONER_COMPILE=0, leaves them uncompiled.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
+
+# What runs once for each op of a large graph. Compiling more would only slow the install.
+HOT = """
+ir/core ir/module ir/types ir/builder ir/rewrite ir/verifier
+dialects/tf dialects/verify
+formats/json_graph/reader formats/json_graph/writer
+check/evaluator check/machine check/memory check/terms check/rules check/effects
+passes/regions passes/graph/prune passes/graph/to_functional
+passes/clustering/form_clusters passes/clustering/dependencies passes/clustering/replicate_cluster
+passes/clustering/cleanup_attributes passes/clustering/sink_constants
+"""
+
+
+class BuildIfPossible(build_ext):
+    def run(self) -> None:
+        try:
+            super().run()
+        except (BaseError, CCompilerError) as error:
+            print(f"Installing as plain Python, since compiling failed: {error}", file=sys.stderr)
+            for built in map(Path, self.get_outputs()):  # They work only all together.
+                built.unlink(missing_ok=True)
+            self.extensions = []
+
+
+def extensions() -> list[Extension]:
+    builds = not {"bdist_wheel", "build_ext"}.isdisjoint(sys.argv)
+    if not builds or os.environ.get("TPU_PARTITIONER_COMPILE") == "0":
+        return []
+    from mypyc.build import mypycify
+
+    # The lint step checks types with all stubs; here only the compiled modules' own matter.
+    flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
+    paths = [f"partitioner/{name}.py" for name in HOT.split()]
+    return mypycify([*flags, *paths], opt_level="2", debug_level="0", group_name="partitioner.hot")
+
+
+setup(ext_modules=extensions(), cmdclass={"build_ext": BuildIfPossible})
