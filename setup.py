@@ -12,15 +12,16 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 # What runs once for each op of a large graph. Compiling more would only slow the install.
-HOT = """
-ir/core ir/module ir/types ir/builder ir/rewrite ir/verifier
-dialects/tf dialects/verify
-formats/json_graph/reader formats/json_graph/writer
-check/evaluator check/machine check/memory check/terms check/rules check/effects
-passes/regions passes/graph/prune passes/graph/to_functional
-passes/clustering/form_clusters passes/clustering/dependencies passes/clustering/replicate_cluster
-passes/clustering/cleanup_attributes passes/clustering/sink_constants
-"""
+HOT = {
+    "ir": "core module types builder rewrite verifier",
+    "dialects": "tf",
+    "formats/json_graph": "reader writer",
+    "check": "evaluator machine memory terms rules effects",
+    "passes": "regions",
+    "passes/graph": "prune to_functional",
+    "passes/clustering": "cleanup_attributes dependencies form_clusters sink_constants tags",
+    "report": "clusters",
+}
 
 
 class BuildIfPossible(build_ext):
@@ -42,7 +43,7 @@ def extensions() -> list[Extension]:
 
     # The lint step checks types with all stubs; here only the compiled modules' own matter.
     flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
-    paths = [f"partitioner/{name}.py" for name in HOT.split()]
+    paths = [f"partitioner/{folder}/{name}.py" for folder in HOT for name in HOT[folder].split()]
     return mypycify([*flags, *paths], opt_level="2", debug_level="0", group_name="partitioner.hot")
 
 

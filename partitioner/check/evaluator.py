@@ -62,7 +62,7 @@ class Evaluator(Machine):
         self._depth -= 1
         return self.numbers(block.terminator.operands)
 
-    def _run_tagged(self, ops: Sequence[Operation], is_graph: bool) -> None:
+    def _run_tagged(self, ops: list[Operation], is_graph: bool) -> None:
         """Runs each stretch of ops with one tag as a part of that cluster."""
         memory = self.memory
         home = _Place(self.frame, memory.fork, memory.on_device)
@@ -98,19 +98,19 @@ class Evaluator(Machine):
             self.interleaved.update(memory.accesses[max(start, done) : end])
             done = max(done, end)
 
-    def run_ops(self, ops: Sequence[Operation]) -> None:
+    def run_ops(self, ops: list[Operation]) -> None:
         index = 0
         while index < len(ops):
             index = self._run_stretch(ops, index, self.rules.of(ops[index]).tag)
 
-    def _run_stretch(self, ops: Sequence[Operation], start: int, tag: str) -> int:
+    def _run_stretch(self, ops: list[Operation], start: int, tag: str) -> int:
         """Runs up to the first op with another tag, and returns its index. This is the hot loop."""
         known, table, values = self.rules.known, self.terms.table, self.frame.values
         for index in range(start, len(ops)):
             op = ops[index]
-            try:
-                rule = known[op.attrs][op.kind]
-            except KeyError:
+            by_kind = known.get(op.attrs)
+            rule = by_kind.get(op.kind) if by_kind is not None else None
+            if rule is None:
                 rule = self.rules.of(op)
             if rule.tag is not tag:
                 return index

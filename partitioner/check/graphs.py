@@ -14,7 +14,7 @@ Wiring = list[tuple[str, list[int]]]
 """Each node's kind, and the positions of those that it waits for."""
 
 
-def ops_to_run(block: Block, reading: Reading) -> Sequence[Operation]:
+def ops_to_run(block: Block, reading: Reading) -> list[Operation]:
     """All but the terminator, with islands opened."""
     ops = block.ops[:-1]
     is_graph = executor.is_graph(block)

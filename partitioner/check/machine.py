@@ -70,7 +70,7 @@ class Machine(ABC):
         self._referred: dict[Value, int] = {}
 
     @abstractmethod
-    def run_ops(self, ops: Sequence[Operation]) -> None: ...
+    def run_ops(self, ops: list[Operation]) -> None: ...
 
     @abstractmethod
     def run_block(self, block: Block, arguments: Sequence[int] = ()) -> list[int]:

@@ -1,6 +1,7 @@
 """The tf_device dialect: clusters, launches and replicates."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from partitioner.diagnostics import count, quote
 from partitioner.dialects import tf
@@ -10,13 +11,13 @@ from partitioner.ir.attributes import Attrs
 from partitioner.ir.types import types_agree
 from partitioner.ir.verifier import Rule, invalid
 
-CLUSTER = "tf_device.cluster"
-CLUSTER_FUNC = "tf_device.cluster_func"
-LAUNCH = "tf_device.launch"
-LAUNCH_FUNC = "tf_device.launch_func"
-PARALLEL_EXECUTE = "tf_device.parallel_execute"
-REPLICATE = "tf_device.replicate"
-RETURN = "tf_device.return"
+CLUSTER: Final = "tf_device.cluster"
+CLUSTER_FUNC: Final = "tf_device.cluster_func"
+LAUNCH: Final = "tf_device.launch"
+LAUNCH_FUNC: Final = "tf_device.launch_func"
+PARALLEL_EXECUTE: Final = "tf_device.parallel_execute"
+REPLICATE: Final = "tf_device.replicate"
+RETURN: Final = "tf_device.return"
 
 REGION_OPS: frozenset[str] = frozenset({CLUSTER, LAUNCH, PARALLEL_EXECUTE, REPLICATE})
 """The ops whose regions end in `tf_device.return`."""

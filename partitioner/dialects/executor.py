@@ -1,24 +1,26 @@
 """The tf_executor dialect: graphs, islands and TF1's control flow."""
 
+from typing import Final
+
 from partitioner.diagnostics import count
 from partitioner.ir import Block, Operation, Type, Value
 from partitioner.ir.types import CONTROL, TOKEN, shapes_broadcast, types_agree
 from partitioner.ir.verifier import Rule, invalid
 
-PREFIX = "tf_executor."
-GRAPH = "tf_executor.graph"
-FETCH = "tf_executor.fetch"
-ISLAND = "tf_executor.island"
-YIELD = "tf_executor.yield"
-SWITCH = "tf_executor.Switch"
-SWITCH_N = "tf_executor._SwitchN"
-MERGE = "tf_executor.Merge"
-ENTER = "tf_executor.Enter"
-EXIT = "tf_executor.Exit"
-LOOP_COND = "tf_executor.LoopCond"
-CONTROL_TRIGGER = "tf_executor.ControlTrigger"
-SOURCE = "tf_executor.NextIteration.Source"
-SINK = "tf_executor.NextIteration.Sink"
+PREFIX: Final = "tf_executor."
+GRAPH: Final = "tf_executor.graph"
+FETCH: Final = "tf_executor.fetch"
+ISLAND: Final = "tf_executor.island"
+YIELD: Final = "tf_executor.yield"
+SWITCH: Final = "tf_executor.Switch"
+SWITCH_N: Final = "tf_executor._SwitchN"
+MERGE: Final = "tf_executor.Merge"
+ENTER: Final = "tf_executor.Enter"
+EXIT: Final = "tf_executor.Exit"
+LOOP_COND: Final = "tf_executor.LoopCond"
+CONTROL_TRIGGER: Final = "tf_executor.ControlTrigger"
+SOURCE: Final = "tf_executor.NextIteration.Source"
+SINK: Final = "tf_executor.NextIteration.Sink"
 
 WITHOUT_CONTROL_RESULT = frozenset({GRAPH, FETCH, YIELD, SINK})
 """Nothing can wait for these."""

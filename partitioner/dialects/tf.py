@@ -1,46 +1,49 @@
 """The tf dialect: the ops and attributes that passes look for, and the rules for all its ops."""
 
 from collections.abc import Callable, Sequence
+from typing import Final
 
 from partitioner.diagnostics import count
 from partitioner.dialects import space_batch
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import Attrs, Builder, Operation, Type, Value
-from partitioner.ir.attributes import Dense
+from partitioner.ir.attributes import Dense, Opaque
 from partitioner.ir.literals import integers_of
 from partitioner.ir.rewrite import replace_values
 from partitioner.ir.verifier import Rule, invalid
 
-CONST = "tf.Const"
-IDENTITY = "tf.Identity"
-IDENTITY_N = "tf.IdentityN"
-NO_OP = "tf.NoOp"
-SHAPE = "tf.Shape"
-YIELD = "tf.Yield"
-VAR_HANDLE = "tf.VarHandleOp"
-READ = "tf.ReadVariableOp"
-ASSIGN = "tf.AssignVariableOp"
-METADATA = "tf.TPUReplicateMetadata"
-REPLICATED_INPUT = "tf.TPUReplicatedInput"
-REPLICATED_OUTPUT = "tf.TPUReplicatedOutput"
-PARTITIONED_INPUT = "tf.TPUPartitionedInputV2"
-PARTITIONED_OUTPUT = "tf.TPUPartitionedOutputV2"
-COMPILATION_RESULT = "tf.TPUCompilationResult"
-IF_REGION = "tf.IfRegion"
-CASE_REGION = "tf.CaseRegion"
-WHILE_REGION = "tf.WhileRegion"
+CONST: Final = "tf.Const"
+IDENTITY: Final = "tf.Identity"
+IDENTITY_N: Final = "tf.IdentityN"
+NO_OP: Final = "tf.NoOp"
+SHAPE: Final = "tf.Shape"
+YIELD: Final = "tf.Yield"
+VAR_HANDLE: Final = "tf.VarHandleOp"
+READ: Final = "tf.ReadVariableOp"
+ASSIGN: Final = "tf.AssignVariableOp"
+METADATA: Final = "tf.TPUReplicateMetadata"
+REPLICATED_INPUT: Final = "tf.TPUReplicatedInput"
+REPLICATED_OUTPUT: Final = "tf.TPUReplicatedOutput"
+PARTITIONED_INPUT: Final = "tf.TPUPartitionedInputV2"
+PARTITIONED_OUTPUT: Final = "tf.TPUPartitionedOutputV2"
+COMPILATION_RESULT: Final = "tf.TPUCompilationResult"
+IF_REGION: Final = "tf.IfRegion"
+CASE_REGION: Final = "tf.CaseRegion"
+WHILE_REGION: Final = "tf.WhileRegion"
 
-REGION_OPS: frozenset[str] = frozenset({IF_REGION, CASE_REGION, WHILE_REGION, "tf.GeneratorDatasetRegion"})
+REGION_OPS: frozenset[str] = frozenset(
+    {IF_REGION, CASE_REGION, WHILE_REGION, "tf.GeneratorDatasetRegion"}
+)
 """The ops whose regions end in `tf.Yield`."""
 
-DEVICE = "device"
-LEGACY_CLUSTER_TAG = "_tpu_replicate"
-CLUSTER_TAG = "_replication_info"
-DEVICE_TYPE_TAG = "_xla_compile_device_type"
-OUTSIDE_TAG = "_xla_outside_compilation"
-REPLICATED_CORE = "TPU_REPLICATED_CORE"
+DEVICE: Final = "device"
+LEGACY_CLUSTER_TAG: Final = "_tpu_replicate"
+CLUSTER_TAG: Final = "_replication_info"
+DEVICE_TYPE_TAG: Final = "_xla_compile_device_type"
+OUTSIDE_TAG: Final = "_xla_outside_compilation"
+REPLICATED_CORE: Final = "TPU_REPLICATED_CORE"
 
-ANONYMOUS_NAME = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
+ANONYMOUS_NAME: Final = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"
 """The `shared_name` that asks TensorFlow for a new resource on every run."""
 
 
@@ -105,6 +108,8 @@ def _verify_const(op: Operation) -> None:
     if value is None:
         raise invalid(op, "has no `value`", "Give the constant a `value` attribute.")
     type = op.results[0].type
+    if not isinstance(value, Dense) and not isinstance(value, Opaque):
+        raise invalid(op, "has a `value` that is no tensor", "Give its elements and its type.")
     if isinstance(value, Dense) and value.type is not type and value.type.dtype != type.dtype:
         raise invalid(op, f"is {type} and holds {value.type}", "Give both the same type.")
 

@@ -5,7 +5,7 @@ from partitioner.dialects import device, executor, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import Attr, Attrs, Function, Module, Operation, SymbolTable
-from partitioner.ir.attributes import Dense, Opaque, Scalar
+from partitioner.ir.attributes import Dense, Scalar
 from partitioner.ir.module import FUNC, MODULE, RETURN
 from partitioner.ir.verifier import Rule, invalid, verify_structure
 
@@ -37,14 +37,6 @@ def verify(module: Module) -> None:
     def verify_reference(op: Operation) -> None:
         callee(op, "value" if op.kind == "func.constant" else "func")
 
-    const_rule = tf.rule_for(tf.CONST)
-
-    def verify_const(op: Operation) -> None:
-        assert const_rule is not None
-        const_rule(op)
-        if type(op.attrs["value"]) not in (Dense, Opaque):
-            raise invalid(op, "has a `value` that is no tensor", "Give its elements and its type.")
-
     rules: dict[str, Rule] = {
         FUNC: _verify_function,
         MODULE: _verify_module,
@@ -52,7 +44,6 @@ def verify(module: Module) -> None:
         "func.call": lambda op: _verify_call(op, callee(op, "callee")),
         "func.constant": verify_reference,
         "arith.constant": _verify_constant,
-        tf.CONST: verify_const,
         device.CLUSTER_FUNC: verify_reference,
         tf.YIELD: lambda op: executor.check_last_in(op, *sorted(tf.REGION_OPS)),
     }

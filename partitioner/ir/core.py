@@ -10,15 +10,16 @@ Two things differ from MLIR, to keep big graphs small and passes short:
 
 import bisect
 from collections.abc import Iterable, Sequence
+from typing import Final
 
 from partitioner.diagnostics import NO_MARK, quote
 from partitioner.ir.attributes import NO_ATTRS, Attrs
 from partitioner.ir.types import Type
 
-MAX_NESTING = 64
+MAX_NESTING: Final = 64
 """How deep regions, types and attributes may nest. Code may recurse over these, never over ops."""
 
-_STRIDE = 1 << 20
+_STRIDE: Final = 1 << 20
 
 
 class Value:
@@ -269,7 +270,8 @@ class Block:
         """The kinds of the ops, and perhaps of some that have left."""
 
     @property
-    def ops(self) -> Sequence[Operation]:
+    def ops(self) -> list[Operation]:
+        """Shared with other callers, so do not change it."""
         if self.snapshot is None:
             ops = []
             op = self.first
@@ -290,6 +292,14 @@ class Block:
             return list(self.ops)
         contents = {op: [each for r in op.regions for each in r.walk()] for op in self.holders}
         return self._merge(self.ops, contents)
+
+    def blocks(self) -> list["Block"]:
+        """This block and all inside it, in no set order. Their `ops` cost less than `walk`."""
+        found = [self]
+        for op in self.holders:
+            for region in op.regions:
+                found.extend(region.blocks())
+        return found
 
     def find(self, *kinds: str) -> list[Operation]:
         """The ops of these kinds, at any depth, in the order of `walk`.
@@ -312,7 +322,7 @@ class Block:
         return self._merge(own, contents) if contents else own
 
     def _merge(
-        self, own: Sequence[Operation], contents: dict[Operation, list[Operation]]
+        self, own: list[Operation], contents: dict[Operation, list[Operation]]
     ) -> list[Operation]:
         """Some ops of this block, in order, with each holder's contents at the holder's place."""
         self.number()
@@ -379,8 +389,8 @@ class Block:
         """
         before = None
         order = 0
-        kinds = self.kinds = set()
-        self.holders = {}
+        kinds: set[str] = set()
+        self.kinds, self.holders = kinds, {}
         for op in ops:
             kinds.add(op.kind)
             if op.regions:
@@ -418,7 +428,7 @@ class Block:
         return True
 
 
-DETACHED = Block()
+DETACHED: Final = Block()
 """The block of an op that is in none."""
 
 

@@ -1,15 +1,16 @@
 """Functions and the module that holds them."""
 
 from collections.abc import Callable, Sequence
+from typing import Final
 
 from partitioner.diagnostics import Place
 from partitioner.ir.attributes import NO_ATTRS, Attrs
 from partitioner.ir.core import Argument, Operation, Value
 from partitioner.ir.types import Type
 
-FUNC = "func.func"
-RETURN = "func.return"
-MODULE = "builtin.module"
+FUNC: Final = "func.func"
+RETURN: Final = "func.return"
+MODULE: Final = "builtin.module"
 
 
 class Function(Operation):

@@ -28,20 +28,36 @@ def replace_inside(block: Block, replacements: Mapping[Value, Value]) -> None:
 def map_attrs(ops: Iterable[Operation], change: Callable[[Attrs], Attrs]) -> None:
     """Applies `change` to the ops' attributes, calling it once for each distinct dictionary."""
     changed: dict[Attrs, Attrs] = {}
-    for op in ops:
-        try:
-            op.attrs = changed[op.attrs]
-        except KeyError:
+    listed: list[Operation] = ops if isinstance(ops, list) else list(ops)
+    for op in listed:
+        new = changed.get(op.attrs)
+        if new is None:
             new = changed[op.attrs] = change(op.attrs)
-            op.attrs = new
+        op.attrs = new
+
+
+def escaping_values(ops: list[Operation], inside: set[Operation]) -> list[Value]:
+    """The results of some ops of one block that are used by others. `inside` is `ops` as a set."""
+    found = []
+    for op in ops:
+        block = op.block
+        for value in op.results:
+            for user in value.users:
+                if (user if user.block is block else block.ancestor_of(user)) not in inside:
+                    found.append(value)
+                    break
+    return found
 
 
 def post_order(block: Block) -> list[Operation]:
     """Every op at any depth, each after its contents."""
-    found = []
+    if not block.holders:
+        return list(block.ops)
+    found: list[Operation] = []
     for op in block.ops:
-        for region in op.regions:
-            found += post_order(region)
+        if op.regions:
+            for region in op.regions:
+                found.extend(post_order(region))
         found.append(op)
     return found
 
@@ -52,14 +68,16 @@ def captured_values(*regions: Block) -> list[Value]:
     An op's contents count before its own operands. That is the order in which TensorFlow
     lists the inputs of what it outlines.
     """
-    ops = [op for region in regions for op in post_order(region)]
-    inner = {*regions, *[region for op in ops if op.regions for region in op.regions]}
-    used = {operand: None for op in ops for operand in op.operands}
-    return [
-        value
-        for value in used
-        if (value.block if value.op is None else value.op.block) not in inner
-    ]
+    inner = {block for region in regions for block in region.blocks()}
+    found: dict[Value, None] = {}
+    for region in regions:
+        for op in post_order(region) if region.holders else region.ops:
+            for value in op.operands:
+                source = value.op
+                block = value.block if source is None else source.block
+                if block is not op.block and block not in inner:
+                    found[value] = None
+    return list(found)
 
 
 def inputs_of(op: Operation) -> list[Value]:

@@ -25,35 +25,42 @@ def too_deep(what: str) -> GraphError:
 def verify_structure(root: Operation, rule_for: Callable[[str], Rule | None]) -> None:
     """Raises `GraphError` at the first value used out of reach, or the first broken rule."""
     rules: dict[str, Rule | None] = {}
-
-    def visit(block: Block, depth: int) -> None:
-        if depth > MAX_NESTING:
-            raise too_deep("Regions")
-        block.number()
-        for op in block.ops:
-            order = op.order
-            for operand in op.operands:
-                source = operand.op
-                if source is None or source.block is not block or source.order >= order:
-                    _check_reach(op, operand)
-            for source in op.controls:
-                if source.block is not block or source.order >= order:
-                    problem = f"waits for {source.label}, which is no earlier node of its graph"
-                    raise invalid(op, problem, "Remove that control input.", "out-of-scope")
-            if op.controls and (block.parent is None or block.parent.kind != "tf_executor.graph"):
-                fix = "Remove them: outside a graph, the order of the list is the order of effects."
-                raise invalid(op, "has control inputs but is not a node of a graph", fix)
-            try:
-                rule = rules[op.kind]
-            except KeyError:
-                rule = rules[op.kind] = rule_for(op.kind)
-            if rule is not None:
-                rule(op)
-            for region in op.regions:
-                visit(region, depth + 1)
-
     for region in root.regions:
-        visit(region, 0)
+        _verify_block(region, 0, rules, rule_for)
+
+
+def _verify_block(
+    block: Block, depth: int, rules: dict[str, Rule | None], rule_for: Callable[[str], Rule | None]
+) -> None:
+    if depth > MAX_NESTING:
+        raise too_deep("Regions")
+    block.number()
+    for kind in block.kinds - rules.keys():
+        rules[kind] = rule_for(kind)
+    for op in block.ops:
+        order = op.order
+        for operand in op.operands:
+            source = operand.op
+            if source is None or source.block is not block or source.order >= order:
+                _check_reach(op, operand)
+        if op.controls:
+            _check_controls(op)
+        rule = rules[op.kind]
+        if rule is not None:
+            rule(op)
+        for region in op.regions:
+            _verify_block(region, depth + 1, rules, rule_for)
+
+
+def _check_controls(op: Operation) -> None:
+    block = op.block
+    for source in op.controls:
+        if source.block is not block or source.order >= op.order:
+            problem = f"waits for {source.label}, which is no earlier node of its graph"
+            raise invalid(op, problem, "Remove that control input.", "out-of-scope")
+    if block.parent is None or block.parent.kind != "tf_executor.graph":
+        fix = "Remove them: outside a graph, the order of the list is the order of effects."
+        raise invalid(op, "has control inputs but is not a node of a graph", fix)
 
 
 def _check_reach(op: Operation, operand: Value) -> None:

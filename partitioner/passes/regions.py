@@ -1,28 +1,34 @@
 """Region surgery that several passes share."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from partitioner.dialects import device, tf
 from partitioner.ir import Builder, Operation, Value
-from partitioner.ir.rewrite import replace_values
+from partitioner.ir.rewrite import escaping_values, replace_values
 
 
-def wrap_in_region(ops: Sequence[Operation], kind: str, source: Operation) -> Operation:
+def wrap_in_region(
+    ops: list[Operation], kind: str, source: Operation, escaping: list[Value] | None = None
+) -> Operation:
     """Moves ops of one block, given in order, into a new cluster or launch where the last stood.
 
-    It returns the values that are used outside. The caller moves users that now come too early.
+    It returns the values that are used outside; pass `escaping_values` if they are known. The
+    caller moves users that now come too early.
     """
+    if escaping is None:
+        escaping = escaping_values(ops, set(ops))
     holder = Builder.after(ops[-1], source).create(kind)
     body = holder.add_region()
-    inside = set(ops)
+    end = Operation(device.RETURN, [])
+    content = []
     for op in ops:
         op.detach()
-    body.set_ops(list(ops))
-    inside.update(each for op in ops if op.regions for each in op.walk())
-    escaping = [value for op in ops for value in op.results if not inside.issuperset(value.users)]
+        content.append(op)
+    content.append(end)
+    body.set_ops(content)
     outer = {value: holder.add_result(value.type) for value in escaping}
-    replace_values(outer, lambda user: user not in inside)
-    Builder.at_end(body).terminator(device.RETURN, escaping)
+    replace_values(outer, lambda user: body.ancestor_of(user) is None)
+    end.set_operands(escaping)
     return holder
 
 

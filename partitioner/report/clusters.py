@@ -11,6 +11,7 @@ from partitioner.explain.sites import cluster_name
 from partitioner.ir import Attrs, Block, Function, Module, Operation, Value
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import function_of
+from partitioner.ir.rewrite import captured_values
 from partitioner.report.fingerprint import Fingerprints
 from partitioner.report.variables import Accesses, variable_name
 from partitioner.topology.mesh import Coordinates, Core
@@ -68,34 +69,18 @@ def find_clusters(module: Module) -> list[Operation]:
 
 
 class _Contents:
-    """One pass over a block and its regions. It runs on every request, so it is kept tight."""
+    """The kinds, attributes and callees of the ops in a block and its regions."""
 
     def __init__(self, body: Block) -> None:
         self.kinds: Counter[str] = Counter()
         self.attrs: dict[Attrs, None] = {}
-        self.captured: dict[Value, None] = {}
-        blocks = [body]
-        inner = {body}
-        for block in blocks:  # The list grows as it is read.
-            if block.holders:
-                block.number()
-                holders = sorted(block.holders, key=lambda op: op.order)
-                regions = [region for op in holders for region in op.regions]
-                blocks += regions
-                inner.update(regions)
-            kinds, attrs, captured = [], self.attrs, self.captured
+        for block in body.blocks():
+            kinds, attrs = [], self.attrs
             for op in block.ops:
                 kinds.append(op.kind)
                 attrs[op.attrs] = None
-                for value in op.operands:
-                    source = value.op
-                    if source is None:
-                        if value.block not in inner:
-                            captured[value] = None
-                    elif source.block is not block and source.block not in inner:
-                        captured[value] = None
             self.kinds.update(kinds[:-1])
-        self.callees = list({name: None for each in self.attrs for name in symbols_in(each)})
+        self.callees = sorted({name for each in self.attrs for name in symbols_in(each)})
 
 
 class Clusters:
@@ -116,7 +101,7 @@ class Clusters:
         kinds: Counter[str] = Counter()
         for part in parts:
             kinds.update(part.kinds)
-        inputs = cluster.operands if is_outlined else list(parts[0].captured)
+        inputs = cluster.operands if is_outlined else captured_values(body)
         accesses = Accesses(self._effects)
         for outer, inner in zip(inputs, body.args if is_outlined else inputs, strict=False):
             if outer.op is None or outer.op.kind != tf.CONST:

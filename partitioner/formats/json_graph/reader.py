@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import sys
 from collections.abc import Sequence
 
 import msgspec
@@ -23,10 +24,13 @@ from partitioner.ir.types import CONTROL
 from partitioner.ir.verifier import invalid, too_deep
 from partitioner.limits import Limits
 
-LOOKS_LIKE_REFERENCE = re.compile(r"\^.*|.*:[0-9]+", re.DOTALL)
-"""Names that an input could not be told from."""
-
+_OUTPUT_NUMBER = re.compile(r":[0-9]+\Z")
 _MOST_NAMES_SEARCHED = 5000
+
+
+def looks_like_reference(name: str) -> bool:
+    """Whether an input with this text would not mean the node of this name."""
+    return name.startswith("^") or (":" in name and _OUTPUT_NUMBER.search(name) is not None)
 
 
 def read_json(data: bytes, limits: Limits | None = None) -> Module:
@@ -40,14 +44,26 @@ def read_json(data: bytes, limits: Limits | None = None) -> Module:
     return module
 
 
+class _Signature:
+    """What many nodes have in common. They also share its one string for the kind."""
+
+    __slots__ = ("attrs", "kind", "types")
+
+    def __init__(self, kind: str, types: list[Type], attrs: Attrs) -> None:
+        self.kind = sys.intern(kind)
+        self.types = types
+        self.attrs = attrs
+
+
 class _Reader:
     def __init__(self, budget: OpBudget) -> None:
         self._budget = budget
         self.places = Places()
         self._names: dict[str, Value | Operation] = {}
         """In the function that is being read: each name's first value, or its op if it has none."""
-        self._signatures: dict[tuple[str, tuple[str, ...], bytes], tuple[list[Type], Attrs]] = {}
+        self._signatures: dict[tuple[str, tuple[str, ...], bytes], _Signature] = {}
         self._types: dict[str, Type] = {}
+        self._plain_attrs: dict[bytes, Attrs] = {}
 
     def module(self, graph: schema.Graph, pointer: str, depth: int) -> Module:
         if depth > MAX_NESTING:
@@ -104,7 +120,7 @@ class _Reader:
                 fix = "Remove them: only a function's arguments have attributes."
                 error = invalid(owner, "has a region argument with `attrs`", fix, "schema")
                 raise error.at(Place(here + "/attrs"))
-            if each.name in self._names or LOOKS_LIKE_REFERENCE.fullmatch(each.name):
+            if each.name in self._names or looks_like_reference(each.name):
                 raise _bad_name(each.name).at(Place(here + "/name"), each.name)
             if each.name:
                 self._names[each.name] = arg
@@ -150,7 +166,7 @@ class _Reader:
         block.insert(end)
         self._connect(end, ends or [], "")
 
-    def _nodes(self, nodes: Sequence[schema.Node], block: Block, mark: int, depth: int) -> None:
+    def _nodes(self, nodes: list[schema.Node], block: Block, mark: int, depth: int) -> None:
         """Makes the ops. Regions, and inputs that are not known yet, wait for a second round."""
         self._budget.spend(len(nodes))
         names, signatures = self._names, self._signatures
@@ -162,7 +178,7 @@ class _Reader:
             if signature is None:
                 signature = signatures[key] = self._signature(node, mark)
             operands: list[Value] = []
-            controls: list[Operation] = []
+            controls: list[Operation] | None = None
             is_waiting = bool(node.regions)
             for reference in node.inputs:
                 found = names.get(reference)
@@ -171,19 +187,19 @@ class _Reader:
                     continue
                 found = self._find(reference)
                 if isinstance(found, Operation):
+                    if controls is None:
+                        controls = []
                     controls.append(found)
                 elif found is not None:
                     operands.append(found)
                 else:
                     is_waiting = True
             name = node.name
-            op = Operation(node.op, operands, signature[0], signature[1], name, mark)
-            if controls:
+            op = Operation(signature.kind, operands, signature.types, signature.attrs, name, mark)
+            if controls is not None:
                 op.controls = controls
             if name:
-                if name in names or (
-                    (":" in name or name[0] == "^") and LOOKS_LIKE_REFERENCE.fullmatch(name)
-                ):
+                if name in names or looks_like_reference(name):
                     raise _bad_name(name).at(self._place(mark, "/name"), name)
                 names[name] = op.results[0] if op.results else op
             if node.origin or node.loc:
@@ -212,7 +228,7 @@ class _Reader:
     def _find(self, reference: str) -> Value | Operation | None:
         """A value for `name` or `name:1`, and an op for `^name`."""
         names = self._names
-        if reference[:1] == "^":
+        if reference.startswith("^"):
             found = names.get(reference[1:])
             if isinstance(found, Value):
                 return found.op or (found if found.type is CONTROL else None)
@@ -260,7 +276,7 @@ class _Reader:
     def _place(self, mark: int, suffix: str = "") -> Place:
         return Place(f"{self.places.locate(mark).pointer}{suffix}")
 
-    def _signature(self, node: schema.Node, mark: int) -> tuple[list[Type], Attrs]:
+    def _signature(self, node: schema.Node, mark: int) -> _Signature:
         suffix = "/op"
         try:
             if "." not in node.op or node.op in (FUNC, MODULE) or not node.op.isprintable():
@@ -272,7 +288,7 @@ class _Reader:
                 types.append(self._types.get(text) or self._type(text, ""))
             suffix = "/attrs"
             first = types[0] if types and node.op == tf.CONST else None
-            return types, decode_attrs(node.attrs, node.op, first)
+            return _Signature(node.op, types, decode_attrs(node.attrs, node.op, first))
         except PartitionError as error:
             raise error.at(self._place(mark, suffix), node.name) from None
         except RecursionError:
@@ -287,8 +303,11 @@ class _Reader:
         return self._types[text]
 
     def _attrs(self, raw: msgspec.Raw, pointer: str) -> Attrs:
+        key = bytes(raw)
         try:
-            return decode_attrs(raw)
+            if key not in self._plain_attrs:
+                self._plain_attrs[key] = decode_attrs(key)
+            return self._plain_attrs[key]
         except PartitionError as error:
             raise error.at(Place(pointer + "/attrs")) from None
         except RecursionError:
@@ -296,7 +315,7 @@ class _Reader:
 
 
 def _bad_name(name: str) -> GraphError:
-    if LOOKS_LIKE_REFERENCE.fullmatch(name):
+    if looks_like_reference(name):
         fix = "Drop the `^` at its start, or the `:` and number at its end."
         return GraphError("invalid-name", f"The name {quote(name)} reads as a reference.", fix)
     fix = "Rename one: a name is used once in a function, its regions included."

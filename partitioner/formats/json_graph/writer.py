@@ -1,15 +1,13 @@
 """Writes a module as the JSON graph."""
 
-from collections.abc import Sequence
-
 import msgspec
 
 from partitioner.dialects import executor
 from partitioner.dialects.verify import terminator_for
 from partitioner.formats.json_graph import schema
 from partitioner.formats.json_graph.attributes import encode_attrs
-from partitioner.formats.json_graph.reader import LOOKS_LIKE_REFERENCE
-from partitioner.ir import NO_ATTRS, Attrs, Block, Function, Module, Operation, Value
+from partitioner.formats.json_graph.reader import looks_like_reference
+from partitioner.ir import NO_ATTRS, Attrs, Block, Function, Module, Operation, Type, Value
 from partitioner.ir.module import Names
 
 
@@ -27,6 +25,7 @@ class _Writer:
     def __init__(self) -> None:
         self._attrs: dict[Attrs, msgspec.Raw] = {NO_ATTRS: schema.NO_JSON}
         self._refs: dict[Value | Operation, str] = {}
+        self._type_lists: dict[Type, tuple[str, ...]] = {}
         self._names = Names()
 
     def module(self, module: Module) -> schema.Graph:
@@ -71,7 +70,7 @@ class _Writer:
         )
 
     def _claim(self, wish: str) -> str:
-        if LOOKS_LIKE_REFERENCE.fullmatch(wish):
+        if looks_like_reference(wish):
             wish = wish.replace("^", "_").replace(":", "_")
         return self._names.claim(wish)
 
@@ -108,36 +107,40 @@ class _Writer:
         refs = self._refs
         return [refs[each] for each in op.operands] + ["^" + refs[each] for each in op.controls]
 
-    def _nodes(self, ops: Sequence[Operation], is_graph: bool) -> list[schema.Node]:
-        refs, raws, taken = self._refs, self._attrs, self._names.taken
+    def _nodes(self, ops: list[Operation], is_graph: bool) -> list[schema.Node]:
+        refs, raws, taken, lists = self._refs, self._attrs, self._names.taken, self._type_lists
+        make_node = schema.Node
         nodes = []
         for op in ops:
             name, results = op.name, op.results
             if not name:
                 if results or is_graph:
                     name = self._claim(op.kind.rpartition(".")[2] or "op")
-            elif name in taken or ":" in name or name[0] == "^":
+            elif name in taken or looks_like_reference(name):
                 name = self._claim(name)
             else:
                 taken.add(name)
             if len(results) == 1:
+                type = results[0].type
                 refs[results[0]] = name
-                types: tuple[str, ...] = (results[0].type.text,)
+                types = lists.get(type)
+                if types is None:
+                    types = lists[type] = (type.text,)
             else:
-                refs.update({each: f"{name}:{each.index}" for each in results})
+                for each in results:
+                    refs[each] = f"{name}:{each.index}"
                 types = tuple([each.type.text for each in results])
             if is_graph:
                 refs[op] = name
-            node = schema.Node(
-                name=name,
-                op=op.kind,
-                inputs=self._inputs(op) if op.controls else [refs[each] for each in op.operands],
-                types=types,
-                attrs=raws[op.attrs] if op.attrs in raws else self._raw(op.attrs),
-                loc=op.loc,
-            )
+            inputs = self._inputs(op) if op.controls else [refs[each] for each in op.operands]
+            raw = raws.get(op.attrs)
+            if raw is None:
+                raw = self._raw(op.attrs)
+            node = make_node(name=name, op=op.kind, inputs=inputs, types=types, attrs=raw)
             if op.origin != name:
                 node.origin = op.origin
+            if op.loc:
+                node.loc = op.loc
             if op.regions:
                 node.regions = tuple([self._region(op, region) for region in op.regions])
             nodes.append(node)

@@ -2,7 +2,6 @@ from dataclasses import dataclass
 
 from partitioner.dialects import device, tf
 from partitioner.ir import Attrs, Module, Operation
-from partitioner.ir.rewrite import map_attrs
 from partitioner.passes.base import Context, Pass
 
 
@@ -17,7 +16,8 @@ class CleanupClusterAttributes(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         for cluster in module.body.find(device.CLUSTER):
-            untag(cluster.body.walk(), "_class")
+            for block in cluster.body.blocks():
+                untag(block.ops, "_class")
 
 
 def untag(ops: list[Operation], *more: str) -> None:
@@ -28,7 +28,12 @@ def untag(ops: list[Operation], *more: str) -> None:
         on_core = tf.REPLICATED_CORE in attrs.string(tf.DEVICE)
         return attrs.without(*tags) if on_core else attrs.without(*tags, tf.DEVICE)
 
-    kept = [(op, op.attrs) for op in ops if op.regions and op.kind == device.LAUNCH]
-    map_attrs(ops, plain)
-    for launch, attrs in kept:
-        launch.attrs = attrs.without(*tags)
+    changed: dict[Attrs, Attrs] = {}
+    for op in ops:
+        if op.regions and op.kind == device.LAUNCH:
+            op.attrs = op.attrs.without(*tags)
+            continue
+        new = changed.get(op.attrs)
+        if new is None:
+            new = changed[op.attrs] = plain(op.attrs)
+        op.attrs = new

@@ -7,7 +7,9 @@ from partitioner.analysis.effects import EffectAnalysis
 from partitioner.analysis.ordering import effect_predecessors
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import tf
-from partitioner.ir import Block, Operation
+from partitioner.ir import Block, Operation, Value
+from partitioner.ir.core import order_of
+from partitioner.ir.rewrite import escaping_values
 from partitioner.ir.topological import describe_path
 
 
@@ -29,7 +31,7 @@ class Dependencies:
     def __init__(
         self,
         block: Block,
-        clusters: Sequence[Sequence[Operation]],
+        clusters: Sequence[list[Operation]],
         controls: Mapping[Operation, Sequence[Operation]] | None,
         analysis: EffectAnalysis,
     ) -> None:
@@ -64,16 +66,23 @@ class Dependencies:
             edges = [edge for op in members if op in table for edge in table.pop(op)]
             table[holder] = [each for each in edges if self._merged.get(each.target) is not holder]
 
-    def followers(self, name: str, members: Sequence[Operation]) -> list[Operation]:
-        """The other ops before the last member that go behind the cluster, in block order."""
+    def followers(self, name: str, members: list[Operation]) -> tuple[list[Operation], list[Value]]:
+        """The other ops before the last member that go behind the cluster, in block order.
+
+        With them come the members' results that are used outside, which it finds on the way.
+        """
         self._block.number()
         inside, end = set(members), members[-1].order
-        exits = self._exits(members, inside)
+        escaping = escaping_values(members, inside)
+        makers = dict.fromkeys([value.op for value in escaping])
+        exits = [edge for op in makers if op is not None for edge in self._data_edges(op)]
+        binding, preferred_edges = self._binding, self._preferred
+        sources = [op for op in members if op in binding or op in preferred_edges]
         reached_by: dict[Operation, _Edge] = {}
 
         def search(preferred: bool, avoid: Callable[[Operation], bool]) -> list[_Edge]:
             """Every edge, breadth first, on a path from the cluster that stays before its end."""
-            edges = exits + [e for op in members for e in self._listed(op, preferred)]
+            edges = exits + [e for op in sources for e in self._listed(op, preferred)]
             edges = [each for each in edges if each.target not in inside]
             reached_by.clear()
             for edge in edges:  # The list grows as it is read.
@@ -94,14 +103,7 @@ class Dependencies:
                     needed.add(edge.source)
             search(True, needed.__contains__)
             behind.update(reached_by)
-        return sorted(behind, key=lambda op: op.order)
-
-    def _exits(self, members: Sequence[Operation], inside: set[Operation]) -> list[_Edge]:
-        """The data edges that leave the cluster, found without making one for each inner edge."""
-        leaving = [
-            op for op in members for result in op.results if not inside.issuperset(result.users)
-        ]
-        return [edge for op in dict.fromkeys(leaving) for edge in self._data_edges(op)]
+        return sorted(behind, key=order_of), escaping
 
     def _data_edges(self, op: Operation) -> list[_Edge]:
         users = [self._block.ancestor_of(user) for result in op.results for user in result.users]
@@ -143,16 +145,20 @@ def _control_edges(
 
 
 def _effects_can_matter(
-    block: Block, clusters: Sequence[Sequence[Operation]], analysis: EffectAnalysis
+    block: Block, clusters: Sequence[list[Operation]], analysis: EffectAnalysis
 ) -> bool:
     """Whether an op with effects stands among the ops of a cluster that it is not part of."""
     if len(clusters) > 1:
         return True
-    block.number()
     (members,) = clusters
-    inside, start, end = set(members), members[0].order, members[-1].order
-    others = [op for op in block.ops if op not in inside and op.kind != tf.CONST]
-    return any(start < op.order < end and analysis.of(op).is_ordered for op in others)
+    op: Operation | None = members[0]
+    for member in members:
+        while op is not member and op is not None:
+            if op.kind != tf.CONST and analysis.of(op).is_ordered:
+                return True
+            op = op.next
+        op = member.next
+    return False
 
 
 def _cycle_error(name: str, last: _Edge, reached_by: Mapping[Operation, _Edge]) -> GraphError:

@@ -4,6 +4,7 @@ from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import quote
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Module, Operation, Value
+from partitioner.ir.core import order_of
 from partitioner.ir.rewrite import map_attrs
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.clustering.cleanup_attributes import untag
@@ -50,9 +51,15 @@ def _form_in(block: Block, module: Module, context: Context) -> None:
     if formed:
         edges = context.graph_edges.get(block)
         dependencies = Dependencies(block, formed, edges, EffectAnalysis(module))
-        for members in sorted(formed, key=lambda members: members[-1].order):
+        formed.sort(key=lambda members: members[-1].order)
+        for members in formed:
             name = members[0].attrs.string(tf.CLUSTER_TAG)
-            _form(name, members, metadata[name], dependencies, context)
+            if members is not formed[0]:
+                block.number()
+                members.sort(key=order_of)  # Some may have moved behind an earlier cluster.
+            holder = _form(name, members, metadata[name], dependencies, context)
+            if members is not formed[-1]:
+                dependencies.merge(members, holder)
     map_attrs(constants, lambda attrs: attrs.without(*attrs.keys() - {"value"}))
 
 
@@ -62,22 +69,21 @@ def _form(
     metadata: Operation,
     dependencies: Dependencies,
     context: Context,
-) -> None:
+) -> Operation:
+    """Returns the op that takes the members' place."""
     replicas = replica_count(metadata)
     block = members[0].block
-    block.number()
-    members.sort(key=lambda op: op.order)  # Some may have moved behind an earlier cluster.
-    followers = dependencies.followers(name, members)
+    followers, escaping = dependencies.followers(name, members)
     anchor = members[-1].next
-    cluster = wrap_in_region(members, device.CLUSTER, metadata)
+    cluster = wrap_in_region(members, device.CLUSTER, metadata, escaping)
     cluster.name = f"{name}/cluster"
     cluster.attrs = metadata.attrs.without("num_replicas", "name")
-    untag(cluster.body.walk())
+    for inner in cluster.body.blocks():
+        untag(inner.ops)
     block.extend(followers, anchor)
     for op in followers:
         context.decide(op, "moved", f"it depends on the cluster {quote(name)}, so it goes behind")
-    holder = replicate_cluster(cluster, replicas, input_markers(cluster))
-    dependencies.merge(members, holder)
+    return replicate_cluster(cluster, replicas, input_markers(cluster))
 
 
 def _remove_markers(body: Block) -> None:

@@ -3,7 +3,7 @@
 from partitioner.diagnostics import GraphError, count, quote
 from partitioner.dialects import device, tf
 from partitioner.ir import Attr, Builder, Operation, Value
-from partitioner.ir.rewrite import post_order, replace_values
+from partitioner.ir.rewrite import captured_values, replace_values
 from partitioner.ir.types import common_type, types_agree
 from partitioner.ir.verifier import invalid
 
@@ -51,9 +51,8 @@ def replicate_cluster(cluster: Operation, replicas: int, markers: list[Operation
 def input_markers(cluster: Operation) -> list[Operation]:
     """The replicated and partitioned inputs that the cluster uses, in order of first use."""
     kinds = (tf.REPLICATED_INPUT, tf.PARTITIONED_INPUT)
-    sources = [operand.op for op in post_order(cluster.body) for operand in op.operands]
-    found = [op for op in sources if op is not None and op.kind in kinds]
-    return [op for op in dict.fromkeys(found) if cluster.body.ancestor_of(op) is None]
+    sources = [value.op for value in captured_values(cluster.body)]
+    return [op for op in sources if op is not None and op.kind in kinds]
 
 
 def check_inputs(

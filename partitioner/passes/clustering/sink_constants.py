@@ -1,8 +1,8 @@
 from dataclasses import dataclass
 
 from partitioner.dialects import device, executor, tf
-from partitioner.ir import Module, Operation, Value
-from partitioner.ir.rewrite import clone, replace_inside
+from partitioner.ir import Block, Module, Operation, Value
+from partitioner.ir.rewrite import captured_values, clone, replace_inside
 from partitioner.passes.base import Context, Pass
 
 
@@ -22,19 +22,22 @@ class SinkConstants(Pass):
 
 def _sink_into(cluster: Operation) -> None:
     body = cluster.body
-    ops = body.walk()
-    inside = set(ops)
-    sources = {operand.op: None for op in ops for operand in op.operands}
     sunk: list[Operation] = []
     copies: dict[Value, Value] = {}
-    for op in sources:
-        if op is None or op.kind != tf.CONST or op in inside:
+    for value in captured_values(body):
+        op = value.op
+        if op is None or op.kind != tf.CONST:
             continue
         # In a graph, other nodes may wait for the constant.
-        if inside.issuperset(op.results[0].users) and not executor.is_graph(op.block):
+        if _is_only_used_in(body, value) and not executor.is_graph(op.block):
             op.detach()
             sunk.append(op)
         else:
             sunk.append(clone(op, copies))
-    replace_inside(body, copies)
-    body.set_ops([*sunk, *body.ops])
+    if sunk:
+        replace_inside(body, copies)
+        body.set_ops(sunk + body.ops)
+
+
+def _is_only_used_in(body: Block, value: Value) -> bool:
+    return all(body.ancestor_of(user) is not None for user in value.users)

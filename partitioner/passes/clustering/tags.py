@@ -22,9 +22,8 @@ def collect(
     groups: dict[Attrs, list[Operation] | None] = {}
     special = {tf.CONST, device.CLUSTER, *MARKERS}
     for op in block.ops:
-        try:
-            members = groups[op.attrs]
-        except KeyError:
+        members = groups.get(op.attrs)
+        if members is None and op.attrs not in groups:
             name = _cluster_name(op)
             members = groups[op.attrs] = clusters.setdefault(name, []) if name else None
         if op.kind not in special:

@@ -22,7 +22,9 @@ class CanonicalizeAttributes(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         for function in module.functions:
-            map_attrs(function.walk(), _canonical)
+            function.attrs = _canonical(function.attrs)
+            for block in function.body.blocks():
+                map_attrs(block.ops, _canonical)
 
 
 def _canonical(attrs: Attrs) -> Attrs:

@@ -28,37 +28,32 @@ class PruneGraph(Pass):
             if function.name == "main" and "tf.entry_function" not in function.attrs:
                 continue
             for graph in function.body.find(executor.GRAPH)[::-1]:
-                needed = self._needed(graph.body)
-                if len(needed) < len(graph.body.ops):
-                    _remove([op for op in graph.body.ops if op not in needed], module, context)
+                dead = _dead_nodes(graph.body, self.ops_to_preserve)
+                if dead:
+                    _remove(dead, module, context)
 
-    def _needed(self, graph: Block) -> set[Operation]:
-        ops = graph.ops
-        kept_kinds = {
-            kind
-            for kind in {op.kind for op in graph.walk()}
-            if kind in self.ops_to_preserve or must_run(kind)
-        }
-        needed = {graph.terminator}
-        # Inputs precede their users, so one sweep backwards is enough, except around loops.
-        pending = list(ops)
-        while pending:
-            op = pending.pop()
-            if op not in needed:
-                if op.kind not in kept_kinds and not (
-                    op.kind == executor.ISLAND
-                    and any(each.kind in kept_kinds for each in op.body.walk())
-                ):
-                    continue
-                needed.add(op)
-            for value in inputs_of(op) if op.regions else op.operands:
-                if value.op is not None:
-                    needed.add(value.op)
-            if op.controls:
-                needed.update(op.controls)
-        if any(op.kind == executor.SOURCE for op in ops):
-            _add_back_edges(graph, needed)
-        return {op for op in needed if op.block is graph}
+
+def _dead_nodes(graph: Block, preserved: tuple[str, ...]) -> list[Operation]:
+    kept_kinds = [kind for kind in graph.possible_kinds() if kind in preserved or must_run(kind)]
+    needed = {graph.terminator}
+    for kept in graph.find(*kept_kinds):
+        node = graph.ancestor_of(kept)
+        if node is not None and (node is kept or node.kind == executor.ISLAND):
+            needed.add(node)
+    dead = []
+    # Inputs precede their users, so one sweep backwards is enough, except around loops.
+    for op in reversed(graph.ops):
+        if op not in needed:
+            dead.append(op)
+            continue
+        for value in inputs_of(op):
+            if value.op is not None:
+                needed.add(value.op)
+        if op.controls:
+            needed.update(op.controls)
+    if executor.SOURCE in graph.kinds:
+        _add_back_edges(graph, needed)
+    return [op for op in reversed(dead) if op not in needed]
 
 
 def _add_back_edges(graph: Block, needed: set[Operation]) -> None:

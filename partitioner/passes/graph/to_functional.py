@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from partitioner.diagnostics import GraphError, quote
@@ -23,12 +24,14 @@ class ExecutorToFunctional(Pass):
 
 def _dissolve(graph: Operation, context: Context) -> None:
     block, fetch = graph.block, graph.body.terminator
-    ops = list(graph.body.ops[:-1])
-    edges = {op: op.controls for op in ops if op.controls}
-    for op in edges:
-        op.controls = ()
+    ops = graph.body.ops[:-1]
+    edges: dict[Operation, Sequence[Operation]] = {}
+    for op in ops:
+        if op.controls:
+            edges[op] = op.controls
+            op.controls = ()
     is_whole_block = block.first is graph and graph.next is block.last
-    if any(kind.startswith(executor.PREFIX) for kind in {op.kind for op in ops}):
+    if any(kind.startswith(executor.PREFIX) for kind in graph.body.kinds - {executor.FETCH}):
         _refuse_v1_control_flow(ops)
         # Order within an island is not in the edges, so the block's order must count in full.
         is_whole_block &= all(len(op.body.ops) == 2 for op in ops if op.kind == executor.ISLAND)
@@ -66,7 +69,9 @@ def _splice(block: Block, graph: Operation, ops: list[Operation]) -> None:
         graph.detach()
     else:
         index = block.ops.index(graph)
-        block.set_ops([*block.ops[:index], *ops, *block.ops[index + 1 :]])
+        ops[:0] = block.ops[:index]
+        ops.extend(block.ops[index + 1 :])
+        block.set_ops(ops)
 
 
 def _refuse_v1_control_flow(nodes: list[Operation]) -> None:

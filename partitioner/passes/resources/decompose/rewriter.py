@@ -121,5 +121,6 @@ def _make_island(node: Operation, ops: list[Operation], output: Value | None) ->
     if output is not None and output.type is not node.result.type:
         output = tf.cast(builder, output, node.result.type)
     builder.terminator(executor.YIELD, [] if output is None else [output])
-    node.kind, node.attrs = executor.ISLAND, NO_ATTRS
+    node.set_kind(executor.ISLAND)
+    node.attrs = NO_ATTRS
     node.set_operands([])
