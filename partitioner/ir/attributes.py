@@ -135,8 +135,8 @@ def _identity(value: Attr) -> Hashable:
 
 
 def attrs_of(entries: Mapping[str, Attr]) -> Attrs:
-    items = [(name, entries[name]) for name in sorted(entries)]
-    key = tuple([(name, _identity(value)) for name, value in items])
+    items = sorted(entries.items())  # Names differ, so values are never compared.
+    key = tuple([each if type(each[1]) is str else (each[0], _identity(each[1])) for each in items])
     found = _interned.get(key)
     if found is None:
         found = _interned[key] = Attrs(items)

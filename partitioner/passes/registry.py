@@ -51,6 +51,11 @@ def options_of(kind: type[Pass]) -> dict[str, OptionValue]:
 
 def parse_pipeline(text: str) -> list[Pass]:
     """Reads `a,b{x=true y=1,2}`, where a step is a pass or a whole pipeline."""
+    return list(_parse(text))
+
+
+@functools.lru_cache(maxsize=256)
+def _parse(text: str) -> tuple[Pass, ...]:
     for _ in range(2):  # tf-opt's `builtin.module(func.func(a))` says nothing that we need.
         text = _NESTING.sub(r"\1", text)
     passes: list[Pass] = []
@@ -62,11 +67,11 @@ def parse_pipeline(text: str) -> list[Pass]:
             fix = f"Write at most {_MOST_STEPS} passes, as in a,b{{x=true y=1,2}}."
             raise UsageError("bad-pipeline", message, fix)
         if step[1] in PIPELINES and step[2] is None:
-            passes += [each for part in PIPELINES[step[1]] for each in parse_pipeline(part)]
+            passes += [each for part in PIPELINES[step[1]] for each in _parse(part)]
         else:
             passes.append(_configure(step[1], step[2] or ""))
         position = step.end()
-    return passes
+    return tuple(passes)
 
 
 def _suggest(name: str, known: Iterable[str], otherwise: str) -> str:

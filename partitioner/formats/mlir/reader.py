@@ -2,6 +2,7 @@
 
 import functools
 import re
+import sys
 from collections.abc import Sequence
 
 from partitioner.diagnostics import MalformedInputError, count, quote
@@ -140,7 +141,8 @@ class _Reader(OpParser):
             or (control and name == control)
         ):
             return False
-        op = Operation(kind, operands, types, attrs, (name or control or "%")[1:], self.start)
+        label = (name or control or "%")[1:]
+        op = Operation(sys.intern(kind), operands, types, attrs, label, self.start)
         op.controls = controls
         if name:
             values[name] = op.results

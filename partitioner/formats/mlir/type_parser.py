@@ -23,6 +23,11 @@ _ALIAS_USE = re.compile(rf"{STRING}|(//)|[#!]{SUFFIX_ID}")
 _MOST_EXPANSION = 1 << 26
 _MOST_DIMENSIONS = 1024
 
+# Without aliases or nesting a spelling has one meaning, and models repeat a few hundred of them.
+_PLAIN_TENSOR = re.compile(r"tensor<[\w?*]{0,60}(?:!tf_type\.\w{1,20})?>", re.ASCII)
+_MOST_PLAIN_TENSORS = 4096
+_plain_tensors: dict[str, Type] = {}
+
 
 class TypeParser(Scanner):
     def __init__(self, text: str) -> None:
@@ -81,6 +86,19 @@ class TypeParser(Scanner):
         return inputs, self.enclosed("(", self.type) if self.peek("(") else [self.type()]
 
     def _type(self) -> Type:
+        plain = _PLAIN_TENSOR.match(self.text, self.pos)
+        if plain is None:
+            return self._any_type()
+        found = _plain_tensors.get(plain[0])
+        if found is not None:
+            self.advance(plain.end())
+            return found
+        if len(_plain_tensors) >= _MOST_PLAIN_TENSORS:
+            _plain_tensors.clear()
+        found = _plain_tensors[plain[0]] = self._any_type()
+        return found
+
+    def _any_type(self) -> Type:
         if self.peek("("):
             return named_type(function_type_text(*self.function_type()))
         if self.peek("!"):
