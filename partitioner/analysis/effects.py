@@ -87,6 +87,8 @@ class EffectAnalysis:
         symbols = self._symbols.get(op.attrs)
         if symbols is None:
             symbols = self._symbols[op.attrs] = list(symbols_in(op.attrs))
+        if op.kind in calls.CALLERS and not all(calls.callees_of(op)):
+            symbols = [*symbols, ""]  # A callee that is not named may do what a missing one may.
         if not op.regions and not symbols:
             return self._own(op)
         if op not in self._holders:

@@ -80,7 +80,7 @@ def _check(cluster: Operation) -> None:
         holder = op.parent
         while holder is not None and holder.kind in _CONTROL_FLOW and not is_marked(holder):
             holder = holder.parent
-        if holder is not cluster or op.next is None:
+        if holder is not cluster or op.next is None or cluster.enclosing(device.CLUSTER):
             assert holder is not None
             problem = "ends a region" if op.next is None else f"is inside {holder.label}"
             raise GraphError(
@@ -103,7 +103,8 @@ def _extract(
     cluster: Operation, hosts: list[str], needs_fence: Callable[[Operation], bool], context: Context
 ) -> None:
     marked = marked_ops(cluster.body)
-    shards = Shards(len(hosts)) if is_mapped(cluster, marked) else None
+    # The shard of an only core is the whole value.
+    shards = Shards(len(hosts)) if is_mapped(cluster, marked) and len(hosts) > 1 else None
     for op in marked:
         context.decide(op, "moved", "it is a host op in the middle of a step")
     make_room(cluster)

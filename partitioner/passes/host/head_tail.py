@@ -37,7 +37,8 @@ class ExtractHeadAndTail(Pass):
             tag = tf.OUTSIDE_TAG
             marked = [op for op in cluster.body.ops[:-1] if tag in op.attrs]
             movable = [op for op in marked if MAP_TAG not in op.attrs]
-            if movable:
+            # A launch beside a cluster that is in another would still be on the TPU.
+            if movable and not cluster.enclosing(device.CLUSTER):
                 analysis = analysis or EffectAnalysis(module)
                 order = _order(cluster, analysis)
                 host = host_devices(cluster, module)[0]

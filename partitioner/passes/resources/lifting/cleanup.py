@@ -57,6 +57,9 @@ class _Cleaner:
             is_read = any(each.type.is_ref for each in op.operands)
             if op.kind == "tf.Cast" or is_read or "_XlaSharding" in op.attrs:
                 return
+            pairs = zip(op.results, op.operands, strict=True)
+            if any(result.type.dtype != operand.type.dtype for result, operand in pairs):
+                return  # Its users would get another dtype than the one that they declare.
         if op.block.parent is not None and op.block.parent.kind.startswith("tf_executor."):
             return  # Control edges may lead to it.
         for result, operand in zip(op.results, op.operands, strict=True):
