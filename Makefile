@@ -1,12 +1,15 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# The tests run the sources as they are. The service is installed, so its hot modules are compiled.
+SERVE_VENV ?= .venv-serve
+SOURCES := $(shell find partitioner service -type f ! -name '*.pyc')
 
 .PHONY: serve setup test lint format load latency clean
 
 # For example: make serve ARGS="--port 9000"
-serve: $(VENV)/.runtime
-	$(BIN)/tpu-partitioner serve $(ARGS)
+serve: $(SERVE_VENV)/.installed
+	$(SERVE_VENV)/bin/tpu-partitioner serve $(ARGS)
 
 setup: $(VENV)/.dev
 
@@ -27,13 +30,15 @@ load latency: setup
 	$(BIN)/python -m benchmarks.$@ $(ARGS)
 
 clean:
-	rm -rf .venv build dist *.egg-info .*_cache
+	rm -rf .venv .venv-serve build dist *.egg-info .*_cache
 
-$(VENV)/.runtime: pyproject.toml requirements/runtime.txt
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install -q -r requirements/runtime.txt -e .
+$(SERVE_VENV)/.installed: pyproject.toml setup.py requirements/runtime.txt $(SOURCES)
+	$(PYTHON) -m venv $(SERVE_VENV)
+	rm -rf build
+	$(SERVE_VENV)/bin/python -m pip install -q -r requirements/runtime.txt .
 	touch $@
 
-$(VENV)/.dev: $(VENV)/.runtime requirements/dev.txt
-	$(BIN)/python -m pip install -q -r requirements/dev.txt
+$(VENV)/.dev: pyproject.toml requirements/runtime.txt requirements/dev.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install -q -r requirements/runtime.txt -r requirements/dev.txt -e .
 	touch $@

@@ -22,6 +22,8 @@ MOVING = frozenset(
         EXTRACTION,
         "tf-device-cluster-formation",
         "partition-by-device",
+        "place-ops",
+        "tf-xla-cluster-formation",
     }
 )
 MARKING = frozenset({"place-host-ops", "tf-tpu-host-computation-expansion"})
