@@ -1,0 +1,1 @@
+"""Draws a graph before and after the passes, as DOT or as a page."""

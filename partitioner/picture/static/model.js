@@ -1,0 +1,178 @@
+// A drawing as a tree of items, and which of its boxes are open. See model.py for the data.
+
+const FOLDS = ["scope", "run"];
+const FIRST_VIEW_ITEMS = 40;
+const SMALL_DRAWING_ITEMS = 60;
+const MOST_SHOWN_ITEMS = 250;
+
+const byId = (id) => document.getElementById(id);
+const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const shortKind = (op) => op.replace(/^(tf|tf_executor|tf_device|func)\./, "");
+const isLeaf = (item) => item.role === "op" || item.role === "argument";
+
+/** Strings among the children become text nodes: this page never parses markup. */
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function* ancestors(item) {
+  for (let box = item.parent; box.parent; box = box.parent) yield box;
+}
+
+class Drawing {
+  constructor(rows, problems) {
+    this.root = { children: [], open: true };
+    this.items = rows.map((row, id) => {
+      const [parent, role, name, op, note, tint, move, story, inputs, controls, calls] = row;
+      return { id, parent, role, name, op, note, tint, move, story, inputs, controls, calls };
+    });
+    for (const box of this.items.filter((item) => !isLeaf(item))) {
+      Object.assign(box, { children: [], leaves: [], open: false });
+    }
+    for (const item of this.items) {
+      item.parent = this.items[item.parent] ?? this.root;
+      item.parent.children.push(item);
+    }
+    this.leaves = this.items.filter(isLeaf);
+    this.byStory = new Map();
+    for (const leaf of this.leaves) {
+      for (const box of ancestors(leaf)) box.leaves.push(leaf);
+      if (leaf.story < 0) continue;
+      if (!this.byStory.has(leaf.story)) this.byStory.set(leaf.story, []);
+      this.byStory.get(leaf.story).push(leaf);
+    }
+    for (const { diagnostic, stories } of problems) {
+      for (const leaf of stories.flatMap((story) => this.withStory(story))) {
+        for (const item of [leaf, ...ancestors(leaf)]) {
+          if (item.severity !== "error") item.severity = diagnostic.severity;
+        }
+      }
+    }
+    this.reset();
+  }
+
+  withStory(story) {
+    return this.byStory.get(story) ?? [];
+  }
+
+  /** Opens regions from the outside in while they fit, and the way to the first errors. */
+  reset() {
+    const isSmall = this.items.length <= SMALL_DRAWING_ITEMS;
+    for (const item of this.items) item.open = false;
+    this.opened = [];
+    const queue = [...this.root.children];
+    let shown = queue.length;
+    for (const box of queue) {
+      if (isLeaf(box)) continue;
+      const isAside = FOLDS.includes(box.role) || (box.role === "function" && box.note);
+      const fits = shown + box.children.length <= FIRST_VIEW_ITEMS || box === queue[0];
+      if (!isSmall && box.parent.children.length > 1 && isAside) continue;
+      if (!isSmall && !fits) continue;
+      box.open = true;
+      shown += box.children.length;
+      queue.push(...box.children);
+    }
+    const blamed = this.leaves.filter((leaf) => leaf.severity === "error");
+    for (const leaf of blamed.slice(0, 4)) this.reveal(leaf);
+  }
+
+  /** Opens the boxes, and closes those opened longest ago if the layout would get slow. */
+  open(...boxes) {
+    const closed = boxes.filter((box) => !box.open);
+    for (const box of closed) box.open = true;
+    this.opened.push(...closed);
+    const needed = new Set(boxes.flatMap((box) => [box, ...ancestors(box)]));
+    for (const old of this.opened.filter((box) => !needed.has(box))) {
+      if (this.shown().length <= MOST_SHOWN_ITEMS) break;
+      old.open = false;
+    }
+    this.opened = this.opened.filter((box) => box.open);
+    return closed.length > 0;
+  }
+
+  /** Whether anything had to be opened. */
+  reveal(item) {
+    return this.open(...ancestors(item));
+  }
+
+  /** Each box comes before its contents. */
+  shown(box = this.root) {
+    return box.children.flatMap((item) => (item.open ? [item, ...this.shown(item)] : [item]));
+  }
+
+  /** The edges between what is shown. One stands for all that join the same two items. */
+  edges() {
+    const faces = new Map();
+    for (const item of this.shown().filter((each) => !each.open)) {
+      for (const leaf of item.leaves ?? [item]) faces.set(leaf.id, item);
+    }
+    const edges = new Map();
+    for (const leaf of this.leaves) {
+      const to = faces.get(leaf.id);
+      for (const sources of [leaf.inputs, leaf.controls]) {
+        for (const source of sources) {
+          const from = faces.get(source);
+          if (from === to) continue;
+          const key = from.id * this.items.length + to.id;
+          if (!edges.has(key)) edges.set(key, { from, to, values: 0 });
+          if (sources === leaf.inputs) edges.get(key).values += 1;
+        }
+      }
+    }
+    return [...edges.values()];
+  }
+}
+
+/** The kinds of the ops in a box and their numbers, the commonest first. */
+function kindsIn(box) {
+  const counts = new Map();
+  for (const leaf of box.leaves) {
+    const kind = shortKind(leaf.op) || "argument";
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  }
+  return [...counts].sort((a, b) => b[1] - a[1]);
+}
+
+function sizeOf(box) {
+  const ops = box.leaves.filter((leaf) => leaf.role === "op").length;
+  return ops || !box.leaves.length ? counted(ops, "op") : counted(box.leaves.length, "argument");
+}
+
+function titleOf(item) {
+  const { role, name, op, note } = item;
+  if (isLeaf(item)) return name || shortKind(op);
+  if (role === "scope") return `${name}/`;
+  if (role === "run") {
+    if (item.children.every((each) => each.role === "function")) return "functions";
+    const kinds = kindsIn(item).map(([kind]) => (kind === "argument" ? "arguments" : kind));
+    const telling = kinds.length > 1 ? kinds.filter((kind) => kind !== "Const") : kinds;
+    const shown = telling.slice(0, telling.slice(0, 2).join("").length > 14 ? 1 : 2);
+    return shown.join(", ") + (kinds.length > shown.length ? ", …" : "");
+  }
+  if (role === "replicate") return `replicate · ${note}`;
+  if (role === "host") return "host region";
+  if (role === "launch") return `on ${note}`;
+  return [role === "region" ? shortKind(op) : role, name].filter(Boolean).join(" ");
+}
+
+/** The two lines of an item, and the classes that colour it. A fold takes after most of its ops. */
+function lookOf(item) {
+  const alert = item.severity && !item.open ? "! " : "";
+  const classes = ["item", item.role, item.open ? "open" : item.severity];
+  if (isLeaf(item)) {
+    const arrow = { hoisted: "↑ ", sunk: "↓ " }[item.move] ?? "";
+    const kind = item.role === "argument" ? "argument" : item.name && shortKind(item.op);
+    const second = [kind, item.move].filter(Boolean).join(" · ");
+    return { first: alert + arrow + titleOf(item), second, classes: [...classes, item.tint, item.move] };
+  }
+  if (item.open) return { first: `− ${titleOf(item)}`, second: "", classes };
+  const facts = [sizeOf(item)];
+  for (const [key, value, arrow] of [["tint", "tpu"], ["tint", "host"], ["move", "hoisted", "↑"], ["move", "sunk", "↓"]]) {
+    const n = item.leaves.filter((leaf) => leaf[key] === value).length;
+    if (arrow && n) facts.push(`${arrow} ${n.toLocaleString("en")}${facts.length > 1 ? "" : ` ${value}`}`);
+    if (FOLDS.includes(item.role) && n > item.leaves.length / 2) classes.push(value);
+  }
+  return { first: `${alert}+ ${titleOf(item)}`, second: facts.join(" · "), classes };
+}
