@@ -25,7 +25,7 @@ from partitioner.dialects.verify import verify
 from partitioner.formats.detect import read_module
 from partitioner.formats.json_graph.schema import Graph
 from partitioner.formats.json_graph.writer import write_json
-from partitioner.formats.outputs import OUTPUTS
+from partitioner.formats.outputs import OUTPUTS, PICTURES
 from partitioner.ir import Module
 from partitioner.limits import Limits
 from partitioner.options import Options
@@ -82,6 +82,8 @@ def partition(
             message = "Only an answer in the format `json` can hold dumps."
             raise UsageError("bad-option", message, "Use that format, or --dump-dir.")
         observers.append(dumper)
+    if options.format in PICTURES:
+        return draw(data, options, content_type, limits)
 
     def write(run: Run) -> bytes:
         if (output := OUTPUTS[options.format]).writer:
@@ -93,6 +95,31 @@ def partition(
     return process(data, options, content_type, limits, write, observers)
 
 
+def draw(
+    data: bytes,
+    options: Options,
+    content_type: str = "",
+    limits: Limits | None = None,
+    even_if_refused: bool = False,
+) -> Result:
+    """The picture as `dot` or `html`, or as `json` the data that the page shows."""
+    from partitioner.picture.painter import Painter  # Other requests should not wait for it.
+
+    painter = Painter(options.pipeline, options.format)
+
+    def write(run: Run) -> bytes:
+        return painter.paint(run.module, run.context)
+
+    try:
+        return process(
+            data, options, content_type, limits, write, [painter], on_read=painter.see_input
+        )
+    except GraphError as error:
+        if not even_if_refused or painter.before is None:
+            raise
+        return Result(painter.paint_refusal(error.findings), MEDIA_TYPES[options.format], [], {})
+
+
 def process(
     data: bytes,
     options: Options,
@@ -101,6 +128,7 @@ def process(
     write: Callable[[Run], bytes],
     observers: Sequence[Observer] = (),
     is_done: Callable[[Module], bool] = lambda module: False,
+    on_read: Callable[[Module], None] = lambda module: None,
 ) -> Result:
     """Any request that runs a pipeline. The passes skip a graph for which `is_done` holds."""
     passes = parse_pipeline(options.pipeline)
@@ -112,6 +140,7 @@ def process(
     with _collector_paused():
         with _timed(seconds, "read"):
             module = read_module(data, content_type, options, limits or Limits(), context.warnings)
+        on_read(module)
         try:
             with _timed(seconds, "verify"):
                 verify(module)

@@ -19,7 +19,8 @@ class Options:
         "partition", "A pipeline's name, or passes with tf-opt's options: a,b{x=true y=1,2}."
     )
     format: str = _option(
-        "json", "The format of the answer: json, mlir, graphdef, graphdef-json or graphdef-text."
+        "json",
+        "The answer's format: json, mlir, graphdef, graphdef-json, graphdef-text, dot or html.",
     )
     feeds: str = _option(
         "", "Of a GraphDef: the tensors that are its first inputs, as a,b:1. Placeholders follow."

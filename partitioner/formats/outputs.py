@@ -14,7 +14,7 @@ class Output(NamedTuple):
     writer: str = ""
     """`module:function`, from a `Module` to bytes or text. It is imported when it is first used.
 
-    Empty for the format that holds the report too, which the driver puts together.
+    Empty for the formats that hold more than the graph, which the driver puts together.
     """
     needs_flat_graphs: bool = False
     """Whether each function must be one tf_executor.graph without regions."""
@@ -30,4 +30,8 @@ OUTPUTS = {
     "graphdef": Output(PROTOBUF, f"{_GRAPHDEF}:write_binary", needs_flat_graphs=True),
     "graphdef-json": Output(JSON, f"{_GRAPHDEF}:write_json", needs_flat_graphs=True),
     "graphdef-text": Output(TEXT_PROTOBUF, f"{_GRAPHDEF}:write_text", needs_flat_graphs=True),
+    "dot": Output("text/vnd.graphviz"),
+    "html": Output("text/html"),
 }
+
+PICTURES = ("dot", "html")
