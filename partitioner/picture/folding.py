@@ -14,8 +14,11 @@ MOST_CHILDREN = 30
 
 _MOST_SCOPES = 16
 _MOST_LANDMARKS = 6
-_RUNS = 8
+_MOST_BESIDE_REGIONS = 10
+_RUNS = 6
 _SMALLEST_FOLD = 3
+_SHORTEST_SERIES = 4
+_SMALLEST_IN_SERIES = 8
 _DEEPEST_SCOPE = 12
 
 
@@ -31,7 +34,7 @@ class _Folder:
 
     def fold(self) -> None:
         for parent, members in self._children().items():
-            if len(members) > MOST_CHILDREN:
+            if len(members) > _MOST_BESIDE_REGIONS:
                 self._fold_block(parent, members)
 
     def _children(self) -> dict[int, list[int]]:
@@ -80,24 +83,53 @@ class _Folder:
         if len(members) <= MOST_CHILDREN:
             return
         scopes = self._scopes(members, depth)
-        for name, inside in scopes.items():
-            self._group(parent, "scope", name, inside, depth + 1)
-        rest = [each for each in members if self._items[each].parent == parent]
-        if len(scopes) + len(rest) > MOST_CHILDREN:
-            runs = min(_RUNS, -(-len(rest) // MOST_CHILDREN))
-            for index in range(runs):
-                run = rest[len(rest) * index // runs : len(rest) * (index + 1) // runs]
+        groups = []
+        for names in _series(scopes):
+            inside = [each for name in names for each in scopes[name]]
+            if len(inside) < len(members):
+                self._group(parent, "run", f"{names[0]} … {names[-1]}", inside, depth)
+                groups.append(inside)
+                for name in names:
+                    del scopes[name]
+        for name in _largest(scopes, len(members)):
+            self._group(parent, "scope", name, scopes[name], depth + 1)
+            groups.append(scopes[name])
+        loose = {each for each in members if self._items[each].parent == parent}
+        if len(groups) + len(loose) <= MOST_CHILDREN:
+            return
+        # A run ends at each scope's middle, or it would stand both before and after the scope.
+        middles = {inside[len(inside) // 2] for inside in groups}
+        for _, between in itertools.groupby(members, middles.__contains__):
+            stretch = [each for each in between if each in loose]
+            size = len(stretch)
+            runs = 1 if groups else min(_RUNS, -(-size // MOST_CHILDREN))
+            for index in range(runs if size >= _SMALLEST_FOLD else 0):
+                run = stretch[size * index // runs : size * (index + 1) // runs]
                 self._group(parent, "run", "", run, depth)
 
     def _scopes(self, members: list[int], depth: int) -> dict[str, list[int]]:
-        """The largest scopes. One that holds a mere sliver would only add to the clutter."""
         scopes: dict[str, list[int]] = {}
         for each in members if depth < _DEEPEST_SCOPE else ():
             parts = self._items[each].name.split("/", depth + 1)
             if len(parts) > depth + 1:
                 scopes.setdefault(parts[depth], []).append(each)
-        least = max(_SMALLEST_FOLD, len(members) // 150)
-        large = [name for name, inside in scopes.items() if len(inside) >= least]
-        if len(large) > _MOST_SCOPES:  # Of fifty equal layers, none is singled out.
-            least = 2 * sorted(len(scopes[name]) for name in large)[-_MOST_SCOPES - 1]
-        return {name: scopes[name] for name in large if len(scopes[name]) >= least}
+        return scopes
+
+
+def _series(scopes: dict[str, list[int]]) -> list[list[str]]:
+    """The names of scopes that differ only in a final number, as a model's layers do."""
+    stems: dict[str, list[str]] = {}
+    for name, inside in scopes.items():
+        if len(inside) >= _SMALLEST_IN_SERIES:
+            stems.setdefault(name.rstrip("0123456789_"), []).append(name)
+    found = [names for names in stems.values() if len(names) >= _SHORTEST_SERIES]
+    return found if len(found) <= _MOST_LANDMARKS else []
+
+
+def _largest(scopes: dict[str, list[int]], total: int) -> list[str]:
+    """A scope that holds a mere sliver of the total would only add to the clutter."""
+    least = max(_SMALLEST_FOLD, total // 150)
+    large = [name for name, inside in scopes.items() if len(inside) >= least]
+    if len(large) > _MOST_SCOPES:  # Of fifty equal layers, none is singled out.
+        least = 2 * sorted(len(scopes[name]) for name in large)[-_MOST_SCOPES - 1]
+    return [name for name in large if len(scopes[name]) >= least]

@@ -14,6 +14,9 @@ from partitioner.picture.model import NONE, Item, Role, Tint
 _OUTLINED = (device.CLUSTER_FUNC, device.LAUNCH_FUNC)
 _REGION_ENDS = (device.RETURN, executor.YIELD, tf.YIELD)
 _MOST_TYPES = 4
+# For each op that talks between a TPU and its host, the attribute that names its channel.
+_SENDS = {"tf._XlaHostComputeMlir": "send_key", "tf._XlaSendFromHost": "key"}
+_RECEIVES = {"tf._XlaHostComputeMlir": "recv_key", "tf._XlaRecvAtHost": "key"}
 
 
 class Sketch:
@@ -37,6 +40,7 @@ class Sketch:
                 box = self._add(Item(NONE, "function", function.name, note=note))
                 self._block(function.body, box, "", [], is_inlined=False)
         self._connect()
+        self._connect_channels(module)
 
     def _add(self, item: Item) -> int:
         self.items.append(item)
@@ -101,12 +105,25 @@ class Sketch:
             if op.controls:
                 self.items[node].controls = [self.ops[c] for c in op.controls if c in self.ops]
 
+    def _connect_channels(self, module: Module) -> None:
+        """A receive waits for its send, though no edge of the graph says so."""
+        ends = module.body.find(*[kind + v for kind in _SENDS | _RECEIVES for v in ("", "V2")])
+        senders = {_channel(op, _SENDS): self.ops[op] for op in ends if op in self.ops}
+        for op in ends:
+            if (channel := _channel(op, _RECEIVES)) and channel in senders and op in self.ops:
+                self.items[self.ops[op]].controls.append(senders[channel])
+
     def _source(self, value: Value) -> int:
         for _ in range(MAX_NESTING):  # An invalid cluster can return its own result.
             if value not in self._forwarded:
                 break
             value = self._forwarded[value]
         return self._nodes.get(value, NONE)
+
+
+def _channel(op: Operation, attributes: dict[str, str]) -> str:
+    name = attributes.get(op.kind.removesuffix("V2"))
+    return op.attrs.string(name) if name else ""
 
 
 def _outlined_bodies(module: Module) -> dict[Operation, Function]:

@@ -4,6 +4,7 @@ const graphviz = Viz.instance();
 const ruler = document.createElement("canvas").getContext("2d");
 const POINTS_PER_INCH = 72;
 const LONGEST_LABEL = 30;
+const MOST_IN_A_ROW = 4;
 const HEADING_HEIGHT = 24;
 
 function widthOf(text, font) {
@@ -24,29 +25,50 @@ function withoutScopes(label, item) {
   return isLeaf(item) ? label.replace(scopes.map((box) => `${box.name}/`).join(""), "") : label;
 }
 
+/** Where an item stands in the graph's order. Constants, which may stand anywhere, do not count. */
+function placeOf(item) {
+  if (item.place === undefined) {
+    const fed = item.leaves?.filter((leaf) => leaf.inputs.length) ?? [];
+    item.place = (fed[fed.length >> 1] ?? item.leaves?.[0] ?? item).id;
+  }
+  return item.place;
+}
+
+const isPlain = ({ from, to }) => isLeaf(from) && isLeaf(to);
+const isBackward = (edge) => !isPlain(edge) && placeOf(edge.from) > placeOf(edge.to);
+
 /**
  * Folds are joined nearly each to each, which makes a layout wide and slow. Only the shortest
- * ways in and out of each item shape it; the other edges are drawn when the item is selected.
+ * ways in and out of each fold shape it; its other edges are drawn when it is selected.
  */
 function mainEdges(edges, items) {
-  const start = (item) => (item.leaves ? (item.leaves[item.leaves.length >> 1]?.id ?? 0) : item.id);
-  if (edges.length <= 1.4 * items) return edges;
-  const length = (edge) => Math.abs(start(edge.to) - start(edge.from));
-  const entered = new Set();
-  const left = new Set();
-  return edges.toSorted((a, b) => length(a) - length(b)).filter(({ from, to }) => {
-    const isPlain = isLeaf(from) && isLeaf(to);
-    if (!isPlain && left.has(from) && entered.has(to)) return false;
-    left.add(from);
-    entered.add(to);
+  if (edges.length <= 1.2 * items) return edges;
+  const length = (edge) => Math.abs(placeOf(edge.to) - placeOf(edge.from));
+  const [entered, left] = [new Set(), new Set()];
+  const sorted = edges.toSorted((a, b) => isBackward(a) - isBackward(b) || length(a) - length(b));
+  return sorted.filter((edge) => {
+    if (!isPlain(edge) && left.has(edge.from) && entered.has(edge.to)) return false;
+    left.add(edge.from);
+    entered.add(edge.to);
     return true;
+  });
+}
+
+/** Unseen edges that stack unrelated siblings in rows, where Graphviz would make one long row. */
+function rowBreaks(drawing, edges) {
+  const related = new Set(edges.filter(({ from, to }) => from.parent === to.parent).flatMap(({ from, to }) => [from, to]));
+  return [drawing.root, ...drawing.shown().filter((item) => item.open)].flatMap((box) => {
+    const hasRegions = box !== drawing.root && box.children.some((item) => item.open);
+    const row = box.children.filter((item) => !hasRegions && !item.open && !related.has(item));
+    const step = box === drawing.root ? 1 : MOST_IN_A_ROW;
+    return row.slice(step).map((item, index) => `n_${row[index].id} -> n_${item.id} [style=invis, weight=4];`);
   });
 }
 
 /** A shape for each shown item, boxes first, and a path for each edge that was laid out. */
 function layOut(viz, drawing) {
   const shapes = new Map();
-  const lines = ["digraph { nodesep=0.2; ranksep=0.34; newrank=true; nslimit=8; mclimit=0.6;"];
+  const lines = ["digraph { nodesep=0.2; ranksep=0.3; newrank=true; nslimit=8; mclimit=0.6;"];
   lines.push('node [shape=box, fixedsize=true, label=""]; edge [arrowsize=0.6];');
   const describe = (item) => {
     const look = lookOf(item);
@@ -68,7 +90,11 @@ function layOut(viz, drawing) {
   drawing.root.children.forEach(describe);
   const edges = drawing.edges();
   const main = mainEdges(edges, shapes.size);
-  main.forEach(({ from, to }, index) => lines.push(`n_${from.id} -> n_${to.id} [id=${index}];`));
+  for (const [index, edge] of main.entries()) {
+    const [upper, lower, dir] = isBackward(edge) ? [edge.to, edge.from, "back"] : [edge.from, edge.to, "forward"];
+    lines.push(`n_${upper.id} -> n_${lower.id} [id=${index}, dir=${dir}];`);
+  }
+  lines.push(...rowBreaks(drawing, edges));
   const result = JSON.parse(viz.renderString(`${lines.join("\n")}}`, { format: "json0" }));
 
   const numbers = (text) => text.split(",").map(Number);
@@ -84,9 +110,9 @@ function layOut(viz, drawing) {
       Object.assign(shape, { x: left, y: height - top, width: right - left, height: top - bottom });
     }
   }
-  for (const { id, pos } of (result.edges ?? []).filter((edge) => edge.pos)) {
-    const [tip, ...curve] = pos.replace("e,", "").split(" ").map(point);
-    Object.assign(main[id], { tip, curve });
+  for (const { id, pos } of (result.edges ?? []).filter((edge) => edge.pos && edge.id)) {
+    const [tip, ...curve] = pos.slice(2).split(" ").map(point);
+    Object.assign(main[id], { tip, curve: pos.startsWith("s") ? curve.reverse() : curve });
   }
   return { width, height, shapes, edges };
 }

@@ -1,6 +1,7 @@
 // A drawing as a tree of items, and which of its boxes are open. See model.py for the data.
 
 const FOLDS = ["scope", "run"];
+const ENDS = ["func.return", "tf_executor.fetch"];
 const FIRST_VIEW_ITEMS = 40;
 const SMALL_DRAWING_ITEMS = 60;
 const MOST_SHOWN_ITEMS = 250;
@@ -136,8 +137,8 @@ function kindsIn(box) {
 }
 
 function sizeOf(box) {
-  const ops = box.leaves.filter((leaf) => leaf.role === "op").length;
-  return ops || !box.leaves.length ? counted(ops, "op") : counted(box.leaves.length, "argument");
+  const ops = box.leaves.filter((leaf) => leaf.role === "op" && !ENDS.includes(leaf.op)).length;
+  return box.leaves[0]?.role === "argument" && !ops ? counted(box.leaves.length, "argument") : counted(ops, "op");
 }
 
 function titleOf(item) {
@@ -145,9 +146,12 @@ function titleOf(item) {
   if (isLeaf(item)) return name || shortKind(op);
   if (role === "scope") return `${name}/`;
   if (role === "run") {
+    if (name) return name;
     if (item.children.every((each) => each.role === "function")) return "functions";
     const kinds = kindsIn(item).map(([kind]) => (kind === "argument" ? "arguments" : kind));
-    const telling = kinds.length > 1 ? kinds.filter((kind) => kind !== "Const") : kinds;
+    const isMoved = item.leaves.filter((leaf) => leaf.move).length > item.leaves.length / 2;
+    const dull = isMoved ? ["Const"] : ["Const", "ReadVariableOp"];
+    const telling = kinds.toSorted((a, b) => dull.includes(a) - dull.includes(b));
     const shown = telling.slice(0, telling.slice(0, 2).join("").length > 14 ? 1 : 2);
     return shown.join(", ") + (kinds.length > shown.length ? ", …" : "");
   }
@@ -164,7 +168,7 @@ function lookOf(item) {
   if (isLeaf(item)) {
     const arrow = { hoisted: "↑ ", sunk: "↓ " }[item.move] ?? "";
     const kind = item.role === "argument" ? "argument" : item.name && shortKind(item.op);
-    const second = [kind, item.move].filter(Boolean).join(" · ");
+    const second = [shortened(kind, 22), item.move].filter(Boolean).join(" · ");
     return { first: alert + arrow + titleOf(item), second, classes: [...classes, item.tint, item.move] };
   }
   if (item.open) return { first: `− ${titleOf(item)}`, second: "", classes };

@@ -38,13 +38,18 @@ function itemElement(item, { x, y, width, height, first, second, classes }) {
   group.append(svgElement("rect", { width, height, rx }));
   if (item.open) {
     group.append(svgElement("rect", { class: "handle", width, height: HEADING_HEIGHT }));
-    group.append(svgElement("text", { x: 10, y: 18 }, first));
   } else {
     const centred = { x: width / 2, "text-anchor": "middle" };
     group.append(svgElement("text", { ...centred, y: second ? 17 : 18.5 }, first));
     if (second) group.append(svgElement("text", { ...centred, y: 32, class: "second" }, second));
   }
   return group;
+}
+
+/** An open box lies under the edges, and its heading over them. */
+function headingElement({ x, y, first, classes }) {
+  const attributes = { class: `heading ${classes.filter(Boolean).join(" ")}`, "aria-hidden": true };
+  return svgElement("g", attributes, svgElement("text", { x: x + 10, y: y + 18 }, first));
 }
 
 class Pane {
@@ -72,6 +77,8 @@ class Pane {
     this.section.querySelector(".bar span").textContent = caption;
     drawing.reset();
     this.draw();
+    // The wider drawing gets more of the window.
+    this.section.style.flexGrow = Math.max(500, Math.min(1000, this.layout.width));
     this.fit(SMALLEST_FIRST_SCALE);
     const blamed = [...this.layout.shapes.keys()].find((item) => isLeaf(item) && item.severity === "error");
     if (blamed && this.view.scale < LEGIBLE_SCALE) this.bringIntoView(blamed);
@@ -92,6 +99,7 @@ class Pane {
       };
       shape.element.onkeyup = (event) => event.key === "Tab" && this.bringIntoView(item);
       (item.open ? boxes : nodes).push(shape.element);
+      if (item.open) nodes.push(headingElement(shape));
     }
     const routed = this.layout.edges.filter((edge) => edge.curve);
     this.highlights = svgElement("g");
@@ -121,7 +129,7 @@ class Pane {
     const faces = new Set(items.map((item) => [item, ...ancestors(item)].find((each) => shapes.has(each))));
     for (const [item, shape] of shapes) shape.element.classList.toggle("selected", faces.has(item));
     this.highlights.replaceChildren();
-    for (const edge of edges.filter(({ from, to }) => faces.has(from) || faces.has(to))) {
+    for (const edge of edges.filter(({ from, to }) => items.includes(from) || items.includes(to))) {
       const route = edge.curve ? {} : directRoute(shapes.get(edge.from), shapes.get(edge.to));
       this.highlights.appendChild(edgeElement({ ...edge, ...route })).classList.add("selected");
     }

@@ -22,6 +22,12 @@ function prose(text) {
   return element("p", {}, ...parts);
 }
 
+/** The first sentence says where the node is, and each of the others is a step on its way. */
+function storyElements(story) {
+  const [first, ...steps] = story.match(/(?:`[^`]*`|[^.]|\.(?! ))+\.?/g);
+  return [prose(first), element("ul", { className: "steps" }, ...steps.map((step) => element("li", {}, prose(step))))];
+}
+
 function links(heading, items, go) {
   if (!items.length) return [];
   const shown = items.slice(0, MOST_LINKS).map((item) => link(titleOf(item), () => go(item)));
@@ -60,7 +66,7 @@ function showDetails(view, drawing, item, go) {
     const callees = drawing.items.filter((each) => each.role === "function" && item.calls.includes(each.name));
     const problems = view.problems.filter((each) => each.stories.includes(item.story));
     parts.push(soft([item.op || "argument", item.note].filter(Boolean).join(" · ")));
-    if (view.stories[item.story]) parts.push(prose(view.stories[item.story]));
+    if (view.stories[item.story]) parts.push(...storyElements(view.stories[item.story]));
     parts.push(
       ...problems.slice(0, MOST_PROBLEMS).map((each) => problemElement(each.diagnostic)),
       ...links("Inputs", find(item.inputs), go), ...links("Waits for", find(item.controls), go),
@@ -71,6 +77,7 @@ function showDetails(view, drawing, item, go) {
     const kinds = kindsIn(item).slice(0, 8).map(([kind, n]) => `${n.toLocaleString("en")} ${kind}`);
     parts.push(element("h3", {}, "Commonest"), kinds.join(", "));
   }
+  parts.push(...links("Inside", [...ancestors(item)].reverse().filter((box) => box.role !== "run"), go));
   byId("details").replaceChildren(...parts);
 }
 
@@ -114,6 +121,6 @@ function meshElements({ cores, assigned }) {
   const hosts = new Set(cores.map(([, host]) => host)).size;
   return [
     ...[...planes].flatMap(([z, plane]) => (planes.size > 1 ? [element("h3", {}, `z = ${z}`), plane] : [plane])),
-    soft(`${owners.size} of ${counted(cores.length, "core")} on ${counted(chips.size, "chip")}, ${counted(hosts, "host")}. A number is a replica.`),
+    soft(`Each number is a replica. They use ${owners.size} of ${counted(cores.length, "core")} on ${counted(chips.size, "chip")}, ${counted(hosts, "host")}.`),
   ];
 }

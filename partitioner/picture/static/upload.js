@@ -13,6 +13,8 @@ class Uploader {
       byId("example").append(new Option(title));
       byId("starters").append(element("button", { onclick: () => this.openExample(title) }, title));
     }
+    this.format = byId("format").value;
+    byId("format").onchange = ({ target }) => { this.format = target.value; };
     byId("open").onclick = () => byId("file").click();
     byId("download").onclick = () => this.download(byId("format").value);
     byId("request").onsubmit = (event) => event.preventDefault();
@@ -78,7 +80,7 @@ class Uploader {
     const view = body ? JSON.parse(await body.text()) : { meshes: [], problems: asProblems(diagnostics) };
     if (signal.aborted) return;
     for (const option of byId("format").options) option.disabled = !view.after && !["svg", "html"].includes(option.value);
-    if (byId("format").selectedOptions[0].disabled) byId("format").value = "html";
+    byId("format").value = view.after ? this.format : "html";
     document.body.classList.remove("busy");
     byId("status").textContent = this.file.name;
     await viewer.show(view);
