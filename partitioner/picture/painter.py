@@ -42,7 +42,7 @@ class Painter:
             return
         sketch = Sketch(module)
         self.before = sketch.items
-        for op, node in sketch.ops.items():
+        for op, node in (sketch.boxes | sketch.ops).items():
             if (key := key_of(op)) != "":
                 if key not in self._stories:
                     function = function_of(op)

@@ -26,6 +26,7 @@ class Sketch:
         self.items: list[Item] = []
         self.ops: dict[Operation, int] = {}
         """The node of each op. A box has one only if edges end at the op itself."""
+        self.boxes: dict[Operation, int] = {}
         self._nodes: dict[Value, int] = {}
         self._forwarded: dict[Value, Value] = {}
         self._inputs: dict[int, list[Value]] = {}
@@ -38,6 +39,7 @@ class Sketch:
             if function not in inlined:
                 note = "" if function.is_public else "private"
                 box = self._add(Item(NONE, "function", function.name, note=note))
+                self.boxes[function] = box
                 self._block(function.body, box, "", [], is_inlined=False)
         self._connect()
         self._connect_channels(module)
@@ -76,7 +78,7 @@ class Sketch:
     def _box(self, op: Operation, parent: int, tint: Tint) -> None:
         role, name, note = _heading(op)
         tint = "tpu" if role == "cluster" else "host" if role == "host" else tint
-        box = self._add(Item(parent, role, name, op.kind, note, tint))
+        box = self.boxes[op] = self._add(Item(parent, role, name, op.kind, note, tint))
         callee = self._bodies.get(op)
         regions = callee.regions if callee else op.regions
         returned: list[Value] = []

@@ -1,6 +1,5 @@
 """The page, used as a person uses it."""
 
-import json
 import os
 from pathlib import Path
 from xml.etree import ElementTree
@@ -108,14 +107,13 @@ def test_a_large_model_opens_folded(home):
     assert home.locator(".item").count() < 100
     home.locator("#after .scope", has_text="layer3/").click()
     assert titles(home, "#after .scope.open") == ["layer3/"]
-    home.keyboard.press("Enter")
     home.keyboard.press("/")
     home.keyboard.type("layer9/block20/op3")
     home.keyboard.press("ArrowDown")
     home.keyboard.press("Enter")
     for pane in ("#before", "#after"):
         assert titles(home, f"{pane} .selected") == ["layer9/block20/op30"]
-        node, canvas = (home.locator(f"{pane} {e}").bounding_box() for e in (".selected", "svg"))
+        node, canvas = (home.locator(f"{pane} {e}").bounding_box() for e in (".op.selected", "svg"))
         assert 0 < node["x"] - canvas["x"] < canvas["width"]
         assert 0 < node["y"] - canvas["y"] < canvas["height"]
 
@@ -156,8 +154,14 @@ def test_names_stay_text_in_a_file_that_needs_no_network(page, tmp_path):
 def test_graphviz_reads_names_in_dot_as_text(page, tmp_path):
     open_file(page, tmp_path, example("step"))
     dot = partition(as_bytes(chain(ODD_NAMES)), Options(format="dot")).body.decode()
-    script = "async dot => (await Viz.instance()).renderString(dot, {format: 'json'})"
-    graph = json.loads(page.evaluate(script, dot))
-    labels = [[op["text"] for op in e["_ldraw_"] if op["op"] == "T"] for e in graph["objects"]]
+    script = "async dot => (await Viz.instance()).renderString(dot, {format: 'svg'})"
+    nodes = ElementTree.fromstring(page.evaluate(script, dot)).findall(".//{*}g[@class='node']")
+    labels = [[row.text for row in node.findall("{*}text")] for node in nodes]
     printable = [name if name.isprintable() else repr(name)[1:-1] for name in ODD_NAMES]
     assert [rows[0] for rows in labels if rows[-1] == "tf.Relu"] == printable
+
+
+def test_an_error_of_a_region_marks_its_box(home):
+    cluster = '"tf_device.cluster"() ({ }) : () -> tensor<f32>'
+    assert upload(home, f"func.func @main() {{ %empty = {cluster}\n return }}") == "refusal"
+    assert titles(home, "#before .error") == ["cluster empty"]

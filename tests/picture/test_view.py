@@ -82,7 +82,7 @@ def test_a_refused_graph_is_drawn_as_it_came():
 def test_an_invalid_graph_is_drawn(op):
     view = view_of(f"func.func @main(%x: tensor<f32>) {{\n %bad = {op}\n return }}")
     assert view["after"] is None
-    assert [each.name for each in blamed(view)] == ["bad"]
+    assert [each.op for each in blamed(view)] == [op.split('"')[1]]
 
 
 def test_an_error_marks_only_the_function_that_has_it():

@@ -9,6 +9,7 @@ const MOST_SHOWN_ITEMS = 250;
 const byId = (id) => document.getElementById(id);
 const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const shortKind = (op) => op.replace(/^(tf|tf_executor|tf_device|func)\./, "");
+const hasError = (item) => item.isBlamed && item.severity === "error";
 const isLeaf = (item) => item.role === "op" || item.role === "argument";
 
 /** Strings among the children become text nodes: this page never parses markup. */
@@ -40,13 +41,15 @@ class Drawing {
     this.byStory = new Map();
     for (const leaf of this.leaves) {
       for (const box of ancestors(leaf)) box.leaves.push(leaf);
-      if (leaf.story < 0) continue;
-      if (!this.byStory.has(leaf.story)) this.byStory.set(leaf.story, []);
-      this.byStory.get(leaf.story).push(leaf);
+    }
+    for (const item of this.items.filter((each) => each.story >= 0)) {
+      if (!this.byStory.has(item.story)) this.byStory.set(item.story, []);
+      this.byStory.get(item.story).push(item);
     }
     for (const { diagnostic, stories } of problems) {
-      for (const leaf of stories.flatMap((story) => this.withStory(story))) {
-        for (const item of [leaf, ...ancestors(leaf)]) {
+      for (const blamed of stories.flatMap((story) => this.withStory(story))) {
+        blamed.isBlamed = true;
+        for (const item of [blamed, ...ancestors(blamed)]) {
           if (item.severity !== "error") item.severity = diagnostic.severity;
         }
       }
@@ -75,8 +78,8 @@ class Drawing {
       shown += box.children.length;
       queue.push(...box.children);
     }
-    const blamed = this.leaves.filter((leaf) => leaf.severity === "error");
-    for (const leaf of blamed.slice(0, 4)) this.reveal(leaf);
+    const blamed = this.items.filter(hasError);
+    for (const item of blamed.slice(0, 4)) this.reveal(item);
   }
 
   /** Opens the boxes, and closes those opened longest ago if the layout would get slow. */
@@ -163,20 +166,21 @@ function titleOf(item) {
 
 /** The two lines of an item, and the classes that colour it. A fold takes after most of its ops. */
 function lookOf(item) {
-  const alert = item.severity && !item.open ? "! " : "";
-  const classes = ["item", item.role, item.open ? "open" : item.severity];
+  const severity = (item.isBlamed || !item.open) && item.severity;
+  const alert = severity ? "! " : "";
+  const classes = ["item", item.role, item.open && "open", severity];
   if (isLeaf(item)) {
     const arrow = { hoisted: "↑ ", sunk: "↓ " }[item.move] ?? "";
     const kind = item.role === "argument" ? "argument" : item.name && shortKind(item.op);
     const second = [shortened(kind, 22), item.move].filter(Boolean).join(" · ");
     return { first: alert + arrow + titleOf(item), second, classes: [...classes, item.tint, item.move] };
   }
-  if (item.open) return { first: `− ${titleOf(item)}`, second: "", classes };
+  if (item.open) return { first: `${alert}− ${titleOf(item)}`, second: "", classes };
   const facts = [sizeOf(item)];
   for (const [key, value, arrow] of [["tint", "tpu"], ["tint", "host"], ["move", "hoisted", "↑"], ["move", "sunk", "↓"]]) {
     const n = item.leaves.filter((leaf) => leaf[key] === value).length;
     if (arrow && n) facts.push(`${arrow} ${n.toLocaleString("en")}${facts.length > 1 ? "" : ` ${value}`}`);
-    if (FOLDS.includes(item.role) && n > item.leaves.length / 2) classes.push(value);
+    if (FOLDS.includes(item.role) && n > item.leaves.length / (arrow ? 3 : 2)) classes.push(value);
   }
   return { first: `${alert}+ ${titleOf(item)}`, second: facts.join(" · "), classes };
 }

@@ -80,7 +80,7 @@ class Pane {
     // The wider drawing gets more of the window.
     this.section.style.flexGrow = Math.max(500, Math.min(1000, this.layout.width));
     this.fit(SMALLEST_FIRST_SCALE);
-    const blamed = [...this.layout.shapes.keys()].find((item) => isLeaf(item) && item.severity === "error");
+    const blamed = [...this.layout.shapes.keys()].find(hasError);
     if (blamed && this.view.scale < LEGIBLE_SCALE) this.bringIntoView(blamed);
   }
 

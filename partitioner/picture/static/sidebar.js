@@ -55,6 +55,7 @@ function showHint() {
   byId("details").replaceChildren(
     element("h2", {}, "Why is it there?"),
     soft("Click a node to see where it went, and why. Click a stacked box to open it, and its heading to close it."),
+    soft("Between stacked boxes only the nearest edges are drawn. Select a node to see all of its own."),
     soft("Drag or scroll to pan. Ctrl and scroll, or pinch, to zoom."));
 }
 
