@@ -8,7 +8,7 @@ import itertools
 
 from partitioner.picture.model import LEAVES, NONE, Item, Role
 
-MOST_UNFOLDED = 60
+MOST_UNFOLDED = 40
 """A drawing of this many items is left as it is."""
 MOST_CHILDREN = 30
 

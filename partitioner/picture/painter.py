@@ -76,7 +76,11 @@ class Painter:
                 moves[each.node if each.mark == NO_MARK else each.mark, each.op] = each.action
         for op, node in after.ops.items():
             item = after.items[node]
-            item.story = self._stories.get(key_of(op), NONE)
+            source = self._trail.nodes.get(key_of(op))
+            if source is None or source.has_part(op.kind):
+                item.story = self._stories.get(key_of(op), NONE)
+            else:  # Made for a whole cluster, and only named after its metadata.
+                item.name = ""
             if item.tint != "tpu":  # A constant's copy in the cluster did not move.
                 item.move = moves.get((key_of(op), op.kind), "")
         if self.before is None:

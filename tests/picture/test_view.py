@@ -49,6 +49,7 @@ def test_a_host_region_is_joined_to_its_cluster():
     assert boxes_around(after, find(after, "text", "tf.AsString"))[-1] == "host"
     (send,) = find(after, "text", "tf._XlaRecvAtHostV2").controls
     assert boxes_around(after, after[send])[-1] == "cluster"
+    assert "metadata" not in [each.name for each in after]
 
 
 @pytest.mark.parametrize("pipeline", ["none", "partition", "runtime"])

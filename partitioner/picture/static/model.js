@@ -3,7 +3,7 @@
 const FOLDS = ["scope", "run"];
 const ENDS = ["func.return", "tf_executor.fetch"];
 const FIRST_VIEW_ITEMS = 40;
-const SMALL_DRAWING_ITEMS = 60;
+const SMALL_DRAWING_ITEMS = 40;
 const MOST_SHOWN_ITEMS = 250;
 
 const byId = (id) => document.getElementById(id);
