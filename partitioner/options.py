@@ -6,9 +6,12 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def _option(default: T, help: str, file: bool = False) -> T:
-    """With `file`, the command line takes a path and sends what the file holds."""
-    return field(default=default, metadata={"help": help, "file": file})
+def _option(default: T, help: str, file: bool = False, inline: str = "") -> T:
+    """With `file`, the command line takes a path and sends what the file holds.
+
+    A value whose start matches the pattern `inline` is no path, and is sent as it is.
+    """
+    return field(default=default, metadata={"help": help, "file": file, "inline": inline})
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Options:
         "",
         "For the pipeline auto: built-in names such as gpu,cpu, or JSON. Without it, tpu,cpu.",
         file=True,
+        inline=r"\s*[{\[]|[\w\s,]+\Z",
     )
     check: bool = _option(True, "Check that the answer means what the input meant.")
     full_report: bool = _option(False, "List everything in the report, not just the first few.")

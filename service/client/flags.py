@@ -3,8 +3,10 @@
 import argparse
 import dataclasses
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from partitioner.diagnostics import UsageError
 from service import PREFIX
@@ -36,6 +38,7 @@ def add_operation_arguments(
             add(flag, action=argparse.BooleanOptionalAction, default=default, help=text)
         else:
             metavar = "FILE" if option.metadata.get("file") else None
+            metavar = "VALUE|FILE" if option.metadata.get("inline") else metavar
             add(flag, type=type(default), default=default, metavar=metavar, help=text)
 
     add = parser.add_argument_group("on a server").add_argument
@@ -73,7 +76,7 @@ def chosen_options(operation: Operation, arguments: argparse.Namespace) -> Optio
     chosen = {}
     for option in dataclasses.fields(operation.options):
         value = getattr(arguments, option.name)
-        if option.metadata.get("file") and value:
+        if _is_path(option, value):
             from service.forms import option_text
 
             value = option_text(option.name, Path(value).read_bytes())
@@ -83,3 +86,11 @@ def chosen_options(operation: Operation, arguments: argparse.Namespace) -> Optio
             )
         chosen[option.name] = value
     return chosen
+
+
+def _is_path(option: dataclasses.Field[Any], value: Any) -> bool:
+    """The spelling alone decides, so that a command means the same in every folder."""
+    if not value or not option.metadata.get("file"):
+        return False
+    inline = option.metadata.get("inline")
+    return not (inline and re.match(inline, value))

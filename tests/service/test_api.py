@@ -6,6 +6,7 @@ import jsonschema
 import pytest
 
 from partitioner.driver import partition
+from partitioner.formats.detect import INPUT_TYPES
 from partitioner.options import Options
 from partitioner.passes.registry import all_passes
 from tests.service.support import PATH, refusal
@@ -43,6 +44,12 @@ def test_the_described_example_works_and_fits_the_schemas(client):
     check(problem, operation["responses"]["400"]["content"]["application/problem+json"])
     described = [each["name"] for each in operation["parameters"]]
     assert described == [each.name for each in dataclasses.fields(Options)]
+
+
+def test_every_input_type_and_file_option_is_described(client):
+    content = client.get("/openapi.json").json()["paths"][PATH]["post"]["requestBody"]["content"]
+    assert list(content) == [*INPUT_TYPES, "multipart/form-data"]
+    assert {"op_defs", "targets"} < content["multipart/form-data"]["schema"]["properties"].keys()
 
 
 def test_lists_passes_and_pipelines(client):

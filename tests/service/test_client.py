@@ -52,6 +52,23 @@ def test_a_saved_model_folder_and_a_long_option_file(client, tmp_path):
         assert cli(*words)[:2] == (0, expected)
 
 
+def test_targets_are_names_json_or_a_file(client, tmp_path):
+    source = b"""func.func @main(%x: tensor<999x999xf32>) -> tensor<999x999xf32> {
+      %y = "tf.MatMul"(%x, %x) : (tensor<999x999xf32>, tensor<999x999xf32>) -> tensor<999x999xf32>
+      return %y : tensor<999x999xf32>
+    }"""
+    described = '{"targets": ["gpu", "cpu"]}'
+    (tmp_path / "targets").write_text(described)
+    expected = partition(source, Options("auto", "mlir", targets="gpu,cpu")).body
+    assert b"GPU:0" in expected
+    words = ["run", "-", "--pipeline", "auto", "--format", "mlir", "--targets"]
+    for value in ("gpu,cpu", described, tmp_path / "targets"):
+        for server in ("", client.url):
+            assert cli(*words, value, "--server", server, input=source)[:2] == (0, expected)
+    assert "[bad-targets]" in cli(*words, "gup", input=source)[2]
+    assert "missing.json" in cli(*words, "missing.json", input=source)[2]
+
+
 @pytest.mark.parametrize("remote", [False, True])
 def test_several_inputs_and_one_is_bad(client, tmp_path, remote):
     (tmp_path / "bad").write_text("{")
