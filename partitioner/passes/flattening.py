@@ -1,5 +1,6 @@
 """Chooses the passes that a module still needs for a format that has no regions."""
 
+from partitioner.diagnostics import GraphError
 from partitioner.dialects import device, executor
 from partitioner.formats.graphdef import marks
 from partitioner.ir import Function, Module
@@ -28,28 +29,34 @@ def passes_to_flatten(module: Module) -> list[Pass]:
 
 
 def warn_of_initializers(module: Module, context: Context) -> None:
-    """TF1 leaves an unused VarIsInitializedOp at each variable, which only `fetches` prunes."""
+    """Refuses to write a whole TF1 graph as one step, since each fetch would reset its variables.
+
+    TF1 leaves an unused VarIsInitializedOp at each variable, which only `fetches` prunes.
+    """
+    if context.options.fetches:
+        return
     for function in module.functions:
-        recorded = function.attrs.get(marks.PREFIX + marks.EDGES)
         probes = [
             op
             for op in function.body.find("tf.VarIsInitializedOp")
             if function.is_public and op.block.parent is function.body.first and op.is_used
             if all(user.kind == executor.FETCH for user in op.result.users)
         ]
-        is_graph = function.body.ops[0].kind == executor.GRAPH
-        if (
-            probes
-            and is_graph
-            and recorded is not None
-            and recorded != marks.edges_checksum(function)
-        ):
-            message = (
-                "The whole graph has become one step, so fetching any output also runs its"
-                " initializers and savers, and resets its variables."
+        if probes and _has_new_edges(function):
+            raise GraphError(
+                "initializers-in-step",
+                "The whole graph has become one step, so fetching any output would also run its"
+                " initializers and savers, and reset its variables.",
+                "Pass `fetches` with the GraphDef to name the step, as in fetches=loss,^train.",
+                *probes,
             )
-            fix = "Name the step in `fetches`, as in fetches=loss,^train."
-            context.warn("initializers-in-step", message, fix, *probes)
+
+
+def _has_new_edges(function: Function) -> bool:
+    """Whether it was read from a GraphDef, and a pass has since rebuilt its control edges."""
+    recorded = function.attrs.get(marks.PREFIX + marks.EDGES)
+    is_graph = function.body.ops[0].kind == executor.GRAPH
+    return is_graph and recorded is not None and recorded != marks.edges_checksum(function)
 
 
 def _has_one_op_per_node(function: Function) -> bool:

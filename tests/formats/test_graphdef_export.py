@@ -273,20 +273,26 @@ def test_each_output_and_target_still_runs_the_step(fetches):
     assert "write" in ancestors(graph, "out") & ancestors(graph, "train")
 
 
-@pytest.mark.parametrize(
-    ("pipeline", "fetches", "warns"),
-    [("partition", "", True), ("partition", "read", False), ("none", "", False)],
+WITH_INITIALIZER = (
+    X
+    + node("v", "VarHandleOp", dtype=FLOAT, shape="shape {}")
+    + node("ready", "VarIsInitializedOp", "v")
+    + node("init", "AssignVariableOp", "v", "x", dtype=FLOAT)
+    + node("read", "ReadVariableOp", "v", dtype=FLOAT)
 )
-def test_a_step_that_would_reset_its_variables_gets_a_warning(pipeline, fetches, warns):
-    source = (
-        X
-        + node("v", "VarHandleOp", dtype=FLOAT, shape="shape {}")
-        + node("ready", "VarIsInitializedOp", "v")
-        + node("init", "AssignVariableOp", "v", "x", dtype=FLOAT)
-        + node("read", "ReadVariableOp", "v", dtype=FLOAT)
-    )
-    result = partition(source.encode(), Options(pipeline, "graphdef", fetches=fetches))
-    assert ("initializers-in-step" in [each.code for each in result.warnings]) == warns
+
+
+def test_a_step_that_would_reset_its_variables_is_refused():
+    diagnostic = refusal(WITH_INITIALIZER, "partition", format="graphdef")
+    assert (diagnostic.code, diagnostic.severity) == ("initializers-in-step", "error")
+    assert "`fetches`" in diagnostic.fix
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "fetches"), [("partition", "read"), ("partition", "read,ready"), ("none", "")]
+)
+def test_a_named_step_or_a_mere_conversion_resets_nothing(pipeline, fetches):
+    assert "init" not in ancestors(exported(WITH_INITIALIZER, pipeline, fetches=fetches), "read")
 
 
 def test_launches_become_devices():

@@ -3,12 +3,14 @@
     python tests/with_tensorflow/imports.py --workloads DIR [NAME ...]
 
 Each DIR/NAME.pb.gz and DIR/NAME.mlir.gz is converted, and lowered by `runtime`. The execute ops
-must then be on the devices that TensorFlow's own `runtime` pipeline gives them.
+must then be on the devices that TensorFlow's own `runtime` pipeline gives them. A GraphDef's feeds
+and fetches are in DIR/NAME.signature.json.gz.
 """
 
 import argparse
 import collections
 import gzip
+import json
 import re
 import sys
 from pathlib import Path
@@ -52,15 +54,21 @@ def executes(nodes):
     return collections.Counter((n.op, n.device) for n in nodes if n.op.startswith("TPUExecute"))
 
 
+def step_of(path):
+    """The options that name a GraphDef's step, which leaves out a TF1 graph's initializers."""
+    listed = path.with_name(path.name.replace(".pb.", ".signature.json."))
+    signature = json.loads(gzip.decompress(listed.read_bytes()))
+    fetches = [*signature["outputs"], *(f"^{each}" for each in signature["control_outputs"])]
+    feeds = [each["name"] for each in signature["inputs"]]
+    return {"feeds": ",".join(feeds), "fetches": ",".join(fetches)}
+
+
 def check(path):
     data = gzip.decompress(path.read_bytes())
     imported(data, "none")
-    text = (
-        data.decode()
-        if ".mlir" in path.name
-        else partition(data, Options("none", "mlir")).body.decode()
-    )
-    text = with_devices(text)
+    if ".mlir" not in path.name:
+        data = partition(data, Options("none", "mlir", **step_of(path))).body
+    text = with_devices(data.decode())
     try:
         ours = executes(imported(text, "runtime"))
     except PartitionError as error:
