@@ -13,9 +13,11 @@ from google.protobuf import json_format
 from partitioner.analysis.effects import PURE, EffectAnalysis
 from partitioner.dialects.op_table import known_kinds
 from partitioner.dialects.protos import parse_message
+from partitioner.driver import partition
 from partitioner.formats.graphdef.attributes import has_kind
 from partitioner.formats.graphdef.definitions import Definitions
 from partitioner.ir.attributes import Symbol
+from partitioner.options import Options
 from tests.formats.graphdefs import (
     FLOAT,
     MODELS,
@@ -292,6 +294,12 @@ def test_a_custom_op_with_an_op_def(source, op_defs):
     assert op.attrs["k"] == 7
     assert EffectAnalysis(module).of(op) is PURE
     assert module.attrs.data("tf._graphdef_op_defs") == binary(OP_DEF, "OpList")
+
+
+@pytest.mark.parametrize("op_defs", [OP_DEF, ""], ids=["with", "without"])
+def test_only_a_custom_op_without_an_op_def_is_unknown(op_defs):
+    result = partition(CUSTOM.encode(), Options(op_defs=op_defs))
+    assert ("unknown-op" in [each.code for each in result.warnings]) == (not op_defs)
 
 
 def test_a_stateful_custom_op_keeps_its_order():

@@ -4,7 +4,8 @@ from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of, must_run
 from partitioner.dialects.calls import CALLERS
-from partitioner.ir import Block, Module, Operation
+from partitioner.dialects.entry_points import entry_names
+from partitioner.ir import Block, Function, Module, Operation
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.regions import drop_results
 
@@ -17,8 +18,8 @@ class RemoveDeadOps(Pass):
     """Removes the ops whose results nothing uses and that do nothing else, or only read.
 
     Clusters, launches and replicates stop returning what nothing uses. These stay: writes, ops
-    with unknown effects, collectives, random ops, checks, XlaSharding, clusters, replicates, and
-    the nodes of a graph, which `tf-executor-graph-pruning` is for.
+    with unknown effects, collectives, random ops, checks, XlaSharding, clusters, replicates, the
+    function's `control_outputs`, and the nodes of a graph, which are left to graph pruning.
 
     With `only-in-clusters`, only ops inside a cluster are removed.
     """
@@ -30,6 +31,7 @@ class RemoveDeadOps(Pass):
     def run(self, module: Module, context: Context) -> None:
         sweeper = _Sweeper(module, context)
         for function in module.functions:
+            sweeper.keep_control_outputs(function)
             if self.only_in_clusters:
                 for cluster in function.body.find(device.CLUSTER)[::-1]:
                     sweeper.sweep_inside(cluster)
@@ -41,10 +43,20 @@ class _Sweeper:
     def __init__(self, module: Module, context: Context) -> None:
         self._effects = EffectAnalysis(module)
         self._context = context
+        self._named: set[Operation] = set()
         self._protected = _KEPT | {kind for kind in module.body.possible_kinds() if must_run(kind)}
         self._has_checks = any(
             behaviour_of(kind) is Behaviour.PURE for kind in self._protected - _KEPT
         )
+
+    def keep_control_outputs(self, function: Function) -> None:
+        """Callers run these by name, whatever they do. What holds one stays with it."""
+        names = set(entry_names(function, "control_outputs"))
+        for op in function.body.walk() if names else ():
+            holder = op if op.name in names or op.origin in names else None
+            while holder is not None and holder not in self._named:
+                self._named.add(holder)
+                holder = holder.parent
 
     def sweep(self, block: Block) -> None:
         """Goes backwards, so that what only dead ops used is seen to be dead in the same sweep."""
@@ -69,7 +81,7 @@ class _Sweeper:
             self.sweep(region)
 
     def _is_idle(self, op: Operation) -> bool:
-        if op.kind in self._protected:
+        if op.kind in self._protected or op in self._named:
             return False
         if behaviour_of(op.kind) is Behaviour.UNKNOWN and not op.results:
             return False

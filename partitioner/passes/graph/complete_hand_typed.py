@@ -5,6 +5,8 @@ from partitioner.diagnostics import count, quote
 from partitioner.dialects import tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.dialects.op_table import known_kinds, op_info
+from partitioner.dialects.protos import parse_message
+from partitioner.formats.graphdef import marks
 from partitioner.ir import Attr, Module, Operation
 from partitioner.passes.base import Context, Pass
 
@@ -17,7 +19,8 @@ class CompleteHandTyped(Pass):
     """Takes a graph as a person would type it.
 
     A TPUReplicateMetadata op gets the defaults of the attributes that it omits, so that every
-    cluster states them. An op that TensorFlow does not have is kept, with one warning a kind.
+    cluster states them. An op that TensorFlow does not have is kept, with one warning a kind,
+    unless its OpDef came with the GraphDef.
     """
 
     name = "complete-hand-typed"
@@ -25,6 +28,9 @@ class CompleteHandTyped(Pass):
     def run(self, module: Module, context: Context) -> None:
         kinds = module.body.possible_kinds()
         wanted = [kind for kind in kinds if behaviour_of(kind) is Behaviour.UNKNOWN]
+        if wanted:
+            defined = _custom_kinds(module)
+            wanted = [kind for kind in wanted if kind not in defined]
         unknown: dict[str, list[Operation]] = {}
         for op in [op for each in module.functions for op in each.body.find(tf.METADATA, *wanted)]:
             if op.kind == tf.METADATA:
@@ -43,6 +49,12 @@ class CompleteHandTyped(Pass):
                 else "If it has no effects, give it `is_stateless = true` so that it may move.",
                 *some,
             )
+
+
+def _custom_kinds(module: Module) -> set[str]:
+    data = module.attrs.data(marks.PREFIX + marks.OP_DEFS)
+    op_list = parse_message("tensorflow.OpList", data) if data else None
+    return set() if op_list is None else {f"tf.{each.name}" for each in op_list.op}
 
 
 def _metadata_defaults() -> dict[str, Attr]:

@@ -1,0 +1,16 @@
+"""The attributes with which TensorFlow marks a function that is called from outside."""
+
+from partitioner.ir import Function
+
+ENTRY = "tf.entry_function"
+_MARKS = (ENTRY, "tf_saved_model.exported_names")
+
+
+def is_marked_entry(function: Function) -> bool:
+    return any(mark in function.attrs for mark in _MARKS)
+
+
+def entry_names(function: Function, key: str) -> list[str]:
+    """The nodes that an entry lists as its `inputs`, `outputs` or `control_outputs`."""
+    text = function.attrs.dictionary(ENTRY).string(key)
+    return [each.strip() for each in text.split(",")] if text else []
