@@ -1,4 +1,7 @@
-"""The named pipelines. A step is a pass, with its options, or another pipeline."""
+"""The named pipelines. A step is a pass, with its options, or another pipeline.
+
+The stages come first, in the order in which a graph goes through them.
+"""
 
 _ORDER_OPS = [
     "tf-canonicalize-compile-and-replicate-attributes",
@@ -29,15 +32,9 @@ _CLUSTER = [
     "tf-extract-head-tail-outside-compilation",
     "tf-extract-outside-compilation{order-unknown-ops=true}",
     "tf-device-constant-sinking",
-    "partition-by-device",
 ]
 
-# Sinking comes first: once the writes have left, the reads of shared variables can leave too.
-_THIN_REPLICATES = [
-    "tf-hoist-replicate-invariant-resource-writes",
-    "tf-replicate-invariant-op-hoisting",
-]
-
+# From clusters to functions whose arguments and results have shardings.
 _OUTLINE = [
     "dissolve-xla-clusters",
     "tf-device-cluster-outlining",
@@ -46,6 +43,39 @@ _OUTLINE = [
     "tf-tpu-sharding-identification",
     "tf-tpu-resource-partition",
 ]
+
+# Sinking comes first: once the writes have left, the reads of shared variables can leave too.
+_THIN_REPLICATES = [
+    "tf-hoist-replicate-invariant-resource-writes",
+    "tf-replicate-invariant-op-hoisting",
+]
+
+# From those functions to the ops that compile and execute them.
+_COMPILE = [
+    "default-versions",
+    "tf-tpu-rewrite",
+    "symbol-dce",
+    # The shapes that the compile op takes leave the replicate, and then it can follow.
+    "tf-replicate-invariant-op-hoisting",
+    "hoist-compilation",
+    "tf-tpu-merge-variables-with-execute",
+    "tf-tpu-parallel-execute-sink-resource-write",
+    "tf-tpu-colocate-composite-resource-ops",
+]
+
+# From regions to a graph with a node for each op. Only the nodes' listing orders their effects.
+_UNROLL = [
+    "tf-region-control-flow-to-functional",
+    "tf-functional-to-executor-conversion",
+    "tf-executor-split-into-island-per-op",
+    "tf-replicate-to-island{legacy-graph-export=false}",
+    "tf-parallel-execute-to-islands{legacy-graph-export=false}",
+    "tf-launch-to-device-attribute{legacy-graph-export=false}",
+    "unroll-nested",
+]
+
+# From that listing to control edges.
+_CONNECT = ["tf-executor-update-control-dependencies", "unwrap-islands"]
 
 PIPELINES: dict[str, list[str]] = {
     "none": [],
@@ -60,49 +90,31 @@ PIPELINES: dict[str, list[str]] = {
         "expand-space-batch",
     ],
     "formation": [*_ORDER_OPS, *_FORM_CLUSTERS],
-    "partition": [*_CLUSTER, *_THIN_REPLICATES],
-    # A shared read is the same on all replicas only once the writes are sunk.
-    "bridge": [*_CLUSTER, *_OUTLINE, *_THIN_REPLICATES, "tf-annotate-parameter-replication"],
+    "partition": [*_CLUSTER, "partition-by-device", *_THIN_REPLICATES],
+    "auto": [*_CLUSTER, *_THIN_REPLICATES, "place-ops"],
+    "bridge": [
+        *_CLUSTER,
+        "partition-by-device",
+        *_OUTLINE,
+        *_THIN_REPLICATES,
+        # A shared read is the same on all replicas only once the writes are sunk.
+        "tf-annotate-parameter-replication",
+    ],
     "runtime": [
         "assign-devices",
         "bridge",
-        "default-versions",
-        "tf-tpu-rewrite",
-        "symbol-dce",
-        # The shapes that the compile op takes leave the replicate, and then it can follow.
-        "tf-replicate-invariant-op-hoisting",
-        "hoist-compilation",
-        "tf-tpu-merge-variables-with-execute",
-        "tf-tpu-parallel-execute-sink-resource-write",
-        "tf-tpu-colocate-composite-resource-ops",
-        "tf-region-control-flow-to-functional",
-        "tf-functional-to-executor-conversion",
-        "tf-executor-split-into-island-per-op",
-        "tf-replicate-to-island{legacy-graph-export=false}",
+        *_COMPILE,
+        *_UNROLL,
         "tf-replica-id-to-device-ordinal",
-        "tf-parallel-execute-to-islands{legacy-graph-export=false}",
-        "tf-launch-to-device-attribute{legacy-graph-export=false}",
-        "tf-executor-update-control-dependencies",
-        "unwrap-islands",
+        *_CONNECT,
     ],
-    # A node for each op, and no regions. The GraphDef formats run it where it is needed.
+    # The GraphDef formats run it where a graph still has regions.
     "flatten": [
         "tf-executor-to-functional-conversion",
         "dissolve-xla-clusters",
+        # Launches go first, so that control flow in one takes its device into the new functions.
         "tf-launch-to-device-attribute",
-        "tf-region-control-flow-to-functional",
-        "tf-functional-to-executor-conversion",
-        "tf-executor-split-into-island-per-op",
-        "tf-replicate-to-island{legacy-graph-export=false}",
-        "tf-parallel-execute-to-islands{legacy-graph-export=false}",
-        # No launch is left. This gives an op to the island of each empty branch.
-        "tf-launch-to-device-attribute{legacy-graph-export=false}",
-        "tf-executor-update-control-dependencies",
-        "unwrap-islands",
-    ],
-    "auto": [
-        *[step for step in _CLUSTER if step != "partition-by-device"],
-        *_THIN_REPLICATES,
-        "place-ops",
+        *_UNROLL,
+        *_CONNECT,
     ],
 }

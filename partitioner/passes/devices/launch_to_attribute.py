@@ -9,6 +9,9 @@ from partitioner.ir import Attrs, Module, Operation
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.islands.nodes import PARALLEL_IDS, make_explicit, split_islands
 
+_UNROLLED = (device.REPLICATE, device.PARALLEL_EXECUTE)
+"""Their branches lie within the branch that their launch is in."""
+
 
 @dataclass(frozen=True)
 class LaunchToAttribute(Pass):
@@ -34,6 +37,8 @@ class LaunchToAttribute(Pass):
                     if key not in placed:
                         placed[key] = _placed(op, launch)
                     op.attrs = placed[key]
+                elif op.kind in _UNROLLED and PARALLEL_IDS in launch.attrs:
+                    op.attrs = op.attrs.updated({PARALLEL_IDS: launch.attrs[PARALLEL_IDS]})
             end = launch.body.terminator
             tf.forward_values(dict(zip(launch.results, end.operands, strict=True)))
             launch.block.extend(launch.body.ops[:-1], launch)

@@ -11,17 +11,21 @@ Expand = Callable[[Operation], tuple[list[Operation], list[Value]]]
 """Gives an op's branches as detached islands, and the values that stand for its results."""
 
 
-def unroll(function: Function, kind: str, letter: str, expand: Expand, legacy: bool) -> None:
-    """Replaces each node that is, or only wraps, an op of `kind` by an island for each branch."""
+def unroll(
+    function: Function, kind: str, letter: str, expand: Expand, legacy: bool, first_group: int = 0
+) -> int:
+    """Replaces each node that is, or only wraps, an op of `kind` by an island for each branch.
+
+    Returns how many it replaced. Their groups are numbered from `first_group`.
+    """
     graphs: dict[Block, dict[Operation, Operation]] = {}
     for op in function.body.find(kind):
         node = op.parent if op.parent and op.parent.kind == executor.ISLAND else op
         if executor.is_graph(node.block) and nodes.wrapped_op(node) is op:
             graphs.setdefault(node.block, {})[node] = op
     # Inner graphs go first, since the copies of an outer op are not in the list.
-    groups = {
-        op: n for n, op in enumerate([op for each in graphs.values() for op in each.values()])
-    }
+    ops = [op for each in graphs.values() for op in each.values()]
+    groups = {op: number for number, op in enumerate(ops, first_group)}
     for graph, found in reversed(graphs.items()):
         awaited = {each for node in graph.ops for each in node.controls}
         replacements: dict[Operation, list[Operation]] = {}
@@ -49,6 +53,7 @@ def unroll(function: Function, kind: str, letter: str, expand: Expand, legacy: b
             _fetch_unused(graph, branches)
         else:
             nodes.split_islands(graph, [each for each in branches if len(each.body.ops) > 1])
+    return len(ops)
 
 
 def branch_island(
@@ -65,6 +70,7 @@ def branch_island(
 
 
 def _mark(island: Operation, op: Operation, branch: str) -> None:
+    """The yield is marked too: an empty island has nothing else that could tell its branch."""
     outer = op.attrs.string(nodes.PARALLEL_IDS)
     ids = {nodes.PARALLEL_IDS: f"{outer},{branch}" if outer else branch}
     map_attrs(island.body.ops, lambda attrs: attrs.updated(ids))

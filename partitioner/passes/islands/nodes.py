@@ -15,6 +15,13 @@ Replacements = Mapping[Operation, Sequence[Operation]]
 
 def only_graph(function: Function) -> Block:
     """The nodes of a function that consists of one graph."""
+    if function.is_declaration:
+        raise GraphError(
+            "not-one-graph",
+            f"The function {quote(function.name)} is only declared, so it has no graph.",
+            "Give it a body, or remove it if nothing calls it.",
+            function,
+        )
     ops = function.body.ops
     if len(ops) != 2 or ops[0].kind != executor.GRAPH:
         raise GraphError(
@@ -89,14 +96,13 @@ def make_explicit(nodes: Sequence[Operation]) -> list[Operation]:
 
 
 def fill_if_empty(island: Operation) -> None:
-    """Gives an island that has no op one that passes its values on."""
+    """Gives an island that has no op one that passes its values on, in the branch of its yield."""
     end = island.body.terminator
     if island.body.first is end:
         kind = (tf.NO_OP, tf.IDENTITY, tf.IDENTITY_N)[min(len(end.operands), 2)]
         types = [value.type for value in end.operands]
-        end.set_operands(
-            list(Builder.before(end, island).create(kind, end.operands, types).results)
-        )
+        filler = Builder.before(end, island).create(kind, end.operands, types, end.attrs)
+        end.set_operands(list(filler.results))
 
 
 def token_gate(island: Operation) -> list[Operation]:

@@ -24,10 +24,12 @@ class ParallelExecuteToIslands(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         for function in module.functions:
-            unroll(function, device.PARALLEL_EXECUTE, "p", _expand, self.legacy_graph_export)
+            unroll(
+                function, device.PARALLEL_EXECUTE, "p", expand_branches, self.legacy_graph_export
+            )
 
 
-def _expand(op: Operation) -> tuple[list[Operation], list[Value]]:
+def expand_branches(op: Operation) -> tuple[list[Operation], list[Value]]:
     islands = []
     for region in op.regions:
         *ops, end = region.ops

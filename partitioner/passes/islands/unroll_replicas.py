@@ -35,12 +35,12 @@ class ReplicateToIslands(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         for function in module.functions:
-            unroll(function, device.REPLICATE, "r", _expand, self.legacy_graph_export)
+            unroll(function, device.REPLICATE, "r", expand_replicas, self.legacy_graph_export)
 
 
-def _expand(op: Operation) -> tuple[list[Operation], list[Value]]:
+def expand_replicas(op: Operation) -> tuple[list[Operation], list[Value]]:
     view = device.Replicate(op)
-    if view.n * len(op.body.walk()) > MOST_UNROLLED_OPS:
+    if _unrolled_size(op) > MOST_UNROLLED_OPS:
         message = f"Unrolling {op.label} would make more than {MOST_UNROLLED_OPS:,} ops."
         raise GraphError("too-many-ops", message, "Outline its clusters first.", op)
     inputs = {arg: view.operands_for(arg) for arg in op.body.args}
@@ -55,6 +55,15 @@ def _expand(op: Operation) -> tuple[list[Operation], list[Value]]:
         end.set_operands([])
     outputs = range(len(op.body.terminator.operands))
     return islands, [island.results[index] for index in outputs for island in islands]
+
+
+def _unrolled_size(op: Operation) -> int:
+    """How many ops its regions hold once it and the replicates in it are unrolled."""
+    size = sum(
+        len(region.ops) + sum(_unrolled_size(each) for each in region.holders)
+        for region in op.regions
+    )
+    return size * device.Replicate(op).n if op.kind == device.REPLICATE else size
 
 
 def _specialize(body: Block, devices: Attrs, replica: int) -> None:

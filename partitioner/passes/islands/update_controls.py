@@ -12,7 +12,13 @@ from partitioner.ir import Block, Function, Module, Operation
 from partitioner.ir.attributes import Attr
 from partitioner.ir.core import MAX_NESTING
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.islands.nodes import PARALLEL_IDS, is_island, only_graph, wrapped_op
+from partitioner.passes.islands.nodes import (
+    PARALLEL_IDS,
+    fill_if_empty,
+    is_island,
+    only_graph,
+    wrapped_op,
+)
 from partitioner.passes.islands.sequencing import Sequencer
 
 _BRANCH = re.compile(r"([pr]\d+):(\d+)", re.ASCII)
@@ -22,9 +28,10 @@ _BRANCH = re.compile(r"([pr]\d+):(\d+)", re.ASCII)
 class UpdateControlDependencies(Pass):
     """Replaces the control edges of a graph by those that keep its effects in their listed order.
 
-    Each function must be one graph with one op in each island. The fetch waits for every effect,
-    and for each unused op that must run, such as CheckNumerics. Consecutive nodes whose
-    `_parallel_execution_ids` name different branches of one group get no edges between them.
+    Each function must be one graph with one op in each island; an empty island gets a NoOp or an
+    Identity. The fetch waits for every effect, and for each unused op that must run, such as
+    CheckNumerics. Consecutive nodes whose `_parallel_execution_ids` name different branches of one
+    group get no edges between them.
 
     Sends and receives follow only those with the same key, and collectives only collectives (or
     their ordering tokens) and unknown ops. A graph with TF1's control flow is left as it is: an
@@ -47,6 +54,8 @@ class UpdateControlDependencies(Pass):
 
 def _require_single_ops(graph: Block) -> None:
     for node in graph.ops:
+        if node.kind == executor.ISLAND:
+            fill_if_empty(node)
         if wrapped_op(node) is None:
             raise GraphError(
                 "not-one-op",

@@ -1,0 +1,41 @@
+import re
+from dataclasses import dataclass
+
+from partitioner.dialects import device
+from partitioner.ir import Function, Module
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.islands.branches import unroll
+from partitioner.passes.islands.nodes import PARALLEL_IDS
+from partitioner.passes.islands.unroll_parallel import expand_branches
+from partitioner.passes.islands.unroll_replicas import expand_replicas
+
+_GROUP = re.compile(r"[pr](\d{1,18}):", re.ASCII)
+_KINDS = ((device.REPLICATE, "r", expand_replicas), (device.PARALLEL_EXECUTE, "p", expand_branches))
+
+
+@dataclass(frozen=True)
+class UnrollNested(Pass):
+    """Unrolls the nodes that are replicates or parallel_executes, however they nest in each other.
+
+    It repeats the work of `tf-replicate-to-island` and `tf-parallel-execute-to-islands`, with
+    `legacy-graph-export=false`, for the ops that those leave because they were not yet nodes.
+    """
+
+    name = "unroll-nested"
+
+    def run(self, module: Module, context: Context) -> None:
+        for function in module.functions:
+            if function.body.find(device.REPLICATE, device.PARALLEL_EXECUTE):
+                _unroll_all(function)
+
+
+def _unroll_all(function: Function) -> None:
+    # Neighbours with one number would pass for one group, and lose the edges between them.
+    texts = {op.attrs.string(PARALLEL_IDS) for op in function.body.walk()}
+    group = 1 + max((int(each) for text in texts for each in _GROUP.findall(text)), default=-1)
+    while True:
+        before = group
+        for kind, letter, expand in _KINDS:
+            group += unroll(function, kind, letter, expand, legacy=False, first_group=group)
+        if group == before:
+            return
