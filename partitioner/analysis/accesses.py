@@ -67,11 +67,10 @@ _RENDEZVOUS = ("key", "send_device", "recv_device", "tensor_name")
 
 @functools.lru_cache(maxsize=4096)
 def _family(kind: str) -> str:
-    """`pure`, `registered` (as stateless), `unknown`, `handles`, or a key of `_FAMILIES`."""
+    """`pure`, `unknown`, `handles`, or a key of `_FAMILIES`."""
     info, behaviour = op_info(kind), behaviour_of(kind)
     if behaviour is Behaviour.PURE:
-        is_declared = info is None or info.dialect is not None or kind in calls.CALLERS
-        return "pure" if is_declared else "registered"
+        return "pure"
     if info is None:
         return "unknown"
     if info.dialect is None or info.dialect.pure or not info.dialect.has_effect_list:
@@ -81,16 +80,6 @@ def _family(kind: str) -> str:
     name = kind.removeprefix("tf.")
     found = (family for family, names in _FAMILIES.items() if re.fullmatch(names, name))
     return next(found, "handles")
-
-
-def _fits_registry(op: Operation) -> bool:
-    """Nothing verifies these ops, so one may be a stranger that only shares a registered name."""
-    info = op_info(op.kind)
-    assert info is not None
-    return op.attrs.flag("is_stateless", True) and all(
-        len(declared) == len(values) or any(a.number_attr or a.type_list_attr for a in declared)
-        for declared, values in ((info.inputs, op.operands), (info.outputs, op.results))
-    )
 
 
 def _channels(op: Operation, family: str) -> Accesses:
@@ -177,8 +166,6 @@ class AccessAnalysis:
 
     def _own(self, op: Operation) -> Accesses:
         family = _family(op.kind)
-        if family == "registered":
-            family = "pure" if _fits_registry(op) else "unknown"
         found: Accesses = {}
         if family == "pure":
             for operand in op.operands:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from partitioner.analysis.effects import PURE, EffectAnalysis, Effects
 from partitioner.analysis.ordering import Edges, effect_predecessors
 from partitioner.dialects import device, tf
-from partitioner.dialects.op_table import op_info
 from partitioner.ir import Builder, Module, Operation, Value, attrs_of
 from partitioner.ir.rewrite import inputs_of, replace_inside
 from partitioner.passes.base import Context, Pass
@@ -57,13 +56,7 @@ class ExtractHeadAndTail(Pass):
 
 def _order(cluster: Operation, analysis: EffectAnalysis) -> Edges:
     def effects_of(op: Operation) -> Effects:
-        if op.kind in EMBEDDING_OPS:
-            return PURE
-        # TensorFlow takes an op that its dialect lacks for pure only if the op says so.
-        info = op_info(op.kind)
-        if info is not None and info.dialect is None and not op.attrs.flag("is_stateless"):
-            return analysis.of(op)._replace(world=True)
-        return analysis.of(op)
+        return PURE if op.kind in EMBEDDING_OPS else analysis.of(op)
 
     ops = cluster.body.ops[:-1]
     order = effect_predecessors(ops, effects_of, world_touches_all=True)

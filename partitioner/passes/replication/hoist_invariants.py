@@ -6,7 +6,7 @@ from partitioner.analysis.aliases import ANY, Variable
 from partitioner.analysis.effects import PURE, EffectAnalysis
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
-from partitioner.ir import Argument, Builder, Module, Operation, Value
+from partitioner.ir import Builder, Module, Operation, Value
 from partitioner.ir.rewrite import inputs_of
 from partitioner.ir.types import shapes_agree
 from partitioner.passes.base import Context, Pass
@@ -44,11 +44,6 @@ class HoistInvariants(Pass):
         for op in module.body.find(device.REPLICATE)[::-1]:
             if not executor.is_graph(op.block):
                 _Hoister(device.Replicate(op), analysis, context).run()
-
-
-def _is_composite(variable: Variable) -> bool:
-    """Whether one handle stands for a variable on each replica's device."""
-    return isinstance(variable, Argument) and "tf._composite_device" in variable.attrs
 
 
 class _Hoister:
@@ -95,7 +90,8 @@ class _Hoister:
             if read is None or first is None:
                 return
             # Another replica's write can come first too, unless each has its own variable.
-            if writer and (writer.order <= read.order or self._is_shared(value.op.operands[0])):
+            aliases, handle = self.analysis.aliases, value.op.operands[0]
+            if writer and (writer.order <= read.order or aliases.is_shared(handle)):
                 return
             builder = Builder.before(self.replicate.op, shape)
             hoisted = builder.create(
@@ -114,15 +110,6 @@ class _Hoister:
         shapes = [(t.subtypes[0] if t.is_resource and t.subtypes else t).shape for t in types]
         agree = all(shapes_agree(a, b) for a, b in itertools.combinations(set(shapes), 2))
         return operands[0] if agree else None
-
-    def _is_shared(self, handle: Value) -> bool:
-        """Whether two replicas may get the same variable as this argument."""
-        operands = self.replicate.operands_for(handle)
-        if len(operands) == 1 and all(map(_is_composite, self.analysis.aliases.roots(operands[0]))):
-            return False
-        each = [self.analysis.aliases.variables(operand) for operand in operands]
-        variables = [variable for some in each for variable in some]
-        return len(each) == 1 or ANY in variables or len(set(variables)) < len(variables)
 
     def _writer(self, op: Operation) -> Operation | None:
         """The first op of the body that may write a variable that `op` reads."""
