@@ -2,7 +2,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from partitioner.analysis.aliases import ANY, Variable
+from partitioner.analysis.aliases import ANY, Variable, is_composite
 from partitioner.analysis.effects import PURE, EffectAnalysis
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
@@ -90,8 +90,7 @@ class _Hoister:
             if read is None or first is None:
                 return
             # Another replica's write can come first too, unless each has its own variable.
-            aliases, handle = self.analysis.aliases, value.op.operands[0]
-            if writer and (writer.order <= read.order or aliases.is_shared(handle)):
+            if writer and (writer.order <= read.order or not self._is_own(value.op.operands[0])):
                 return
             builder = Builder.before(self.replicate.op, shape)
             hoisted = builder.create(
@@ -110,6 +109,15 @@ class _Hoister:
         shapes = [(t.subtypes[0] if t.is_resource and t.subtypes else t).shape for t in types]
         agree = all(shapes_agree(a, b) for a, b in itertools.combinations(set(shapes), 2))
         return operands[0] if agree else None
+
+    def _is_own(self, handle: Value) -> bool:
+        """One packed handle counts as one variable even if it is mirrored, as in the check."""
+        given, aliases = self.replicate.operands_for(handle), self.analysis.aliases
+        if len(given) == 1:
+            return all(
+                isinstance(root, Value) and is_composite(root) for root in aliases.roots(given[0])
+            )
+        return not aliases.is_shared(handle)
 
     def _writer(self, op: Operation) -> Operation | None:
         """The first op of the body that may write a variable that `op` reads."""
