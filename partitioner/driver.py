@@ -27,6 +27,7 @@ from partitioner.formats.json_graph.schema import Graph
 from partitioner.formats.json_graph.writer import write_json
 from partitioner.formats.outputs import OUTPUTS, PICTURES
 from partitioner.ir import Module
+from partitioner.ir.module import MODULE
 from partitioner.limits import Limits
 from partitioner.options import Options
 from partitioner.passes.base import Context, Observer, Pass
@@ -193,6 +194,9 @@ def run_passes(
     module: Module, passes: Sequence[Pass], context: Context, seconds: dict[str, float]
 ) -> Coverage:
     """Runs the passes on a verified module, and checks and verifies what they leave."""
+    if passes and (nested := module.body.find(MODULE)):
+        message = "The module holds another module, and passes work on the functions of one."
+        raise GraphError("nested-module", message, "Send each module on its own.", *nested)
     names = [each.name for each in passes]
     is_told_pure = any(getattr(each, "hoist_unknown_ops", False) for each in passes)
     watcher = Watcher(names, is_told_pure) if context.options.check else None
