@@ -6,7 +6,7 @@ import re
 import msgspec
 
 from partitioner.dialects import device, executor, tf
-from partitioner.dialects.device_names import canonical_device, parse_device
+from partitioner.dialects.device_names import ARGUMENT_DEVICE, canonical_device, parse_device
 from partitioner.ir import Argument, Block, Module, Type, Value
 
 _BITS = re.compile(r"(?:[su]?i|b?f)(\d{1,4})(?:E\w+)?|!tf_type\.qu?int(\d+)")
@@ -34,7 +34,7 @@ def find_transfers(module: Module) -> list[Transfer]:
         homes: dict[Value, tuple[Value, str]] = {
             arg: (arg, canonical_device(name))
             for arg in function.args
-            if (name := arg.attrs.string("tf.device"))
+            if (name := arg.attrs.string(ARGUMENT_DEVICE))
         }
         uses: dict[tuple[Value, str, str], None] = {}
         _visit(function.body, "", homes, uses)

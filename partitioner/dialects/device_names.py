@@ -4,6 +4,14 @@ import functools
 import re
 from typing import NamedTuple
 
+from partitioner.dialects import tf
+from partitioner.ir import Attrs, Module
+
+DEVICES = "tf.devices"
+"""On a module: the devices that it runs on, as a list or as the keys of a dictionary."""
+ARGUMENT_DEVICE = "tf.device"
+REPLICATED_HOST = "TPU_REPLICATED_HOST"
+
 _PART = re.compile(
     r"/job:(?P<job>[A-Za-z]\w*|\*)|/replica:(?P<replica>\d{1,9}|\*)|/task:(?P<task>\d{1,9}|\*)"
     r"|/device:(?P<type>[A-Za-z]\w*|\*)(?::(?P<index>\d{1,9}|\*))?"
@@ -28,6 +36,11 @@ class DeviceName(NamedTuple):
         if self.type is None:
             return text
         return f"{text}/device:{self.type}:{'*' if self.number is None else self.number}"
+
+    @property
+    def host(self) -> str:
+        """The name of the CPU of the same task."""
+        return str(self._replace(type="CPU", number=0))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -59,3 +72,25 @@ def canonical_device(text: str) -> str:
     if name is None or (name.type is None and name.number is not None):
         return text
     return str(name)
+
+
+def core_alias(core: int) -> str:
+    """The virtual device that stands for a core of each replica."""
+    return f"{tf.REPLICATED_CORE}_{core}"
+
+
+def host_alias(core: int) -> str:
+    return f"{REPLICATED_HOST}_{core}"
+
+
+def listed_names(module: Module) -> list[str]:
+    """The module's devices, as it spells them."""
+    listed = module.attrs.get(DEVICES)
+    entries = listed if isinstance(listed, tuple | Attrs) else ()
+    return [each for each in entries if isinstance(each, str)]
+
+
+def listed_devices(module: Module, type: str) -> list[DeviceName]:
+    """The module's devices of a type, each once."""
+    names = dict.fromkeys(map(parse_device, listed_names(module)))
+    return [name for name in names if name and name.type == type]

@@ -1,13 +1,13 @@
 """The attributes with which TensorFlow marks a function that is called from outside."""
 
-from partitioner.ir import Function
+from partitioner.ir import Function, Operation
 
 ENTRY = "tf.entry_function"
-_MARKS = (ENTRY, "tf_saved_model.exported_names")
+ENTRY_MARKS = (ENTRY, "tf_saved_model.exported_names")
 
 
-def is_marked_entry(function: Function) -> bool:
-    return any(mark in function.attrs for mark in _MARKS)
+def is_marked_entry(function: Operation) -> bool:
+    return any(mark in function.attrs for mark in ENTRY_MARKS)
 
 
 def entry_names(function: Function, key: str) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from partitioner.diagnostics import quote
 from partitioner.dialects import device, executor, tf
+from partitioner.dialects.device_names import REPLICATED_HOST
 from partitioner.ir import Attrs, Block, Function, Module, Operation, SymbolTable
 from partitioner.ir.attributes import symbols_in
 
@@ -87,6 +88,6 @@ def _inside(op: Operation, outer: Site) -> Site:
     if op.kind in (device.LAUNCH, device.LAUNCH_FUNC) and outer.where != "cluster":
         name, parent = tf.device_of(op), op.parent
         is_beside = parent is not None and parent.kind == device.PARALLEL_EXECUTE
-        is_host = "TPU_REPLICATED_HOST" in name or (is_beside and "CPU" in name)
+        is_host = REPLICATED_HOST in name or (is_beside and "CPU" in name)
         return Site("host-region" if is_host else "launch", name, outer.replicas)
     return outer

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from partitioner.diagnostics import quote
 from partitioner.dialects import tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects.cluster_tags import cluster_tag
 from partitioner.explain.sites import Site
 from partitioner.explain.trail import Node
 from partitioner.passes.base import Decision
@@ -57,7 +58,7 @@ def predicate(decision: Decision) -> str:
 
 
 def tag_of(node: Node) -> str:
-    return node.attrs.string(tf.CLUSTER_TAG) or node.attrs.string(tf.LEGACY_CLUSTER_TAG)
+    return cluster_tag(node.attrs)
 
 
 def why_there(node: Node, site: Site, is_used: bool) -> str:

@@ -6,7 +6,7 @@ from partitioner.formats.graphdef import marks
 from partitioner.ir import Function, Module
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.form_xla_clusters import is_xla_cluster
-from partitioner.passes.islands.nodes import is_island, wrapped_op
+from partitioner.passes.nodes import is_island, wrapped_op
 from partitioner.passes.registry import parse_pipeline
 
 # TF1's control flow has no functional form, so its graphs keep the edges that they have.

@@ -5,10 +5,9 @@ from typing import NamedTuple
 from partitioner.analysis.aliases import ANY, Aliases, Variable
 from partitioner.diagnostics import quote
 from partitioner.dialects import calls, device, tf
-from partitioner.dialects.device_names import canonical_device
+from partitioner.dialects.device_names import ARGUMENT_DEVICE, canonical_device
 from partitioner.ir import Argument, Module, Operation, Value
 
-ARGUMENT_DEVICE = "tf.device"
 _HOLDS_OPS = calls.CALLERS | tf.REGION_OPS
 
 

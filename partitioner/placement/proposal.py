@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from partitioner.diagnostics import count, quote
-from partitioner.dialects.device_names import DeviceName, canonical_device, parse_device
+from partitioner.dialects.device_names import (
+    ARGUMENT_DEVICE,
+    DeviceName,
+    canonical_device,
+    parse_device,
+)
 from partitioner.ir import Argument, Block, Operation, Value
 from partitioner.ir.rewrite import inputs_of
 from partitioner.placement.abilities import Abilities, Ability
 from partitioner.placement.costs import Sizes, is_small_constant, work_of
-from partitioner.placement.pins import ARGUMENT_DEVICE, Pins
+from partitioner.placement.pins import Pins
 from partitioner.placement.schedule import HOST, UNPLACED, Dag, schedule, split
 from partitioner.placement.targets import Description, Target
 from partitioner.placement.weighing import Flow, Scales, Tensor, total_cost

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from partitioner.diagnostics import Finding, count, quote
 from partitioner.dialects import device, tf
-from partitioner.dialects.device_names import DeviceName, parse_device
-from partitioner.ir import Attrs, Module, Operation
+from partitioner.dialects.cluster_tags import cluster_tag
+from partitioner.dialects.device_names import DeviceName, listed_devices
+from partitioner.dialects.sharding import CORES
+from partitioner.ir import Module, Operation
 from partitioner.ir.attributes import as_integer
 from partitioner.topology.mesh import (
     RANK,
@@ -19,7 +21,6 @@ from partitioner.topology.mesh import (
 
 TOPOLOGY = "topology"
 ASSIGNMENT = "device_assignment"
-CORES = "num_cores_per_replica"
 
 CLUSTER_KINDS = (tf.METADATA, device.CLUSTER, device.CLUSTER_FUNC)
 """The ops that carry these attributes."""
@@ -29,11 +30,8 @@ Hosts = Sequence[Sequence[DeviceName]]
 
 def tpu_hosts(module: Module) -> Hosts:
     """The TPUs of the module's `tf.devices`: `hosts[core.task][core.device]` names a `Core`."""
-    listed = module.attrs.get("tf.devices")
-    texts = listed if isinstance(listed, tuple | Attrs) else ()
-    names = [parse_device(text) for text in texts if isinstance(text, str)]
     hosts: dict[tuple[str, int, int], list[DeviceName]] = {}
-    for name in dict.fromkeys(each for each in names if each and each.type == "TPU"):
+    for name in listed_devices(module, "TPU"):
         hosts.setdefault((name.job or "", name.replica or 0, name.task or 0), []).append(name)
     return [sorted(hosts[key], key=lambda name: name.number or 0) for key in sorted(hosts)]
 
@@ -61,7 +59,7 @@ class Placement:
 
     @property
     def _name(self) -> str:
-        tag = self.op.attrs.string(tf.CLUSTER_TAG) or self.op.attrs.string(tf.LEGACY_CLUSTER_TAG)
+        tag = cluster_tag(self.op.attrs)
         name = tag or self.op.origin
         return f"cluster {quote(name)}" if name else "unnamed cluster"
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from partitioner.diagnostics import GraphError, UsageError, quote
 from partitioner.dialects import executor, tf
+from partitioner.dialects.entry_points import ENTRY
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.body import Body, Shared, needed_for
 from partitioner.formats.graphdef.functions import prefixed
@@ -227,7 +228,7 @@ class _Entry:
             "outputs": ",".join([name for _, name, _ in self._returned]),
             "control_outputs": ",".join([op.name for op in dict.fromkeys(self._controls)]),
         }
-        body.function.attrs = attrs_of({"tf.entry_function": attrs_of(names)})
+        body.function.attrs = attrs_of({ENTRY: attrs_of(names)})
 
 
 _NEVER_RETURNED = _INPUTS | {tf.COMPILATION_RESULT, tf.REPLICATED_INPUT, tf.PARTITIONED_INPUT}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import Finding, GraphError, count, quote
 from partitioner.dialects import device, tf
+from partitioner.dialects.cluster_tags import cluster_tag
 from partitioner.ir import Block, Module, Operation
 from partitioner.ir.module import function_of
 from partitioner.passes.base import Context, Pass
@@ -47,7 +48,7 @@ def missing_metadata(
     by_tag: dict[str, list[Operation]] = {}
     for op in strays:
         if function_of(op) not in on_device:
-            tag = op.attrs.string(tf.CLUSTER_TAG) or op.attrs.string(tf.LEGACY_CLUSTER_TAG)
+            tag = cluster_tag(op.attrs)
             by_tag.setdefault(tag, []).append(op)
     return [_finding(tag, ops) for tag, ops in by_tag.items()]
 

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Collection, Iterator
 
+from partitioner.dialects.entry_points import is_marked_entry
 from partitioner.ir import Attr, Attrs, Function, Module, Operation, SymbolTable
 from partitioner.ir.attributes import Opaque, Symbol
 
-ENTRY_MARKS = ("tf.entry_function", "tf_saved_model.exported_names")
 _REFERENCE = re.compile(r'@(?:"([^"]*)"|([\w$.-]+))')
 
 
 def is_visible(function: Function) -> bool:
     """Whether something outside the module may call the function."""
-    return function.is_public or any(mark in function.attrs for mark in ENTRY_MARKS)
+    return function.is_public or is_marked_entry(function)
 
 
 def remove_unneeded(module: Module, candidates: Collection[Function]) -> list[Function]:

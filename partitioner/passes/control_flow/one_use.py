@@ -2,12 +2,12 @@ from collections import deque
 from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
+from partitioner.dialects.entry_points import ENTRY_MARKS
 from partitioner.ir import Function, Module, Operation
 from partitioner.ir.attributes import rename_symbols, symbols_in
 from partitioner.ir.rewrite import clone_function
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.control_flow.growth import Allowance, weight_of
-from partitioner.passes.control_flow.liveness import ENTRY_MARKS
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import device, tf
+from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
+from partitioner.dialects.entry_points import ENTRY
 from partitioner.ir import Attr, Attrs, Builder, Function, Module, Operation
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.launches import wrap_alone
 from partitioner.passes.outlining.outline import FUNCTION_NAME
 
 PARTITIONED_CALLS = tf.kinds("PartitionedCall StatefulPartitionedCall")
-_SOFT_PLACEMENT = "allow_soft_placement"
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class FormXlaClusters(Pass):
     name = "tf-xla-cluster-formation"
 
     def run(self, module: Module, context: Context) -> None:
-        marks = {"tf.entry_function", "tf_saved_model.initializer_type"}
+        marks = {ENTRY, "tf_saved_model.initializer_type"}
         entries = [each for each in module.functions if not marks.isdisjoint(each.attrs)]
-        for callee in form_xla_clusters(CallGraph(module), entries, context):
+        for callee in _form(CallGraph(module), entries, context):
             callee.attrs = callee.attrs.updated({"tf._noinline": True})
 
 
@@ -39,9 +40,16 @@ def is_xla_cluster(cluster: Operation) -> bool:
     return not tf.is_tagged(attrs) and attrs.get(tf.DEVICE_TYPE_TAG, "TPU") != "TPU"
 
 
-def form_xla_clusters(
-    calls: CallGraph, entries: Sequence[Function], context: Context
-) -> list[Function]:
+def cluster_all_compiled(calls: CallGraph, context: Context) -> None:
+    """Clusters whatever asks to be compiled, starting from the functions that nothing calls."""
+    entries = [each for each in calls.functions.module.functions if each.name not in calls.callers]
+    for function in entries:
+        if tf.DEVICE_TYPE_TAG in function.attrs:
+            _wrap_body(function)
+    _form(calls, entries, context)
+
+
+def _form(calls: CallGraph, entries: Sequence[Function], context: Context) -> list[Function]:
     """Returns the callees of the partitioned calls that stay outside the clusters."""
     pending = list(entries)
     seen = set(pending)
@@ -72,17 +80,17 @@ def form_xla_clusters(
 
 def _cluster_attrs(attrs: Attrs, name: str, soft_placement: "Attr | None") -> Attrs:
     kept = attrs.without(*[key for key in attrs if key != tf.DEVICE and not key.startswith("_")])
-    placement = {} if soft_placement is None else {_SOFT_PLACEMENT: soft_placement}
+    placement = {} if soft_placement is None else {SOFT_PLACEMENT: soft_placement}
     return kept.updated({FUNCTION_NAME: name, **placement})
 
 
-def wrap_body(function: Function) -> None:
+def _wrap_body(function: Function) -> None:
     """Makes one cluster of a function that asks to be compiled."""
     *ops, end = function.body.ops
     if len(ops) == 1 and ops[0].kind == device.CLUSTER:
         return
     function.body.set_ops([end])
-    name, placement = f"{function.name}_cluster_func", function.attrs.get(_SOFT_PLACEMENT)
+    name, placement = f"{function.name}_cluster_func", function.attrs.get(SOFT_PLACEMENT)
     attrs = _cluster_attrs(function.attrs, name, placement)
     types = [value.type for value in end.operands]
     cluster = Builder.before(end, function).create(device.CLUSTER, (), types, attrs)

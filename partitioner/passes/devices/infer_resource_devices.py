@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from partitioner.analysis.aliases import ANY, Aliases, Variable
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import calls, tf
-from partitioner.dialects.device_names import canonical_device
+from partitioner.dialects.device_names import ARGUMENT_DEVICE, canonical_device
 from partitioner.ir import Function, Module, Operation, Value
 from partitioner.passes.base import Context, Pass
-
-_ARGUMENT_DEVICE = "tf.device"
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class _Inference:
     def run(self) -> None:
         for function in self._functions:
             for arg in function.args:
-                self._assign(function, arg, arg.attrs.string(_ARGUMENT_DEVICE), function)
+                self._assign(function, arg, arg.attrs.string(ARGUMENT_DEVICE), function)
             for op in function.body.find(tf.VAR_HANDLE):
                 self._assign(function, op.result, tf.device_of(op), op)
         pending, queued = deque(self._functions), set(self._functions)
@@ -50,8 +48,8 @@ class _Inference:
         for function in self._functions:
             for arg in function.args:
                 name = self._device(function, arg)
-                if name and not arg.attrs.string(_ARGUMENT_DEVICE):
-                    arg.attrs = arg.attrs.updated({_ARGUMENT_DEVICE: name})
+                if name and not arg.attrs.string(ARGUMENT_DEVICE):
+                    arg.attrs = arg.attrs.updated({ARGUMENT_DEVICE: name})
             for op in function.body.find(tf.IDENTITY):
                 if not tf.device_of(op) and (name := self._device(function, op.result)):
                     op.attrs = op.attrs.updated({tf.DEVICE: name})

@@ -9,9 +9,8 @@ from partitioner.dialects import device, tf
 from partitioner.ir import Block, Function, Module
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.form_xla_clusters import (
-    form_xla_clusters,
+    cluster_all_compiled,
     is_xla_cluster,
-    wrap_body,
 )
 from partitioner.passes.devices.grouping import (
     Groups,
@@ -41,11 +40,7 @@ class PartitionByDevice(Pass):
         if not all(is_xla_cluster(cluster) for cluster in clusters):
             return
         calls = CallGraph(module)
-        entries = [each for each in module.functions if each.name not in calls.callers]
-        for function in entries:
-            if tf.DEVICE_TYPE_TAG in function.attrs:
-                wrap_body(function)
-        form_xla_clusters(calls, entries, context)
+        cluster_all_compiled(calls, context)
         analysis = EffectAnalysis(module)
         plans: list[tuple[Block, Groups, list[str]]] = []
         blocks = [function.body for function in _host_functions(calls)]

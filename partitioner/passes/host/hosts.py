@@ -2,11 +2,11 @@
 
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import device, executor
-from partitioner.dialects.device_names import DeviceName, parse_device
-from partitioner.dialects.sharding import MOST_CORES
-from partitioner.ir import Attrs, Module, Operation
-from partitioner.passes.islands.nodes import make_explicit
-from partitioner.topology.placement import CORES, Placement, tpu_hosts
+from partitioner.dialects.device_names import DeviceName, host_alias, listed_devices
+from partitioner.dialects.sharding import CORES, MOST_CORES
+from partitioner.ir import Module, Operation
+from partitioner.passes.nodes import make_explicit
+from partitioner.topology.placement import Placement, tpu_hosts
 
 
 def host_devices(cluster: Operation, module: Module) -> list[str]:
@@ -17,19 +17,12 @@ def host_devices(cluster: Operation, module: Module) -> list[str]:
         message = f"The cluster of {cluster.label} has {cores} cores for each replica."
         raise GraphError("core-count", message, f"Set `{CORES}` from 1 to {MOST_CORES}.", cluster)
     if cluster.enclosing(device.REPLICATE):
-        return [f"TPU_REPLICATED_HOST_{core}" for core in range(cores)]
+        return [host_alias(core) for core in range(cores)]
     assigned = placement.cores()
     tasks = [core.task for core in assigned[0]] if assigned else [0] * cores
-    known = [tpus[0] for tpus in tpu_hosts(module)] or _first_cpu(module)
+    known = [tpus[0] for tpus in tpu_hosts(module)] or listed_devices(module, "CPU")[:1]
     names = [known[task] if task < len(known) else DeviceName(task=task or None) for task in tasks]
-    return [str(name._replace(type="CPU", number=0)) for name in names]
-
-
-def _first_cpu(module: Module) -> list[DeviceName]:
-    listed = module.attrs.get("tf.devices")
-    texts = listed if isinstance(listed, tuple | Attrs) else ()
-    names = [parse_device(text) for text in texts if isinstance(text, str)]
-    return [name for name in names if name and name.type == "CPU"][:1]
+    return [name.host for name in names]
 
 
 def make_room(cluster: Operation) -> None:

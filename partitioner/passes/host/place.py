@@ -3,6 +3,7 @@ from dataclasses import dataclass
 
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import tf
+from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
 from partitioner.dialects.kernels import has_kernel
 from partitioner.ir import Module, Operation, Value
 from partitioner.ir.rewrite import clone, inputs_of
@@ -17,7 +18,6 @@ from partitioner.passes.host.tags import (
     unmark_nested,
 )
 from partitioner.passes.host.unsupported import (
-    SOFT_PLACEMENT,
     Unsupported,
     target_of,
     unsupported_ops,

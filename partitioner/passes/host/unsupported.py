@@ -7,11 +7,11 @@ from typing import NamedTuple
 from partitioner.diagnostics import Finding, quote
 from partitioner.dialects import calls, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
 from partitioner.dialects.kernels import Target, missing_kernel
 from partitioner.ir import Attrs, Module, Operation, SymbolTable, Value
 from partitioner.passes.host.tags import on_host
 
-SOFT_PLACEMENT = "allow_soft_placement"
 _LONGEST_PATH = 12
 _TARGETS: dict[str, Target] = {"CPU": "CPU", "GPU": "GPU"}
 _REPORTED_ELSEWHERE = tf.kinds("Placeholder PlaceholderV2")

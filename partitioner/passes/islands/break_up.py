@@ -6,8 +6,8 @@ from partitioner.analysis.accesses import AccessAnalysis
 from partitioner.dialects import executor, tf
 from partitioner.ir import Block, Builder, Module, Operation, Value
 from partitioner.ir.rewrite import inputs_of
+from partitioner.passes import nodes
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.islands import nodes
 from partitioner.passes.islands.sequencing import Sequencer
 
 _CONTROL_FLOW = tf.kinds("If Case While")

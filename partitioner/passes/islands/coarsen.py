@@ -8,8 +8,8 @@ from partitioner.dialects import executor
 from partitioner.ir import Block, Module, Operation, Value
 from partitioner.ir.rewrite import inputs_of, replace_values
 from partitioner.ir.topological import predecessors
+from partitioner.passes import nodes
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.islands import nodes
 
 _Group = deque[Operation]
 

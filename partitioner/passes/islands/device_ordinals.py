@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import tf
-from partitioner.dialects.device_names import parse_device
+from partitioner.dialects.device_names import listed_devices
 from partitioner.ir import Module, Operation
 from partitioner.passes.base import Context, Pass
 
@@ -37,9 +37,7 @@ class ReplicaIdToDeviceOrdinal(Pass):
 
 
 def _cores_per_host(module: Module) -> int:
-    listed = module.attrs.array("tf.devices") or module.attrs.dictionary("tf.devices")
-    names = [parse_device(each) for each in listed if isinstance(each, str)]
-    cores = [name for name in dict.fromkeys(names) if name and name.type == "TPU"]
+    cores = listed_devices(module, "TPU")
     return len(cores) // len({name[:3] for name in cores}) if cores else 0
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from partitioner.dialects import device
 from partitioner.ir import Function, Module
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.islands.branches import unroll
-from partitioner.passes.islands.nodes import PARALLEL_IDS
 from partitioner.passes.islands.unroll_parallel import expand_branches
 from partitioner.passes.islands.unroll_replicas import expand_replicas
+from partitioner.passes.islands.unrolling import unroll
+from partitioner.passes.nodes import PARALLEL_IDS
 
 _GROUP = re.compile(r"[pr](\d{1,18}):", re.ASCII)
 _KINDS = ((device.REPLICATE, "r", expand_replicas), (device.PARALLEL_EXECUTE, "p", expand_branches))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from partitioner.dialects import device
 from partitioner.ir import Module, Operation, Value
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.islands.branches import unroll
-from partitioner.passes.islands.nodes import new_island
+from partitioner.passes.islands.unrolling import unroll
+from partitioner.passes.nodes import new_island
 
 
 @dataclass(frozen=True)

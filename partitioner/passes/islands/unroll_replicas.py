@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import device, tf
-from partitioner.dialects.device_names import parse_device
+from partitioner.dialects.device_names import core_alias, parse_device
 from partitioner.ir import Attrs, Block, Builder, Module, Operation, Value
 from partitioner.ir.rewrite import clone_block
 from partitioner.ir.types import I64, tensor_type
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.islands.branches import branch_island, unroll
 from partitioner.passes.islands.device_ordinals import ENQUEUES, REPLICA_ID
+from partitioner.passes.islands.unrolling import branch_island, unroll
 
 _ORDINAL_PLACEHOLDER = "tf._TPUDeviceOrdinalPlaceholder"
 _ORDINAL = tensor_type(I64, ())
@@ -81,7 +81,7 @@ def _specialize(body: Block, devices: Attrs, replica: int) -> None:
 
 
 def _ordinal(placeholder: Operation, devices: Attrs, replica: int) -> int:
-    alias = f"{tf.REPLICATED_CORE}_{placeholder.attrs.integer('logical_core')}"
+    alias = core_alias(placeholder.attrs.integer("logical_core"))
     names = devices.array(alias)
     name = parse_device(str(names[replica])) if names else None
     if name is None or name.number is None:

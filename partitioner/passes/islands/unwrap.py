@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from partitioner.dialects import executor
 from partitioner.ir import Module
+from partitioner.passes import nodes
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.islands import nodes
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,14 @@ from partitioner.ir import Block, Function, Module, Operation
 from partitioner.ir.attributes import Attr
 from partitioner.ir.core import MAX_NESTING
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.islands.nodes import (
+from partitioner.passes.islands.sequencing import Sequencer
+from partitioner.passes.nodes import (
     PARALLEL_IDS,
     fill_if_empty,
     is_island,
     only_graph,
     wrapped_op,
 )
-from partitioner.passes.islands.sequencing import Sequencer
 
 _BRANCH = re.compile(r"([pr]\d+):(\d+)", re.ASCII)
 

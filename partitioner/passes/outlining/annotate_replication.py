@@ -1,9 +1,9 @@
 from dataclasses import dataclass
 
-from partitioner.analysis.aliases import ANY, Variable
+from partitioner.analysis.aliases import ANY, Variable, is_composite
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import device, tf
-from partitioner.ir import Argument, Module, Operation, Value
+from partitioner.ir import Module, Operation, Value
 from partitioner.ir.attributes import as_integer
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.outlining.callees import Callees
@@ -56,11 +56,10 @@ class _Replicas:
                 return False
             value = value.op.operands[0]
         is_mirrored = value.block is self._body and value.index in self._mirrored
-        if not is_mirrored:
-            source = tf.strip_identities(value)
-            is_composite = isinstance(source, Argument) and "tf._composite_device" in source.attrs
-            if self._body.defines(value) or is_composite:
-                return False
+        if not is_mirrored and (
+            self._body.defines(value) or is_composite(tf.strip_identities(value))
+        ):
+            return False
         if read is None:
             return True
         writers = self._writers(read)

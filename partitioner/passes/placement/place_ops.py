@@ -9,9 +9,8 @@ from partitioner.ir import Block, Function, Module, Operation, Value
 from partitioner.ir.rewrite import captured_values, clone, replace_inside
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.form_xla_clusters import (
-    form_xla_clusters,
+    cluster_all_compiled,
     is_xla_cluster,
-    wrap_body,
 )
 from partitioner.passes.devices.grouping import needs_of
 from partitioner.passes.devices.launches import apply_groups
@@ -45,11 +44,7 @@ class PlaceOps(Pass):
                         context.decide(op, "kept", _HAS_TPU_CLUSTER)
             return
         graph = CallGraph(module)
-        entries = [each for each in module.functions if each.name not in graph.callers]
-        for function in entries:
-            if tf.DEVICE_TYPE_TAG in function.attrs:
-                wrap_body(function)
-        form_xla_clusters(graph, entries, context)
+        cluster_all_compiled(graph, context)
         analysis, host = EffectAnalysis(module), description.targets[0].device
         proposer = Proposer(description, Pins(module, analysis.aliases, host))
         bound = _bound_functions(module, graph)

@@ -4,9 +4,9 @@ from collections.abc import Container, Iterator
 
 from partitioner.diagnostics import Finding
 from partitioner.dialects import tf
+from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
 from partitioner.ir import Module
 from partitioner.passes.host.unsupported import (
-    SOFT_PLACEMENT,
     Unsupported,
     target_of,
     unsupported_ops,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.op_table import op_info
+from partitioner.dialects.sharding import SHARDING
 from partitioner.ir import Attrs, Block, Builder, Operation, Value, attrs_of
 from partitioner.ir.rewrite import replace_values
 from partitioner.ir.types import F32, types_agree
@@ -15,7 +16,6 @@ from partitioner.passes.formula import Formula, NotDecomposableError, Term
 Rule = Callable[..., Sequence[Term]]
 """Takes a `Formula` and the op's inputs as `Term`s, and gives one `Term` for each output."""
 
-SHARDING = "_XlaSharding"
 _PLACEMENT = (
     tf.DEVICE,
     tf.CLUSTER_TAG,

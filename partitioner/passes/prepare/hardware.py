@@ -3,8 +3,8 @@
 import re
 
 from partitioner.dialects import device, tf
-from partitioner.dialects.device_names import parse_device
-from partitioner.ir import Attr, Attrs, Module, Operation
+from partitioner.dialects.device_names import DEVICES, listed_names, parse_device
+from partitioner.ir import Attr, Module, Operation
 from partitioner.ir.attributes import Opaque
 
 _MAJOR_VERSION = re.compile(r"\bcc_major\s*=\s*(\d{1,9})")
@@ -12,13 +12,9 @@ _MAJOR_VERSION = re.compile(r"\bcc_major\s*=\s*(\d{1,9})")
 
 def gpu_generations(module: Module) -> list[int]:
     """The major compute capability of each GPU in `tf.devices`, or 0 if it is not given."""
-    listed = module.attrs.get("tf.devices")
-    entries: dict[str, Attr] = {
-        name: "" for name in module.attrs.array("tf.devices") if isinstance(name, str)
-    }
-    if isinstance(listed, Attrs):
-        entries = listed
-    return [_generation(facts) for name, facts in entries.items() if _type_of(name) == "GPU"]
+    facts = module.attrs.dictionary(DEVICES)
+    names = dict.fromkeys(listed_names(module))
+    return [_generation(facts.get(name, "")) for name in names if _type_of(name) == "GPU"]
 
 
 def device_type(op: Operation) -> str | None:

@@ -1,11 +1,12 @@
 from dataclasses import dataclass
 
 from partitioner.dialects import executor, tf
+from partitioner.dialects.sharding import SHARDING
 from partitioner.ir import DETACHED, Module, Operation
 from partitioner.ir.types import types_agree
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.formula import permuted_type
-from partitioner.passes.prepare.editor import SHARDING, Editor, awaited_by, editing, placement
+from partitioner.passes.prepare.editor import Editor, awaited_by, editing, placement
 
 _TRANSPOSE = "tf.Transpose"
 _ELEMENTWISE = tf.kinds(

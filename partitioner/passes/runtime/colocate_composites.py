@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from partitioner.dialects import device, tf
+from partitioner.dialects.device_names import core_alias
 from partitioner.ir import Module, Operation, Value
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.launches import wrap_alone
@@ -23,7 +24,7 @@ class ColocateComposites(Pass):
     def run(self, module: Module, context: Context) -> None:
         executes = module.body.find(ops.EXECUTE, ops.EXECUTE_AND_UPDATE)
         holders = {op.enclosing(device.REPLICATE): None for op in executes if ops.launch_of(op)}
-        core = ops.core_alias(0)
+        core = core_alias(0)
         for holder in holders:
             if holder is None or core not in holder.attrs.dictionary("devices"):
                 continue

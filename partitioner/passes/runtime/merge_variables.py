@@ -3,11 +3,11 @@
 import collections
 from dataclasses import dataclass
 
-from partitioner.analysis.aliases import ANY
+from partitioner.analysis.aliases import ANY, is_composite
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import device, executor, tf
-from partitioner.dialects.device_names import canonical_device
+from partitioner.dialects.device_names import ARGUMENT_DEVICE, canonical_device
 from partitioner.ir import Argument, Block, Module, Operation, Value, attrs_of
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.regions import drop_results
@@ -50,7 +50,7 @@ def _read_of(value: Value) -> Operation | None:
 
 def _device_of(handle: Value) -> str:
     if isinstance(handle, Argument):
-        return handle.attrs.string("tf.device")
+        return handle.attrs.string(ARGUMENT_DEVICE)
     return tf.device_of(handle.op) if handle.op else ""
 
 
@@ -107,11 +107,9 @@ class _Merger:
             is_there = bool(where) and canonical_device(where) == canonical_device(core)
             return is_there or ops.COMPOSITE in where
         source = tf.strip_identities(handle)
-        is_composite = ops.COMPOSITE in _device_of(source) or (
-            isinstance(source, Argument) and "tf._composite_device" in source.attrs
-        )
+        is_on_each = ops.COMPOSITE in _device_of(source) or is_composite(source)
         # A variable lives on one core, and nothing says which if several cores take its value.
-        return (is_composite or source.block is parent.body) and not any(
+        return (is_on_each or source.block is parent.body) and not any(
             user.kind == ops.EXECUTE and user is not execute and self._holds(user)
             for user in read.result.users
         )

@@ -16,14 +16,6 @@ COMPOSITE = "COMPOSITE"
 """In the name of a device that stands for one device of each replica."""
 
 
-def core_alias(core: int) -> str:
-    return f"{tf.REPLICATED_CORE}_{core}"
-
-
-def host_alias(core: int) -> str:
-    return f"TPU_REPLICATED_HOST_{core}"
-
-
 def launch(
     builder: Builder,
     where: str,

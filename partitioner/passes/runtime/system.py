@@ -5,16 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from partitioner.diagnostics import GraphError, UsageError, count, quote
-from partitioner.dialects.device_names import DeviceName, parse_device
-from partitioner.ir import Attrs, Module, Operation
+from partitioner.dialects.device_names import (
+    DEVICES,
+    DeviceName,
+    core_alias,
+    host_alias,
+    listed_names,
+    parse_device,
+)
+from partitioner.ir import Module, Operation
 from partitioner.options import Options
 from partitioner.passes.base import Context
-from partitioner.passes.runtime.ops import core_alias, host_alias
 from partitioner.topology.mesh import Coordinates, Topology, decode_topology
 from partitioner.topology.placement import Hosts, Placement, tpu_hosts
 from partitioner.topology.slices import topology_of_option
 
-DEVICES = "tf.devices"
 _KEPT = " It is kept as it is."
 _NAME_A_SLICE = "Name the slice with the option `topology`, such as v3-8."
 
@@ -37,7 +42,7 @@ class Assignment:
         found = {}
         for core, names in enumerate(zip(*self.cores, strict=True)):
             found[core_alias(core)] = tuple(map(str, names))
-            found[host_alias(core)] = tuple(map(_cpu_beside, names))
+            found[host_alias(core)] = tuple(name.host for name in names)
         return found
 
 
@@ -64,7 +69,7 @@ def find_hosts(module: Module, clusters: Sequence[Operation], context: Context) 
             f" commas), or list the TPUs in the module's `{DEVICES}`.",
             clusters[0],
         )
-    listed = collections.Counter(map(parse_device, _listed(module)))
+    listed = collections.Counter(map(parse_device, listed_names(module)))
     for host in hosts:
         if (system := host[0]._replace(type="TPU_SYSTEM", number=0)) not in listed:
             message = f"The module's `{DEVICES}` lists TPUs without their {quote(str(system))}."
@@ -92,7 +97,7 @@ def assign(cluster: Operation, hosts: Hosts) -> Assignment:
             finding.diagnostic.severity = "error"
             finding.diagnostic.message = finding.diagnostic.message.removesuffix(_KEPT)
         raise GraphError.of(findings)
-    compiler, topology = _cpu_beside(hosts[0][0]), placement.topology
+    compiler, topology = hosts[0][0].host, placement.topology
     if topology is not None:
         replicas = placement.cores()
         names = [[hosts[core.task][core.device] for core in cores] for cores in replicas]
@@ -111,10 +116,6 @@ def assign(cluster: Operation, hosts: Hosts) -> Assignment:
 def _xla_id(at: Coordinates, topology: Topology) -> int:
     (x, y, z, core), (width, depth, _, per_chip) = at, topology.shape
     return ((z * depth + y) * width + x) * per_chip + core
-
-
-def _cpu_beside(name: DeviceName) -> str:
-    return str(name._replace(type="CPU", number=0))
 
 
 def _of_option(text: str) -> list[DeviceName]:
@@ -140,17 +141,11 @@ def _of_topology(topology: Topology) -> list[DeviceName]:
     return [DeviceName(job, 0, task, "TPU", number) for task in tasks for number in numbers]
 
 
-def _listed(module: Module) -> list[str]:
-    listed = module.attrs.get(DEVICES)
-    entries = listed if isinstance(listed, tuple | Attrs) else ()
-    return [each for each in entries if isinstance(each, str)]
-
-
 def _list_devices(module: Module, names: Sequence[DeviceName]) -> None:
     """Replaces the module's TPUs, and gives each of their hosts its CPU and TPU_SYSTEM."""
-    texts = [each for each in _listed(module) if "device:TPU" not in each]
+    texts = [each for each in listed_names(module) if "device:TPU" not in each]
     for name in names:
         if name.type == "TPU":
-            texts += [_cpu_beside(name), str(name._replace(type="TPU_SYSTEM", number=0))]
+            texts += [name.host, str(name._replace(type="TPU_SYSTEM", number=0))]
         texts.append(str(name))
     module.attrs = module.attrs.updated({DEVICES: tuple(dict.fromkeys(texts))})

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from partitioner.dialects import executor, sharding, tf
+from partitioner.dialects.cluster_tags import cluster_tag
 from partitioner.ir import Block, Builder, Module, Operation
 from partitioner.ir.types import common_type, types_agree
 from partitioner.ir.verifier import invalid
@@ -28,7 +29,7 @@ class ReorderInputs(Pass):
             return
         metadata: dict[Block, dict[str, Operation]] = {}
         for op in module.body.find(tf.METADATA):
-            metadata.setdefault(op.block, {}).setdefault(_tag(op), op)
+            metadata.setdefault(op.block, {}).setdefault(cluster_tag(op.attrs), op)
         for op in module.body.find(tf.REPLICATED_INPUT):
             if any(each.op and each.op.kind == tf.PARTITIONED_INPUT for each in op.operands):
                 cores = _cores(op, metadata.get(op.block, {}))
@@ -36,13 +37,10 @@ class ReorderInputs(Pass):
         _remove([op for op in joins if not op.is_used and not executor.is_graph(op.block)], context)
 
 
-def _tag(op: Operation) -> str:
-    return op.attrs.string(tf.CLUSTER_TAG) or op.attrs.string(tf.LEGACY_CLUSTER_TAG)
-
-
 def _cores(op: Operation, metadata: dict[str, Operation]) -> int | None:
     """By the metadata of the cluster that uses the input, or else by the block's first."""
-    own = (metadata[_tag(user)] for user in op.result.users if _tag(user) in metadata)
+    tags = (cluster_tag(user.attrs) for user in op.result.users)
+    own = (metadata[tag] for tag in tags if tag in metadata)
     found = next(own, None) or next(iter(metadata.values()), None)
     return cores_of(found) if found else None
 

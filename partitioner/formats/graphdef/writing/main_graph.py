@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import executor, tf
+from partitioner.dialects.entry_points import entry_names
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.writing.forms import plain_dtype, shapes_of
 from partitioner.formats.graphdef.writing.nodes import Graph, Node, Templates, about, unprefixed
@@ -11,7 +12,6 @@ from partitioner.formats.graphdef.writing.values import dtype_number
 from partitioner.ir import NO_ATTRS, Argument, Attr, Attrs, Function, Operation, Value, attrs_of
 from partitioner.ir.attributes import Shape
 
-ENTRY = "tf.entry_function"
 EFFECTS = "all_effects"
 
 _OWN_ATTRIBUTES = (tf.DEVICE, "shape", "index")
@@ -83,8 +83,7 @@ class _Main:
         return nodes
 
     def _listed(self, key: str, length: int = -1) -> list[str]:
-        text = self._function.attrs.dictionary(ENTRY).string(key)
-        names = [each.strip() for each in text.split(",")] if text else []
+        names = entry_names(self._function, key)
         return names if length in (-1, len(names)) else [""] * length
 
     def _claim(self, wish: str) -> str:

@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import device, executor
+from partitioner.dialects.entry_points import ENTRY
 from partitioner.dialects.protos import message_class, parse_message
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.definitions import Definitions
 from partitioner.formats.graphdef.source import GRAPH_DEF
 from partitioner.formats.graphdef.writing import library
 from partitioner.formats.graphdef.writing.constants import unwritable
-from partitioner.formats.graphdef.writing.main_graph import ENTRY, main_nodes
+from partitioner.formats.graphdef.writing.main_graph import main_nodes
 from partitioner.formats.graphdef.writing.nodes import Graph, Node, Templates, about
 from partitioner.ir import Function, Module, Operation
 from partitioner.ir.attributes import as_integer, symbols_in

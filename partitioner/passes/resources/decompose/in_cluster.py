@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.dialects import device
+from partitioner.dialects.entry_points import ENTRY_MARKS, is_marked_entry
 from partitioner.ir import Function, Module, Operation
 from partitioner.ir.attributes import rename_symbols
 from partitioner.ir.module import function_of
@@ -9,8 +10,6 @@ from partitioner.ir.rewrite import clone_function, map_attrs
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.tags import on_host
 from partitioner.passes.resources.decompose.rewriter import ALL_RULES, decompose
-
-_ENTRY_MARKS = ("tf.entry_function", "tf_saved_model.exported_names")
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def _device_functions(module: Module, holders: set[Function]) -> list[Function]:
     on_device = [each for each in reached if each not in on_host] + list(copies.values())
     if copies:
         for copy in copies.values():
-            copy.attrs = copy.attrs.without(*_ENTRY_MARKS)
+            copy.attrs = copy.attrs.without(*ENTRY_MARKS)
         names = {name: copy.name for name, copy in copies.items()}
         callers = [op for op, _ in cluster_calls]
         callers += [op for each in on_device for op in each.body.walk()]
@@ -81,9 +80,7 @@ def _is_cluster_call(op: Operation) -> bool:
 def _host_functions(graph: CallGraph, reached: set[Function]) -> set[Operation]:
     """Entry points, whatever no cluster reaches, and all that these call outside clusters."""
     pending = [
-        member
-        for member in graph.calls_in
-        if member not in reached or any(mark in member.attrs for mark in _ENTRY_MARKS)
+        member for member in graph.calls_in if member not in reached or is_marked_entry(member)
     ]
     found = set(pending)
     while pending:

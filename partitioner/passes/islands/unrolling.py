@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from partitioner.dialects import executor, tf
 from partitioner.ir import Block, Builder, Function, Operation, Value
 from partitioner.ir.rewrite import map_attrs, replace_values
-from partitioner.passes.islands import nodes
+from partitioner.passes import nodes
 
 Expand = Callable[[Operation], tuple[list[Operation], list[Value]]]
 """Gives an op's branches as detached islands, and the values that stand for its results."""
