@@ -72,10 +72,8 @@ def page(groups: dict[str, dict[str, Entry]]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true")
-    check = parser.parse_args().check
+def generate() -> tuple[str, list[str]]:
+    """The page, and a line for each code that has no example."""
     graphs = _graph_entries()
     service = {
         code: (provoke(), about)
@@ -89,6 +87,14 @@ def main() -> int:
         for code, path in find_codes(sources).items()
         if code not in graphs and code not in service
     ]
+    return text, problems
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true")
+    check = parser.parse_args().check
+    text, problems = generate()
     if not check:
         TARGET.write_text(text)
     elif TARGET.read_text() != text:

@@ -9,6 +9,7 @@ from pathlib import Path
 from partitioner.passes.base import Pass
 from partitioner.passes.pipelines import PIPELINES
 from partitioner.passes.registry import all_passes, manual_of, options_of
+from tests.passes.case_files import CASES, read_case
 
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = ROOT / "docs/passes.md"
@@ -33,16 +34,14 @@ def _pipeline(name: str, steps: list[str]) -> str:
 
 
 def _example(name: str) -> list[str]:
-    header, text = (ROOT / f"tests/passes/cases/{name}/example.mlir").read_text().split("\n", 1)
-    before, outcome = text.split("// ----- ")
-    verdict, _, after = outcome.partition("\n")
-    pipeline = header.removeprefix("// passes: ")
+    case = read_case(CASES / name / "example.mlir")
+    pipeline, before, verdict, after = case
     blocks = ["Before:" if pipeline == name else f"Before `{pipeline}`:", f"```mlir\n{before}```"]
     if verdict == "expected":
         return [*blocks, "After:", f"```mlir\n{after}```"]
     if verdict == "unchanged":
         return [*blocks, "It is left as it is."]
-    return [*blocks, f"It is refused, with the code `{verdict.removeprefix('rejected: ')}`."]
+    return [*blocks, f"It is refused, with the code `{case.code}`."]
 
 
 def _section(name: str, kind: type[Pass]) -> str:

@@ -9,6 +9,7 @@ from partitioner.driver import check, partition
 from partitioner.limits import Limits
 from partitioner.options import Options
 from tests.diagnostics import large_inputs
+from tests.passes.case_files import case_paths, read_case
 
 HERE = Path(__file__).parent
 EMPTY_GRAPH = "func.func @main() { return }"
@@ -48,11 +49,5 @@ def listed_examples():
 
 
 def pass_cases():
-    examples = []
-    for path in sorted(HERE.parent.glob("passes/cases/**/*.mlir")):
-        header, text = path.read_text().split("\n", 1)
-        source, outcome = text.split("// ----- ")
-        code = outcome.partition("\n")[0].partition("rejected: ")[2]
-        options = {"pipeline": header.removeprefix("// passes: ")}
-        examples.append(Example(code, source, options=options))
-    return examples
+    cases = map(read_case, case_paths())
+    return [Example(each.code, each.source, options={"pipeline": each.pipeline}) for each in cases]

@@ -1,6 +1,9 @@
 """The diagnostics that come from the service or the command, and not from a graph."""
 
 import asyncio
+import contextlib
+import io
+import json
 import os
 from importlib.resources import files
 from unittest import mock
@@ -8,18 +11,22 @@ from unittest import mock
 import msgspec
 from starlette.requests import ClientDisconnect
 
+from partitioner import __version__
 from partitioner.diagnostics import UsageError
 from partitioner.passes.registry import all_passes
 from service import cli
 from service.app import create_app
-from service.pool import WorkerLostError
+from service.cli import build_parser
+from service.compression import encode
+from service.pool import Pool, WorkerLostError
 from service.problems import Problem
 from service.serve import load_settings
 from service.settings import Settings
 from tests.service.conftest import running
+from tests.service.fake_servers import closed_port, scripted
+from tests.service.support import EXAMPLE, PATH, post_head, stop_worker, wait_until
 from tests.support import refusal
 
-PATH = "/v1/partition"
 _EXAMPLE = files("service").joinpath("example.json")
 
 
@@ -27,9 +34,53 @@ def _first(body):
     return msgspec.json.decode(body, type=Problem).diagnostics[0]
 
 
-def _request(method, path, settings=None, **request):
-    with running(**settings or {}) as client:
+def _request(method="POST", path=PATH, settings=None, prepare=lambda client: None, **request):
+    with running(**settings or {}) as client, contextlib.ExitStack() as stack:
+        if held := prepare(client):
+            stack.enter_context(held)
         return _first(client.request(method, path, **request).content)
+
+
+def _hang(client):
+    stop_worker(client)
+
+
+def _occupy(client):
+    stop_worker(client)
+    connection = post_head(client, 1, "Cache-Control: no-store")
+    connection.sendall(b" ")
+    wait_until(lambda: client.app.state.pool.busy)
+    return connection
+
+
+def _stalled():
+    with running(stall_seconds=1) as client, post_head(client, 1) as connection:
+        return _first(connection.makefile("rb").read().partition(b"\r\n\r\n")[2])
+
+
+def _client_command(*words):
+    arguments = build_parser().parse_args(["run", str(EXAMPLE), *words, "--retries", "0"])
+    try:
+        with (
+            mock.patch("service.client.batch.write_output"),
+            contextlib.redirect_stderr(io.StringIO()),
+        ):
+            return next(iter(list(arguments.command(arguments)))).diagnostics[-1]
+    except UsageError as error:
+        return error.diagnostics[0]
+
+
+def _answered(status, headers):
+    with scripted((status, headers, json.dumps({}).encode())) as (url, _):
+        return _client_command("--server", url, "--format", "mlir")
+
+
+def _unreachable():
+    with closed_port() as url:
+        return _client_command("--server", url)
+
+
+_ZSTD = {"Content-Encoding": "zstd", "Cache-Control": "no-store"}
 
 
 def _handled(kind, error=None):
@@ -117,5 +168,58 @@ EXAMPLES = {
         lambda: _settings(host="0.0.0.0"),
     ),
     "system": ("`tpu-partitioner run missing.json`", lambda: _command("run", "missing.json")),
+    "time-limit": (
+        "A worker hangs.",
+        lambda: _request(settings={"max_seconds": 0.5}, prepare=_hang),
+    ),
+    "memory-limit": (
+        "200 MiB of input, for a worker that may use 128 MiB.",
+        lambda: _request(
+            settings={"max_memory_bytes": 128 << 20},
+            content=encode(bytes(200 << 20), "zstd"),
+            headers=_ZSTD,
+        ),
+    ),
+    "queue-full": (
+        "Every worker is busy, and the queue is full.",
+        lambda: _request(settings={"queue_size": 0}, prepare=_occupy),
+    ),
+    "buffers-full": (
+        "The bodies of other requests fill `TPU_PARTITIONER_MAX_BUFFERED_BYTES`.",
+        lambda: _request(settings={"max_buffered_bytes": 1}, prepare=_occupy, content=b"{}"),
+    ),
+    "body-stalled": ("The client stops sending, and stays connected.", _stalled),
+    "malformed-encoding": (
+        "An empty body that claims to be zstd.",
+        lambda: _request(headers=_ZSTD),
+    ),
+    "bad-form": ("A form with no graph.", lambda: _request(files={"other": b""})),
+    "unknown-result": (
+        "`GET /v1/results/KEY` before the graph was sent.",
+        lambda: _request("GET", f"/v1/results/{'0' * 64}"),
+    ),
+    "shutting-down": (
+        "`GET /readyz` after SIGTERM.",
+        lambda: _request(
+            "GET", "/readyz", prepare=lambda client: setattr(client.app.state, "draining", True)
+        ),
+    ),
+    "no-workers": (
+        "`GET /readyz` while every worker is being replaced.",
+        lambda: _request("GET", "/readyz", prepare=lambda _: mock.patch.object(Pool, "alive", 0)),
+    ),
+    "bad-arguments": ("`tpu-partitioner run a.json b.json`", lambda: _client_command("b.json")),
+    "no-answer": ("Nothing listens at `--server`.", _unreachable),
+    "foreign-answer": ("Another program listens at `--server`.", lambda: _answered(200, {})),
+    "version-mismatch": (
+        "The service is of another release.",
+        lambda: _answered(200, {"Partitioner-Version": "0.0.1"}),
+    ),
+    "more-warnings": (
+        "`--server` and `--format mlir`, with more warnings than fit in a header.",
+        lambda: _answered(
+            200, {"Partitioner-Version": __version__, "Partitioner-Warning-Count": 9}
+        ),
+    ),
 }
 """For each code: what causes it, and a function that does so and returns the diagnostic."""

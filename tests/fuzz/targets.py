@@ -14,8 +14,8 @@ from partitioner.driver import partition
 from partitioner.options import Options
 from partitioner.passes.pipelines import PIPELINES
 from partitioner.passes.registry import all_passes, options_of
+from tests.formats.graphdef.test_spellings import MESSAGES
 from tests.formats.test_fuzz import ODD_TEXT, TOKEN, mutated_json, mutated_text
-from tests.formats.test_graphdef_spellings import MESSAGES
 
 TESTS = Path(__file__).parents[1]
 MODELS = TESTS / "models"

@@ -1,33 +1,24 @@
-"""Runs each tests/passes/cases/<pass>/<name>.mlir.
-
-A case starts with `// passes: PIPELINE` and a comment that says what it shows. The input follows,
-and then one of:
-
-    // ----- expected        and the module that must come out; value names do not count
-    // ----- unchanged
-    // ----- rejected: CODE  the diagnostic's code
-"""
-
-from pathlib import Path
+"""Runs each case in tests/passes/cases. case_files.py has their format."""
 
 import pytest
 
+from partitioner.passes.registry import all_passes, parse_pipeline
+from tests.passes.case_files import CASES, case_paths, read_case
 from tests.support import anonymous_text, load, refusal, run
 
-CASES = Path(__file__).parent / "cases"
 
-
-@pytest.mark.parametrize(
-    "path", sorted(CASES.rglob("*.mlir")), ids=lambda path: f"{path.parent.name}/{path.stem}"
-)
+@pytest.mark.parametrize("path", case_paths(), ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_case(path):
-    header, text = path.read_text().split("\n", 1)
-    pipeline = header.removeprefix("// passes: ")
-    source, outcome = text.split("// ----- ")
-    verdict, _, expected = outcome.partition("\n")
-    if verdict.startswith("rejected: "):
-        load(source)
-        assert refusal(source, pipeline).code == verdict.removeprefix("rejected: ")
+    case = read_case(path)
+    if case.code:
+        load(case.source)
+        assert refusal(case.source, case.pipeline).code == case.code
     else:
-        wanted = {"expected": expected, "unchanged": source}[verdict]
-        assert anonymous_text(run(source, pipeline)[0]) == anonymous_text(load(wanted))
+        wanted = {"expected": case.expected, "unchanged": case.source}[case.verdict]
+        assert anonymous_text(run(case.source, case.pipeline)[0]) == anonymous_text(load(wanted))
+
+
+@pytest.mark.parametrize("name", all_passes())
+def test_every_pass_has_an_example_that_runs_it(name):
+    example = read_case(CASES / name / "example.mlir")
+    assert name in [each.name for each in parse_pipeline(example.pipeline)]

@@ -13,7 +13,7 @@ from partitioner import Options, __version__, partition
 from service.cli import build_parser
 from service.client.remote import retry_after
 from service.compression import decode, encode
-from tests.service.diagnostic_examples import closed_port, scripted
+from tests.service.fake_servers import closed_port, scripted
 from tests.service.support import EXAMPLE, MODEL, ROOT, cli
 
 OURS = {"Partitioner-Version": __version__}

@@ -16,7 +16,6 @@ from benchmarks.servers import Service
 from partitioner import UsageError, partition
 from service.cpus import usable_cpus
 from service.serve import load_settings
-from tests.service.diagnostic_examples import EXAMPLES
 from tests.service.support import EXAMPLE, PATH, refusal, wait_until
 
 
@@ -136,8 +135,3 @@ def test_every_answer_under_load_and_kills_is_right_or_retryable():
     assert report.failures == []
     assert report.workers_killed
     assert report.statuses[200]
-
-
-@pytest.mark.parametrize("code", EXAMPLES)
-def test_an_example_gets_its_code(code):
-    assert EXAMPLES[code][1]().code == code

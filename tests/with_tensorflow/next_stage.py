@@ -88,15 +88,18 @@ def check(url, source, pipeline):
             raise Failed(f"the shardings are {got}, and TensorFlow's are {wanted}")
 
 
-def main():
+def parser_for(description):
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--url", required=True)
     parser.add_argument("--workloads", required=True, type=Path)
-    parser.add_argument("--pipeline", default="bridge")
     parser.add_argument("names", nargs="*")
-    args = parser.parse_args()
+    return parser
+
+
+def check_each(args, check_one):
+    """The exit status, once each TPU model is checked. A check may return a summary."""
     named = [args.workloads / f"{name}.mlir.gz" for name in args.names]
     passed = failed = 0
     for path in named or sorted(args.workloads.glob("*.mlir.gz")):
@@ -105,15 +108,22 @@ def main():
         if "tf.TPUReplicateMetadata" not in source or "tf_executor.Merge" in source:
             continue
         try:
-            check(args.url, source, args.pipeline)
+            summary = check_one(source)
         except Failed as error:
             failed += 1
             print(f"FAIL {path.name}: {str(error)[:1000]}", flush=True)
         else:
             passed += 1
-            print(f"ok   {path.name}", flush=True)
+            print(f"ok   {path.name}" + (f": {summary}" if summary else ""), flush=True)
     print(f"{passed} passed, {failed} failed")
     return 1 if failed or not passed else 0
+
+
+def main():
+    parser = parser_for(__doc__)
+    parser.add_argument("--pipeline", default="bridge")
+    args = parser.parse_args()
+    return check_each(args, lambda source: check(args.url, source, args.pipeline))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ flat. It must have the same execute ops on the same devices as after TensorFlow'
 where a replicate counts once for each replica, and no more compile ops.
 """
 
-import argparse
 import re
 import sys
 from collections import Counter
@@ -15,8 +14,15 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
-from benchmarks.reference import tf_reference
-from tests.with_tensorflow.next_stage import STRING, Failed, post, tensorflow, with_devices
+from tests.with_tensorflow.next_stage import (
+    STRING,
+    Failed,
+    check_each,
+    parser_for,
+    post,
+    tensorflow,
+    with_devices,
+)
 
 COMPILE = "_TPUCompileMlir"
 OP = re.compile(rf'"tf\.(TPUExecute\w*|{COMPILE})"\(')
@@ -65,30 +71,8 @@ def check(url, source):
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--url", required=True)
-    parser.add_argument("--workloads", required=True, type=Path)
-    parser.add_argument("names", nargs="*")
-    args = parser.parse_args()
-    named = [args.workloads / f"{name}.mlir.gz" for name in args.names]
-    passed = failed = 0
-    for path in named or sorted(args.workloads.glob("*.mlir.gz")):
-        source = tf_reference.read(path)
-        # Neither bridge takes TF1's control flow.
-        if "tf.TPUReplicateMetadata" not in source or "tf_executor.Merge" in source:
-            continue
-        try:
-            summary = check(args.url, source)
-        except Failed as error:
-            failed += 1
-            print(f"FAIL {path.name}: {str(error)[:1000]}", flush=True)
-        else:
-            passed += 1
-            print(f"ok   {path.name}: {summary}", flush=True)
-    print(f"{passed} passed, {failed} failed")
-    return 1 if failed or not passed else 0
+    args = parser_for(__doc__).parse_args()
+    return check_each(args, lambda source: check(args.url, source))
 
 
 if __name__ == "__main__":

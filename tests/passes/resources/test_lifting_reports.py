@@ -1,8 +1,7 @@
 """What lifting tells the user, and how it treats long chains of calls."""
 
-from pathlib import Path
-
 from partitioner.dialects import tf
+from tests.passes.case_files import CASES
 from tests.support import kinds, refusal, run
 
 LIFTING = "tf-resource-op-lifting"
@@ -10,7 +9,7 @@ HANDLE = "tensor<!tf_type.resource<tensor<f32>>>"
 
 
 def case(name):
-    text = (Path(__file__).parent / "cases" / LIFTING / f"{name}.mlir").read_text()
+    text = (CASES / LIFTING / f"{name}.mlir").read_text()
     return text.split("// ----- ")[0]
 
 

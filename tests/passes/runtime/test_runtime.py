@@ -12,7 +12,7 @@ from partitioner.dialects.protos import parse_message
 from partitioner.dialects.tf import constant_integers
 from tests.support import load, refusal, run
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 LOCAL = "/job:localhost/replica:0/task:0/device:"
 
 

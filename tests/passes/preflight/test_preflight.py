@@ -17,7 +17,7 @@ PREPARE = ",".join(PIPELINES["formation"][: PIPELINES["formation"].index(FORMATI
 PREFLIGHT = f"{PREPARE},assign-topology,preflight"
 F32 = "tensor<f32>"
 ONE = {"tensor": 1.0, "type": F32}
-TESTS = Path(__file__).parents[1]
+TESTS = Path(__file__).parents[2]
 
 
 def node(name, op, *inputs, tag=None, types=(F32,), **attrs):

@@ -9,7 +9,7 @@ import pytest
 from partitioner.ir.topological import predecessors
 from tests.support import answer, load, refusal, run
 
-MODELS = Path(__file__).parents[1] / "models"
+MODELS = Path(__file__).parents[2] / "models"
 IMAGE, VECTOR = "tensor<4x4x4x4xf32>", "tensor<4xf32>"
 NHWC, NCHW = (f"tf-layout-assignment{{force-data-format={each}}}" for each in ("NHWC", "NCHW"))
 NORM = ([IMAGE, *[VECTOR] * 4], [IMAGE, *[VECTOR] * 4])

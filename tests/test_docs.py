@@ -1,0 +1,70 @@
+"""The generated pages are current, links lead somewhere, and the guide's pass works."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scripts import generate_diagnostic_docs, generate_pass_docs
+
+ROOT = Path(__file__).parents[1]
+GUIDE = (ROOT / "docs/contributing.md").read_text()
+
+
+def test_the_page_of_passes_is_current():
+    is_current = generate_pass_docs.TARGET.read_text() == generate_pass_docs.page()
+    assert is_current, "Run python -m scripts.generate_pass_docs"
+
+
+def test_the_page_of_diagnostics_is_complete_and_current():
+    text, missing = generate_diagnostic_docs.generate()
+    assert not missing
+    is_current = generate_diagnostic_docs.TARGET.read_text() == text
+    assert is_current, "Run python -m scripts.generate_diagnostic_docs"
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
+    targets = re.findall(r"\]\(([^):#]+)[)#]", prose)
+    assert [each for each in targets if not (page.parent / each).exists()] == []
+
+
+def test_the_layout_has_every_package_and_only_what_exists():
+    listed = set(re.findall(r"`(partitioner/[\w/.]+)`", GUIDE.partition("## Add a pass")[0]))
+    packages = {f"partitioner/{each.parent.name}/" for each in ROOT.glob("partitioner/*/*.py")}
+    assert packages <= listed
+    assert all((ROOT / each).exists() for each in listed)
+
+
+def test_a_pass_can_be_added_as_the_guide_says(tmp_path):
+    for folder in ("partitioner", "scripts", "tests/passes", "docs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    for file in ("pyproject.toml", "tests/support.py"):
+        shutil.copy(ROOT / file, tmp_path / file)
+    for path, text in re.findall(r"`([\w/.-]+)`:\n\n```\w+\n(.*?)```", GUIDE, re.DOTALL):
+        (tmp_path / path).parent.mkdir(exist_ok=True)
+        (tmp_path / path).write_text(text)
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", GUIDE, re.DOTALL))
+    kept, added = (line[1:] for line in blocks["diff"].splitlines(keepends=True))
+    pipelines = tmp_path / "partitioner/passes/pipelines.py"
+    pipelines.write_text(pipelines.read_text().replace(kept, kept + added))
+
+    def python(*words):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+        command = [sys.executable, *words]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+
+    tested, _ = (python(*shlex.split(line)[1:]) for line in blocks["sh"].splitlines())
+    assert "2 passed" in tested
+    assert "### cancel-negations" in (tmp_path / "docs/passes.md").read_text()
+    source = blocks["mlir"].partition("// -----")[0].encode()
+    default = f"import partitioner; print(partitioner.partition({source!r}).body.decode())"
+    nodes = json.loads(python("-c", default))["graph"]["functions"][0]
+    assert json.dumps(nodes).count("tf.Neg") == 1
