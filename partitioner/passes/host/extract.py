@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import device, tf
@@ -58,12 +59,27 @@ class ExtractOutsideCompilation(Pass):
             fences = [fence_test(each, analysis, self.order_unknown_ops) for each in clusters]
             for cluster, needs_fence in zip(clusters, fences, strict=True):
                 _extract(cluster, host_devices(cluster, module), needs_fence, context)
+        waiting = _not_yet_in_a_cluster(module) if None in holders else set()
         for op in marked:
-            op.attrs = op.attrs.without(tf.OUTSIDE_TAG)
+            if op not in waiting:
+                op.attrs = op.attrs.without(tf.OUTSIDE_TAG)
         for cluster in clusters_of(module):
             for value in cluster.body.terminator.operands:
                 if not can_transfer(value.type):
                     raise _cannot_cross(value, "leave the TPU", cluster)
+
+
+def _not_yet_in_a_cluster(module: Module) -> set[Operation]:
+    """The ops that are only tagged for a cluster, and all that they hold or call."""
+    tagged = [op for op in module.body.walk() if tf.is_tagged(op.attrs)]
+    found = {each for op in tagged if op.kind != device.CLUSTER for each in op.walk()}
+    found = {op for op in found if not op.enclosing(device.CLUSTER)}
+    if not found:
+        return found
+    calls = CallGraph(module)
+    names = [name for some in calls.calls_in.values() for op, name in some if op in found]
+    callees = calls.callees_first([calls.functions[n] for n in names if n in calls.functions])
+    return found.union(*[callee.walk() for callee in callees])
 
 
 def _cannot_cross(value: Value, purpose: str, op: Operation) -> GraphError:
