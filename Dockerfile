@@ -2,6 +2,9 @@
 ARG BASE=python:3.11-slim-bookworm
 
 FROM ${BASE} AS build
+# For the compiled modules. On a base without apt they stay plain Python, which is slower.
+RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev python3-dev \
+    || echo "Building with no compiler."
 RUN python3 -m venv /opt/venv
 COPY requirements/runtime.txt /src/requirements/
 RUN /opt/venv/bin/pip install --no-cache-dir -r /src/requirements/runtime.txt
