@@ -12,15 +12,16 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 # What runs once for each op of a large graph. Compiling more would only slow the install.
+# A subclass of a compiled class must be compiled too. A msgspec Struct must not be, since its
+# fields would lose their types.
 HOT = {
     "ir": "core module types builder rewrite verifier",
     "dialects": "tf",
     "formats/json_graph": "reader writer",
-    "check": "evaluator machine memory terms rules effects",
+    "check": "evaluator machine memory races terms rules effects",
     "passes": "regions",
     "passes/graph": "prune to_functional",
     "passes/clustering": "cleanup_attributes dependencies form_clusters sink_constants tags",
-    "report": "clusters",
 }
 
 
