@@ -10,7 +10,7 @@ from partitioner.dialects import device, tf
 from partitioner.explain.sites import cluster_name
 from partitioner.ir import Attrs, Block, Function, Module, Operation, Value
 from partitioner.ir.attributes import symbols_in
-from partitioner.ir.module import function_of
+from partitioner.ir.module import MODULE, function_of
 from partitioner.ir.rewrite import captured_values
 from partitioner.report.fingerprint import Fingerprints
 from partitioner.report.variables import Accesses, variable_name
@@ -65,7 +65,9 @@ class ClusterReport(msgspec.Struct):
 
 
 def find_clusters(module: Module) -> list[Operation]:
-    return module.body.find(device.CLUSTER, device.CLUSTER_FUNC)
+    """Without those of inner modules, whose functions have names of their own."""
+    found = module.body.find(device.CLUSTER, device.CLUSTER_FUNC)
+    return [each for each in found if each.enclosing(MODULE) is module]
 
 
 class _Contents:

@@ -87,3 +87,14 @@ def test_dumps_need_json_and_have_a_limit(monkeypatch):
     assert refusal(step(), dump=True, format="mlir").code == "bad-option"
     monkeypatch.setattr(dumps, "MOST_CHARACTERS", 100)
     assert refusal(step(), dump=True).code == "too-large"
+
+
+def test_a_cluster_of_an_inner_module_is_left_out():
+    source = """module { module {
+      func.func private @step() { return }
+      func.func @main() {
+        "tf_device.cluster_func"() {func = @step} : () -> ()
+        return
+      }
+    } }"""
+    assert answer(source, "none")["report"]["clusters"] == []
