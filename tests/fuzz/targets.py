@@ -1,5 +1,6 @@
 """For each parser: good inputs, and mutations that know enough of its format to get past it."""
 
+import contextlib
 import gzip
 import json
 import re
@@ -106,10 +107,12 @@ def mutate_mlir(request, rng):
 
 
 def mutate_json(request, rng):
-    if rng.random() < 0.05:
-        return Request(flipped(request.data, rng))
     mutate = mutated_text if rng.random() < 0.1 else mutated_json
-    return Request(mutate(request.data.decode("utf-8-sig"), rng).encode())
+    if rng.random() < 0.95:
+        # A reader may have answered in spite of damage to a part that it skips.
+        with contextlib.suppress(ValueError):
+            return Request(mutate(request.data.decode(), rng).encode())
+    return Request(flipped(request.data, rng))
 
 
 def fields_of(message):
