@@ -7,13 +7,8 @@ from partitioner.ir import Function, Module
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.form_xla_clusters import is_xla_cluster
 from partitioner.passes.nodes import is_island, wrapped_op
+from partitioner.passes.pipelines import FLATTEN_V1
 from partitioner.passes.registry import parse_pipeline
-
-# TF1's control flow has no functional form, so its graphs keep the edges that they have.
-_KEEPING_EDGES = (
-    "dissolve-xla-clusters,tf-region-control-flow-to-functional,tf-launch-to-device-attribute,"
-    "tf-functional-to-executor-conversion,tf-executor-break-up-islands,unwrap-islands"
-)
 
 
 def passes_to_flatten(module: Module) -> list[Pass]:
@@ -25,7 +20,7 @@ def passes_to_flatten(module: Module) -> list[Pass]:
     if not clusters and all(map(_has_one_op_per_node, module.functions)):
         return parse_pipeline("unwrap-islands") if module.body.find(executor.ISLAND) else []
     nodes = [node for graph in module.body.find(executor.GRAPH) for node in graph.body.ops[:-1]]
-    return parse_pipeline("flatten" if all(map(is_island, nodes)) else _KEEPING_EDGES)
+    return parse_pipeline("flatten" if all(map(is_island, nodes)) else ",".join(FLATTEN_V1))
 
 
 def warn_of_initializers(module: Module, context: Context) -> None:

@@ -118,3 +118,13 @@ PIPELINES: dict[str, list[str]] = {
         *_CONNECT,
     ],
 }
+
+# In place of `flatten`: TF1's control flow has no functional form, so its graphs keep their edges.
+FLATTEN_V1 = [
+    "dissolve-xla-clusters",
+    "tf-region-control-flow-to-functional",
+    "tf-launch-to-device-attribute",
+    "tf-functional-to-executor-conversion",
+    "tf-executor-break-up-islands",
+    "unwrap-islands",
+]

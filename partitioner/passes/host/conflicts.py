@@ -7,9 +7,10 @@ from partitioner.analysis.effects import EffectAnalysis, combined
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects.embedding import EMBEDDING_OPS
 from partitioner.ir import Operation
 from partitioner.passes.base import Context
-from partitioner.passes.host.tags import EMBEDDING_OPS, is_marked, mark, on_host
+from partitioner.passes.host.tags import is_marked, mark, on_host
 
 _ACCESSES = (Behaviour.READS_HANDLES, Behaviour.WRITES_HANDLES)
 

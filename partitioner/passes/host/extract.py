@@ -15,14 +15,8 @@ from partitioner.passes.host.groups import is_device_user
 from partitioner.passes.host.hosts import host_devices, make_room
 from partitioner.passes.host.mapping import Shards, is_mapped
 from partitioner.passes.host.splitter import Splitter
-from partitioner.passes.host.tags import (
-    can_transfer,
-    clusters_of,
-    is_marked,
-    marked_ops,
-    on_host,
-    settle_on_host,
-)
+from partitioner.passes.host.tags import clusters_of, is_marked, marked_ops, on_host, settle_on_host
+from partitioner.passes.host.transferable import can_transfer
 from partitioner.passes.regions import drop_results
 
 _CONTROL_FLOW = (tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION)

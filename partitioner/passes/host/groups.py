@@ -5,14 +5,8 @@ from collections.abc import Iterator
 from partitioner.dialects import device
 from partitioner.ir import Block, Operation, Value
 from partitioner.ir.rewrite import inputs_of, post_order
-from partitioner.passes.host.tags import (
-    MAP_TAG,
-    can_transfer,
-    has_dynamic_result,
-    is_dynamic,
-    is_marked,
-    on_host,
-)
+from partitioner.passes.host.tags import MAP_TAG, is_marked, on_host
+from partitioner.passes.host.transferable import can_transfer, has_dynamic_result, is_dynamic
 
 
 def is_device_user(user: Operation, cluster: Operation) -> bool:

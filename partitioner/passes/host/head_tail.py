@@ -4,18 +4,12 @@ from dataclasses import dataclass
 from partitioner.analysis.effects import PURE, EffectAnalysis, Effects
 from partitioner.analysis.ordering import Edges, effect_predecessors
 from partitioner.dialects import device, tf
+from partitioner.dialects.embedding import EMBEDDING_OPS, ENQUEUES
 from partitioner.ir import Builder, Module, Operation, Value, attrs_of
 from partitioner.ir.rewrite import inputs_of, replace_inside
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.hosts import host_devices, make_room
-from partitioner.passes.host.tags import (
-    EMBEDDING_OPS,
-    ENQUEUES,
-    MAP_TAG,
-    clusters_of,
-    is_marked,
-    settle_on_host,
-)
+from partitioner.passes.host.tags import MAP_TAG, clusters_of, is_marked, settle_on_host
 from partitioner.passes.regions import bypass_outer_results, wrap_in_region
 
 

@@ -9,14 +9,8 @@ from partitioner.ir import Module, Operation, Value
 from partitioner.ir.rewrite import clone, inputs_of
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.hosts import make_room
-from partitioner.passes.host.tags import (
-    can_transfer,
-    clusters_of,
-    mark,
-    marked_ops,
-    on_host,
-    unmark_nested,
-)
+from partitioner.passes.host.tags import clusters_of, mark, marked_ops, on_host, unmark_nested
+from partitioner.passes.host.transferable import can_transfer
 from partitioner.passes.host.unsupported import (
     Unsupported,
     target_of,

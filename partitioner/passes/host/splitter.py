@@ -9,7 +9,8 @@ from partitioner.ir.types import I1, tensor_type
 from partitioner.passes.host.channel import HOST_COMPUTE, HostEnd, shape_function
 from partitioner.passes.host.groups import groups_in, inputs_for, outputs_of
 from partitioner.passes.host.mapping import Shards
-from partitioner.passes.host.tags import has_dynamic_result, is_dynamic, is_marked, mark, on_host
+from partitioner.passes.host.tags import is_marked, mark, on_host
+from partitioner.passes.host.transferable import has_dynamic_result, is_dynamic
 
 _BRANCH_NAMES = ("_then_func_name", "_else_func_name")
 _PARALLEL_ITERATIONS = 10

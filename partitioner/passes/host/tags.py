@@ -1,20 +1,13 @@
-"""The tags that send an op of a cluster to the host, and what can travel between the two."""
+"""The tags that send an op of a cluster to the host."""
 
 from collections.abc import Iterable
 
 from partitioner.dialects import device, tf
-from partitioner.ir import Block, Module, Operation, Type
+from partitioner.ir import Block, Module, Operation
 from partitioner.ir.module import FUNC
 
 MAP_TAG = "_xla_map_outside_compilation"
 """The op runs once for each core, on that core's shard."""
-
-ENQUEUES = tf.kinds(
-    "EnqueueTPUEmbeddingArbitraryTensorBatch EnqueueTPUEmbeddingRaggedTensorBatch"
-    " EnqueueTPUEmbeddingSparseTensorBatch"
-)
-EMBEDDING_OPS = ENQUEUES | tf.kinds("RecvTPUEmbeddingActivations SendTPUEmbeddingGradients")
-"""They talk to the embedding engine alone, which orders them itself."""
 
 
 def is_marked(op: Operation) -> bool:
@@ -55,20 +48,3 @@ def settle_on_host(op: Operation) -> None:
 
 def clusters_of(module: Module) -> list[Operation]:
     return module.body.find(device.CLUSTER)
-
-
-def can_transfer(type: Type) -> bool:
-    return type.dtype not in ("string", "resource")
-
-
-def is_dynamic(type: Type) -> bool:
-    """Whether XLA must be told more of the shape than the type says."""
-    if type.dtype in ("resource", "variant") and (
-        not type.subtypes or any(map(is_dynamic, type.subtypes))
-    ):
-        return True
-    return type.is_tensor and not type.is_static
-
-
-def has_dynamic_result(op: Operation) -> bool:
-    return any(is_dynamic(result.type) for result in op.results)

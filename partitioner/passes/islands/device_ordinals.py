@@ -3,16 +3,12 @@
 from dataclasses import dataclass
 
 from partitioner.diagnostics import GraphError
-from partitioner.dialects import tf
 from partitioner.dialects.device_names import listed_devices
+from partitioner.dialects.embedding import ENQUEUES
 from partitioner.ir import Module, Operation
 from partitioner.passes.base import Context, Pass
 
 REPLICA_ID = "_xla_replica_id"
-ENQUEUES = tf.kinds(
-    "EnqueueTPUEmbeddingArbitraryTensorBatch EnqueueTPUEmbeddingRaggedTensorBatch"
-    " EnqueueTPUEmbeddingSparseTensorBatch"
-)
 _ORDINAL = "device_ordinal"
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import device, tf
 from partitioner.dialects.device_names import core_alias, parse_device
+from partitioner.dialects.embedding import ENQUEUES
 from partitioner.ir import Attrs, Block, Builder, Module, Operation, Value
 from partitioner.ir.rewrite import clone_block
 from partitioner.ir.types import I64, tensor_type
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.islands.device_ordinals import ENQUEUES, REPLICA_ID
+from partitioner.passes.islands.device_ordinals import REPLICA_ID
 from partitioner.passes.islands.unrolling import branch_island, unroll
 
 _ORDINAL_PLACEHOLDER = "tf._TPUDeviceOrdinalPlaceholder"

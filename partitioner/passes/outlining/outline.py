@@ -4,6 +4,7 @@ from partitioner.dialects import tf
 from partitioner.ir import Builder, Function, Operation, SymbolTable, Value
 from partitioner.ir.attributes import Symbol
 from partitioner.ir.rewrite import captured_values, replace_inside
+from partitioner.passes.nodes import redirect_controls
 
 FUNCTION_NAME = "_cluster_outlined_function_name"
 
@@ -44,8 +45,7 @@ def outline(op: Operation, kind: str, symbols: SymbolTable, name: str = "_func")
 def outline_all(ops: list[Operation], kind: str, symbols: SymbolTable) -> list[Operation]:
     """Outlines ops that `Block.find` gave, keeps control edges, and returns the calls."""
     calls = {op: outline(op, kind, symbols) for op in ops}
+    replacements = {op: [call] for op, call in calls.items()}
     for block in dict.fromkeys(call.block for call in calls.values()):
-        for op in block.ops:
-            if op.controls:
-                op.controls = [calls.get(each, each) for each in op.controls]
+        redirect_controls(block, replacements)
     return list(calls.values())

@@ -9,6 +9,7 @@ from partitioner.passes.formula import Formula, NotDecomposableError, Term, rsqr
 from partitioner.passes.prepare.editor import check_plain
 
 FORWARD = "tf.FusedBatchNormV3"
+OLDER = tf.kinds("FusedBatchNorm FusedBatchNormV2")
 GRADIENTS = tf.kinds("FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3")
 
 _LAYOUTS = ("NHWC", "NCHW", "NDHWC", "NCDHW")

@@ -1,38 +1,26 @@
 """Replaces and removes ops without effects, in graphs and in ordered blocks alike."""
 
 import contextlib
-import functools
 from collections.abc import Callable, Iterator, Sequence
 
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.op_table import op_info
 from partitioner.dialects.sharding import SHARDING
-from partitioner.ir import Attrs, Block, Builder, Operation, Value, attrs_of
+from partitioner.ir import Block, Builder, Operation, Value
 from partitioner.ir.rewrite import replace_values
 from partitioner.ir.types import F32, types_agree
 from partitioner.passes.base import Context
 from partitioner.passes.formula import Formula, NotDecomposableError, Term
+from partitioner.passes.prepare.placing import placement
+from partitioner.passes.prepare.waits import (
+    awaited_by,
+    keep_holders_waiting,
+    keep_waiting,
+    resolve_controls,
+)
 
 Rule = Callable[..., Sequence[Term]]
 """Takes a `Formula` and the op's inputs as `Term`s, and gives one `Term` for each output."""
-
-_PLACEMENT = (
-    tf.DEVICE,
-    tf.CLUSTER_TAG,
-    tf.LEGACY_CLUSTER_TAG,
-    tf.DEVICE_TYPE_TAG,
-    tf.OUTSIDE_TAG,
-    "_xla_compile_id",
-    "_XlaCompile",
-    "_XlaScope",
-    "_class",
-)
-
-
-@functools.lru_cache(maxsize=256)
-def placement(attrs: Attrs) -> Attrs:
-    """The attributes that say where an op runs."""
-    return attrs_of({name: attrs[name] for name in _PLACEMENT if attrs.get(name, "") != ""})
 
 
 def check_plain(op: Operation) -> None:
@@ -80,8 +68,8 @@ class Editor:
                 new_op.erase()
                 formula.ops.remove(new_op)
         if executor.is_graph(op.block):
-            _keep_waiting(op, formula.ops, outputs)
-        _keep_holders_waiting(op, formula.ops)
+            keep_waiting(op, formula.ops, outputs)
+        keep_holders_waiting(op, formula.ops)
         where = placement(op.attrs)
         for new_op in formula.ops:
             new_op.attrs = new_op.attrs.updated(where) if where else new_op.attrs
@@ -118,7 +106,7 @@ class Editor:
                 erased = stand_ins.keys()
                 for op in block.ops:
                     if op.controls and not erased.isdisjoint(op.controls):
-                        op.controls = _resolve(op.controls, stand_ins)
+                        op.controls = resolve_controls(op.controls, stand_ins)
 
 
 @contextlib.contextmanager
@@ -126,29 +114,6 @@ def editing(context: Context) -> Iterator[Editor]:
     editor = Editor(context)
     yield editor
     editor.finish()
-
-
-def awaited_by(op: Operation) -> list[Operation]:
-    """The ops of its block that a node waits for, through data or control."""
-    makers = [value.op for value in op.operands if value.op and _may_wait(value.op, op.block)]
-    return list(dict.fromkeys([*op.controls, *makers]))
-
-
-def _may_wait(op: Operation, block: Block) -> bool:
-    return op.block is block and (op.kind != tf.CONST or bool(op.controls))
-
-
-def _resolve(
-    controls: Sequence[Operation], stand_ins: dict[Operation, Sequence[Operation]]
-) -> list[Operation]:
-    seen: dict[Operation, None] = {}
-    pending = list(controls)[::-1]
-    while pending:
-        op = pending.pop()
-        if op not in seen:
-            seen[op] = None
-            pending.extend(stand_ins.get(op, ())[::-1])
-    return [op for op in seen if op not in stand_ins]
 
 
 def _marks_a_boundary(op: Operation, source: Value) -> bool:
@@ -190,49 +155,3 @@ def _adopt_results(op: Operation, formula: Formula, terms: Sequence[Term]) -> li
         maker.set_results([old if each is new else each for each in maker.results])
         makers.append(maker)
     return makers
-
-
-def _keep_waiting(node: Operation, ops: list[Operation], outputs: list[Operation]) -> None:
-    """Gives the new nodes control inputs, so that each output waits for all that `node` did.
-
-    An op that overwrites a variable may count on the node to come after the read of that variable.
-    """
-    graph = node.block
-    sources = [value for value in node.operands if value.op and _may_wait(value.op, graph)]
-    gates: dict[Value, Operation] = {}
-
-    def gate(value: Value) -> Operation:
-        """A node to wait for that is live just when the value is."""
-        assert value.op is not None
-        if value.op.kind not in (executor.SWITCH, executor.SWITCH_N):
-            return value.op
-        if value not in gates:
-            builder = Builder.before(node)
-            gates[value] = builder.create(tf.IDENTITY, [value], [value.type], placement(node.attrs))
-        return gates[value]
-
-    # In a TF1 loop, only a control input puts a constant into the loop's frame.
-    in_frames = executor.ENTER in graph.kinds
-    awaited: dict[Operation | None, set[Operation]] = {}
-    for op in ops:
-        has = {each for value in op.operands for each in awaited.get(value.op, ())}
-        has.update(value.op for value in op.operands if value.op)
-        is_gated = op.kind != tf.CONST or in_frames or op in outputs
-        controls = [each for each in node.controls if each not in has] if is_gated else []
-        if op in outputs or (op.kind == tf.CONST and in_frames):
-            missing = [value for value in sources if value.op not in has]
-            controls += [gate(value) for value in missing]
-            has.update(value.op for value in missing if value.op)
-        op.controls = list(dict.fromkeys(controls)) or ()
-        awaited[op] = has.union(controls)
-
-
-def _keep_holders_waiting(op: Operation, ops: list[Operation]) -> None:
-    """Makes an island, or another node around `op`, wait for the inputs that it no longer uses."""
-    used = {value for each in ops for value in each.operands}
-    for value in op.operands:
-        maker, graph = value.op, value.block
-        if value not in used and maker and graph is not op.block and executor.is_graph(graph):
-            holder = graph.ancestor_of(op)
-            if holder is not None and _may_wait(maker, graph):
-                holder.controls = list(dict.fromkeys([*holder.controls, maker]))

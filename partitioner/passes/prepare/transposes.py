@@ -6,7 +6,9 @@ from partitioner.ir import DETACHED, Module, Operation
 from partitioner.ir.types import types_agree
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.formula import permuted_type
-from partitioner.passes.prepare.editor import Editor, awaited_by, editing, placement
+from partitioner.passes.prepare.editor import Editor, editing
+from partitioner.passes.prepare.placing import placement
+from partitioner.passes.prepare.waits import awaited_by
 
 _TRANSPOSE = "tf.Transpose"
 _ELEMENTWISE = tf.kinds(

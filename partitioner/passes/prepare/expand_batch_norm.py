@@ -3,30 +3,16 @@ from dataclasses import dataclass
 
 from partitioner.dialects import tf
 from partitioner.ir import Module, Operation
-from partitioner.ir.types import tensor_type
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.formula import Formula, NotDecomposableError, Term
+from partitioner.passes.formula import NotDecomposableError
 from partitioner.passes.prepare import batch_norm_rules as rules
-from partitioner.passes.prepare.batch_norm_rules import FORWARD, GRADIENTS, Norm, is_training
+from partitioner.passes.prepare.batch_norm_rules import FORWARD, GRADIENTS, OLDER, Norm, is_training
 from partitioner.passes.prepare.editor import editing
 from partitioner.passes.prepare.hardware import device_type, gpu_generations
 
-_OLDER = tf.kinds("FusedBatchNorm FusedBatchNormV2")
 _DEVIATION = 4
 """`reserve_space_2` among the forward op's outputs and the gradient's inputs."""
 _SHAPE_USERS = tf.kinds("ZerosLike Shape")
-
-
-@dataclass(frozen=True)
-class UpgradeBatchNorm(Pass):
-    """Rewrites FusedBatchNorm and FusedBatchNormV2 as FusedBatchNormV3."""
-
-    name = "upgrade-batch-norm"
-
-    def run(self, module: Module, context: Context) -> None:
-        with editing(context) as editor:
-            for op in module.body.find(*_OLDER):
-                editor.rewrite(op, _upgrade, f"{FORWARD} does the same")
 
 
 @dataclass(frozen=True)
@@ -44,7 +30,7 @@ class ExpandBatchNorm(Pass):
     name = "expand-batch-norm"
 
     def run(self, module: Module, context: Context) -> None:
-        ops = module.body.find(FORWARD, *_OLDER, *GRADIENTS)
+        ops = module.body.find(FORWARD, *OLDER, *GRADIENTS)
         if not ops:
             return
         held = _held_back([op for op in ops if is_training(op)], bool(gpu_generations(module)))
@@ -53,17 +39,9 @@ class ExpandBatchNorm(Pass):
             for op in ops[::-1]:
                 if op in held:
                     context.decide(op, "kept", held[op])
-                elif op.kind not in _OLDER:
+                elif op.kind not in OLDER:
                     rule = rules.forward if op.kind == FORWARD else rules.gradient
                     editor.rewrite(op, rule, "more devices run primitive ops")
-
-
-def _upgrade(formula: Formula, *inputs: Term) -> list[Term]:
-    op = formula.source
-    types = [*[each.type for each in op.results], tensor_type(inputs[1].type.element)]
-    attrs = op.attrs.without("_output_shapes")
-    new = formula.emit(FORWARD, [each.value for each in inputs], types, attrs)
-    return [Term(formula, result) for result in new.results]
 
 
 def _held_back(ops: Sequence[Operation], has_gpu: bool) -> dict[Operation, str]:
@@ -103,7 +81,7 @@ def _hold_together(ops: Sequence[Operation]) -> dict[Operation, str]:
 
 
 def _obstacle(op: Operation) -> str:
-    if op.kind in _OLDER:
+    if op.kind in OLDER:
         return "upgrade-batch-norm has not made it a FusedBatchNormV3"
     try:
         Norm(op)

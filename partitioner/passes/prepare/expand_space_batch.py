@@ -5,14 +5,12 @@ from dataclasses import dataclass
 
 from partitioner.dialects import tf
 from partitioner.dialects.space_batch import (
-    TO_BATCH,
     TO_BATCH_ND,
-    TO_SPACE,
     TO_SPACE_ND,
     output_shape,
 )
 from partitioner.ir import Module
-from partitioner.ir.types import DYNAMIC, I64, Dims
+from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.formula import Formula, NotDecomposableError, Term
 from partitioner.passes.prepare.editor import editing
@@ -20,18 +18,6 @@ from partitioner.passes.prepare.editor import editing
 _MOST_DIMENSIONS = 6
 """What Pad and Slice have kernels for on every device."""
 _MOST_ELEMENTS = (1 << 63) - 1
-
-
-@dataclass(frozen=True)
-class GeneralizeSpaceBatch(Pass):
-    """Rewrites BatchToSpace as BatchToSpaceND, and SpaceToBatch as SpaceToBatchND."""
-
-    name = "generalize-space-batch"
-
-    def run(self, module: Module, context: Context) -> None:
-        with editing(context) as editor:
-            for op in module.body.find(TO_SPACE, TO_BATCH):
-                editor.rewrite(op, _generalize, f"{op.kind}ND does the same")
 
 
 @dataclass(frozen=True)
@@ -49,12 +35,6 @@ class ExpandSpaceBatch(Pass):
             for op in module.body.find(TO_SPACE_ND, TO_BATCH_ND):
                 rule = _to_space if op.kind == TO_SPACE_ND else _to_batch
                 editor.rewrite(op, rule, "more devices run primitive ops")
-
-
-def _generalize(formula: Formula, data: Term, margins: Term) -> list[Term]:
-    op = formula.source
-    block = formula.constant([op.attrs.integer("block_size")] * 2, I64, [2])
-    return [formula.call(f"{op.kind}ND", [data, block, margins], op.result.type)]
 
 
 def _geometry(data: Term, block: Term, margins: Term) -> tuple[Dims, Dims, list[int], list[int]]:
