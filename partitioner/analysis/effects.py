@@ -109,7 +109,9 @@ class EffectAnalysis:
         if behaviour is Behaviour.READS_HANDLES:
             return Effects(reads=self._handles(op))
         if behaviour is Behaviour.WRITES_HANDLES:
-            return Effects(writes=self._handles(op))
+            # Given no handle, it is ill-typed, and must not pass for pure.
+            handles = self._handles(op)
+            return Effects(writes=handles) if handles else _VARIES
         if behaviour is Behaviour.MAKES_HANDLE:
             roots = self.aliases.roots(op.results[0]) if op.results else _NONE
             return PURE if all(isinstance(root, Named) for root in roots) else _VARIES

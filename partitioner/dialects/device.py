@@ -22,6 +22,9 @@ RETURN: Final = "tf_device.return"
 REGION_OPS: frozenset[str] = frozenset({CLUSTER, LAUNCH, PARALLEL_EXECUTE, REPLICATE})
 """The ops whose regions end in `tf_device.return`."""
 
+_LARGEST_N = 1 << 16
+"""Passes add `n` results for each value that leaves a replicate, however short its text is."""
+
 
 class Replicate:
     """A view of a `tf_device.replicate`, which runs its body once for each of `n` replicas.
@@ -118,8 +121,12 @@ def _verify_replicate(op: Operation) -> None:
     _verify_one_region(op)
     view = Replicate(op)
     n, args = view.n, op.body.args
-    if not 2 <= n < 1 << 31:
-        raise invalid(op, "needs an `n` of at least 2", "Set `n` to the number of replicas.")
+    if not 2 <= n <= _LARGEST_N:
+        raise invalid(
+            op,
+            f"needs an `n` of at least 2 and at most {_LARGEST_N}",
+            "Set `n` to the number of replicas.",
+        )
     if not isinstance(op.attrs.get("devices", op.attrs), Attrs):
         raise invalid(op, "has `devices` that are no dictionary", "Map each alias to its devices.")
     for alias, devices in op.attrs.dictionary("devices").items():

@@ -122,6 +122,11 @@ def _verify_same_dtype(op: Operation) -> None:
             raise invalid(op, problem, "Use one dtype, or add a tf.Cast.", "type-mismatch")
 
 
+def _verify_replicated_output(op: Operation) -> None:
+    if op.results:
+        _verify_same_dtype(op)
+
+
 def _verify_identity_n(op: Operation) -> None:
     _check_count(op, len(op.results), [len(op.operands)] * 2, "output", "List one type per input.")
 
@@ -155,6 +160,7 @@ def _verify_regions(op: Operation) -> None:
 _RULES: dict[str, Rule] = {
     CONST: _verify_const,
     IDENTITY_N: _verify_identity_n,
+    REPLICATED_OUTPUT: _verify_replicated_output,
     READ: _verify_handle_first,
     ASSIGN: _verify_handle_first,
     **dict.fromkeys(_REGION_COUNTS, _verify_regions),

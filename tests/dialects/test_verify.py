@@ -125,3 +125,13 @@ def test_value_out_of_reach_is_refused(user, problem):
     diagnostic = refusal({"version": 1, "functions": [{"name": "f", "body": body}]}, "none")
     assert (diagnostic.code, diagnostic.nodes) == ("out-of-scope", ["user"])
     assert problem in diagnostic.message
+
+
+def test_a_replicate_of_billions_is_refused():
+    text = "tf_device.replicate {n = 2147483647 : i32} { tf_device.return }"
+    assert "at most" in refusal(in_function(text)).message
+
+
+def test_a_replicated_output_keeps_its_dtype():
+    text = '%0 = "tf.TPUReplicatedOutput"(%h) : (!h) -> !f'
+    assert refusal(in_function(text)).code == "type-mismatch"

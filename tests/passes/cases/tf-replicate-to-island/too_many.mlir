@@ -3,8 +3,11 @@
 func.func @main(%x: tensor<f32>) {
   tf_executor.graph {
     %all = tf_executor.island {
-      tf_device.replicate {n = 1000000000 : i32} {
-        "tf.Custom"() : () -> ()
+      tf_device.replicate {n = 65536 : i32} {
+        tf_device.replicate {n = 65536 : i32} {
+          "tf.Custom"() : () -> ()
+          tf_device.return
+        }
         tf_device.return
       }
       tf_executor.yield
