@@ -31,7 +31,7 @@ from partitioner.ir.module import MODULE
 from partitioner.limits import Limits
 from partitioner.options import Options
 from partitioner.passes.base import Context, Observer, Pass
-from partitioner.passes.flattening import passes_to_flatten, warn_of_initializers
+from partitioner.passes.flattening import passes_to_flatten, refuse_initializers
 from partitioner.passes.registry import parse_pipeline
 from partitioner.report import Report, Reporter
 from partitioner.report.dumps import Dump, Dumper
@@ -148,7 +148,7 @@ def process(
             coverage = run_passes(module, [] if is_done(module) else passes, context, seconds)
             if OUTPUTS[options.format].needs_flat_graphs:
                 run_passes(module, passes_to_flatten(module), context, seconds)
-                warn_of_initializers(module, context)
+                refuse_initializers(module, context)
             if options.warnings_as_errors and context.warnings:
                 findings, context.warnings = context.warnings, []
                 for finding in findings:

@@ -6,6 +6,7 @@ from partitioner.check.machine import Reading
 from partitioner.check.rules import tag_of
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.behaviour import must_run
+from partitioner.dialects.entry_points import has_known_fetches
 from partitioner.ir import Block, Function, Module, Operation
 from partitioner.ir.module import function_of
 from partitioner.ir.topological import predecessors
@@ -29,7 +30,7 @@ def ops_to_run(block: Block, reading: Reading) -> list[Operation]:
 
 def _has_fetches(graph: Block) -> bool:
     function = function_of(graph.terminator)
-    return function is None or function.name != "main" or "tf.entry_function" in function.attrs
+    return function is None or has_known_fetches(function)
 
 
 def _needed(graph: Block) -> list[Operation]:

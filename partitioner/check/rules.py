@@ -7,6 +7,7 @@ from partitioner.check.constants import respelled
 from partitioner.check.terms import Terms
 from partitioner.dialects import calls, device, executor, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects.cluster_tags import cluster_tag
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import NO_ATTRS, Attr, Attrs, Operation, attrs_of
 from partitioner.ir.attributes import symbols_in
@@ -160,7 +161,7 @@ class Rules:
 def tag_of(attrs: Attrs) -> str:
     if attrs.get(tf.DEVICE_TYPE_TAG, "TPU") != "TPU":
         return ""
-    return sys.intern(attrs.string(tf.CLUSTER_TAG) or attrs.string(tf.LEGACY_CLUSTER_TAG))
+    return sys.intern(cluster_tag(attrs))
 
 
 def _meaningful(kind: str, attrs: Attrs) -> dict[str, Attr]:

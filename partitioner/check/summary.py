@@ -11,6 +11,7 @@ from partitioner.check.rules import Rules
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
 from partitioner.dialects import calls
+from partitioner.dialects.entry_points import is_marked_entry
 from partitioner.ir import Function, Operation
 
 _UNIQUE_ID = "tf._resource_arg_unique_id"
@@ -73,8 +74,7 @@ def entry_points(functions: Mapping[str, Function]) -> list[str]:
 
 
 def _is_entry(function: Function) -> bool:
-    marks = ("tf.entry_function", "tf_saved_model.exported_names")
-    is_marked = function.name == "main" or any(mark in function.attrs for mark in marks)
+    is_marked = function.name == "main" or is_marked_entry(function)
     return function.is_public and is_marked
 
 

@@ -14,3 +14,8 @@ def entry_names(function: Function, key: str) -> list[str]:
     """The nodes that an entry lists as its `inputs`, `outputs` or `control_outputs`."""
     text = function.attrs.dictionary(ENTRY).string(key)
     return [each.strip() for each in text.split(",")] if text else []
+
+
+def has_known_fetches(function: Function) -> bool:
+    """TensorFlow imports a GraphDef whose fetches were not given as a `main` without the mark."""
+    return function.name != "main" or ENTRY in function.attrs

@@ -27,10 +27,6 @@ class Builder:
         return cls(op.block, op.next, source or op)
 
     @classmethod
-    def at_start(cls, block: Block, source: Operation | None = None) -> "Builder":
-        return cls(block, block.first, source)
-
-    @classmethod
     def at_end(cls, block: Block, source: Operation | None = None) -> "Builder":
         return cls(block, None, source)
 

@@ -23,7 +23,7 @@ def passes_to_flatten(module: Module) -> list[Pass]:
     return parse_pipeline("flatten" if all(map(is_island, nodes)) else ",".join(FLATTEN_V1))
 
 
-def warn_of_initializers(module: Module, context: Context) -> None:
+def refuse_initializers(module: Module, context: Context) -> None:
     """Refuses to write a whole TF1 graph as one step, since each fetch would reset its variables.
 
     TF1 leaves an unused VarIsInitializedOp at each variable, which only `fetches` prunes.

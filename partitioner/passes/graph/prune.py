@@ -4,6 +4,7 @@ from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import count
 from partitioner.dialects import executor
 from partitioner.dialects.behaviour import must_run
+from partitioner.dialects.entry_points import has_known_fetches
 from partitioner.ir import Block, Module, Operation
 from partitioner.ir.rewrite import inputs_of
 from partitioner.ir.topological import predecessors
@@ -25,7 +26,7 @@ class PruneGraph(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         for function in module.functions:
-            if function.name == "main" and "tf.entry_function" not in function.attrs:
+            if not has_known_fetches(function):
                 continue
             for graph in function.body.find(executor.GRAPH)[::-1]:
                 dead = _dead_nodes(graph.body, self.ops_to_preserve)

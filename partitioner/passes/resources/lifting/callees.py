@@ -7,6 +7,7 @@ from dataclasses import replace
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import count
 from partitioner.dialects import calls, device, executor
+from partitioner.dialects.entry_points import is_marked_entry
 from partitioner.ir import Attr, Function, Module, Operation
 from partitioner.ir.attributes import Symbol, symbols_in
 from partitioner.ir.module import RETURN
@@ -109,10 +110,7 @@ def _is_plain(function: Function) -> bool:
 
 
 def _is_entry(function: Function) -> bool:
-    marks = ("tf.entry_function", "tf_saved_model.exported_names")
-    return function.is_public and (
-        function.name == "main" or any(mark in function.attrs for mark in marks)
-    )
+    return function.is_public and (function.name == "main" or is_marked_entry(function))
 
 
 def _check_signature(op: Operation, function: Function) -> None:
