@@ -1,21 +1,27 @@
 """Shows that time and memory grow in step with the graph.
 
-    python -m benchmarks.scaling [--pipeline P]
+    python -m benchmarks.scaling [NAME ...]
 
-Each graph is partitioned in a new process. Time is CPU time, the least of three runs; memory is
-the growth of the peak resident size.
+A NAME is a pipeline, an input format, or `shapes`; the default is all. Each run has a new process.
+Time is CPU time, and memory is the growth of the peak resident size.
 """
 
 import argparse
+import functools
 import gc
 import multiprocessing
 import re
+import statistics
 import time
 from pathlib import Path
 
 from benchmarks import graphs
 from partitioner.driver import partition
 from partitioner.options import Options
+from partitioner.passes.pipelines import PIPELINES
+
+SMALL, LARGE = 50_000, 500_000
+FORMATS = ("mlir", "graphdef", "graphdef-json", "graphdef-text")
 
 
 def _peak_megabytes() -> float:
@@ -23,41 +29,64 @@ def _peak_megabytes() -> float:
     return int(found[1]) / 1024 if found else float("nan")
 
 
-def _measure(data: bytes, pipeline: str) -> tuple[float, float]:
-    options = Options(pipeline=pipeline)
+def _run(data: bytes, pipeline: str) -> tuple[float, float]:
+    # `flatten` is for graphs that have been through another pipeline.
+    pipeline = "formation,flatten" if pipeline == "flatten" else pipeline
+    options = Options(pipeline=pipeline, topology="v3-8" if pipeline == "runtime" else "")
     partition(graphs.training(100), options)
-    gc.disable()
-    before, seconds, megabytes = _peak_megabytes(), [], 0.0
-    for _ in range(3):
-        start = time.process_time()
-        partition(data, options)
-        seconds.append(time.process_time() - start)
-        megabytes = megabytes or _peak_megabytes() - before
-        gc.collect()
-    return min(seconds), megabytes
+    gc.disable()  # As in a worker, which collects after it has answered.
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before, start = _peak_megabytes(), time.process_time()
+    partition(data, options)
+    return time.process_time() - start, _peak_megabytes() - before
 
 
-def measure(title: str, data: bytes, ops: int, pipeline: str) -> tuple[float, float]:
-    """Prints a row, and returns microseconds and kilobytes for each op."""
+def _convert(ops: int, format: str) -> bytes:
+    return partition(graphs.training(ops), Options("none", format)).body
+
+
+def _in_new_process(function, *arguments):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        seconds, megabytes = pool.apply(_measure, (data, pipeline))
-    each = seconds / ops * 1e6, megabytes / ops * 1024
+        return pool.apply(function, arguments)
+
+
+def per_op(data: bytes, ops: int, pipeline: str, runs: int = 1) -> tuple[float, float]:
+    """The median microseconds and kilobytes."""
+    results = [_in_new_process(_run, data, pipeline) for _ in range(runs)]
+    seconds, megabytes = map(statistics.median, zip(*results, strict=True))
+    return seconds / ops * 1e6, megabytes / ops * 1024
+
+
+def compare(title: str, make, pipeline: str) -> None:
+    small, large = per_op(make(SMALL), SMALL, pipeline, 3), per_op(make(LARGE), LARGE, pipeline)
+    time_ratio, memory_ratio = (b / a for a, b in zip(small, large, strict=True))
     print(
-        f"{title:32} {seconds:6.2f} s {megabytes:6.0f} MB {each[0]:6.1f} µs/op {each[1]:5.2f} KB/op"
+        f"| {title} | {small[0]:.1f} | {large[0]:.1f} | {time_ratio:.2f}"
+        f" | {small[1]:.2f} | {large[1]:.2f} | {memory_ratio:.2f} |",
+        flush=True,
     )
-    return each
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pipeline", default="partition")
-    pipeline = parser.parse_args().pipeline
-    small = measure("training, 50,000 ops", graphs.training(50_000), 50_000, pipeline)
-    large = measure("training, 500,000 ops", graphs.training(500_000), 500_000, pipeline)
-    print(f"per op at 500,000: time ×{large[0] / small[0]:.2f}, memory ×{large[1] / small[1]:.2f}")
-    measure("a chain 100,000 deep", graphs.chain(100_000), 100_000, pipeline)
-    measure("1,000 clusters", graphs.many_clusters(1000), 55_000, pipeline)
-    measure("1,024 replicas, 5,000 ops", graphs.training(5000, 1024), 5000, pipeline)
+    parser.add_argument("names", nargs="*", default=[*PIPELINES, *FORMATS, "shapes"])
+    names = parser.parse_args().names
+    training = functools.cache(graphs.training)
+    print(f"| | µs/op at {SMALL:,} | at {LARGE:,} | ratio | KB/op | KB/op | ratio |")
+    for name in names:
+        if name in PIPELINES:
+            compare(f"`{name}`", training, name)
+        elif name in FORMATS:
+            convert = functools.partial(_in_new_process, functools.partial(_convert, format=name))
+            compare(f"`partition` from {name}", convert, "partition")
+    for title, make, ops in (
+        ("A chain 100,000 deep", lambda: graphs.chain(100_000), 100_000),
+        ("1,000 clusters", lambda: graphs.many_clusters(1000), 55_000),
+        ("1,024 replicas", lambda: graphs.training(5000, 1024), 5000),
+    ):
+        if "shapes" in names:
+            micros, kilobytes = per_op(make(), ops, "partition")
+            print(f"{title}, {ops:,} ops: {micros * ops / 1e6:.2f} s, {kilobytes * ops / 1024:.0f} MB")
 
 
 if __name__ == "__main__":

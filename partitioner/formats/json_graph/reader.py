@@ -4,6 +4,7 @@ import difflib
 import re
 import sys
 from collections.abc import Sequence
+from typing import Any, cast
 
 import msgspec
 
@@ -25,6 +26,9 @@ from partitioner.ir.verifier import invalid, too_deep
 from partitioner.limits import Limits
 
 _OUTPUT_NUMBER = re.compile(r":[0-9]+\Z")
+_Fields = tuple[str, str, list[str], object, Any, tuple[object, ...], str, str]
+"""Of a `schema.Node`, in order."""
+
 _MOST_NAMES_SEARCHED = 5000
 
 
@@ -61,7 +65,7 @@ class _Reader:
         self.places = Places()
         self._names: dict[str, Value | Operation] = {}
         """In the function that is being read: each name's first value, or its op if it has none."""
-        self._signatures: dict[tuple[str, tuple[str, ...], bytes], _Signature] = {}
+        self._signatures: dict[object, _Signature] = {}
         self._types: dict[str, Type] = {}
         self._plain_attrs: dict[bytes, Attrs] = {}
 
@@ -170,42 +174,44 @@ class _Reader:
         """Makes the ops. Regions, and inputs that are not known yet, wait for a second round."""
         self._budget.spend(len(nodes))
         names, signatures = self._names, self._signatures
+        fields_of = msgspec.structs.astuple  # One call costs less than reading each field.
+        awaited: dict[str, Operation] = {}
         ops = []
         waiting: list[tuple[Operation, schema.Node]] = []
         for node in nodes:
-            key = node.op, node.types, bytes(node.attrs)
+            name, kind, inputs, types, attrs, regions, origin, loc = cast(_Fields, fields_of(node))
+            key: object = kind, types, bytes(attrs)
             signature = signatures.get(key)
             if signature is None:
                 signature = signatures[key] = self._signature(node, mark)
             operands: list[Value] = []
             controls: list[Operation] | None = None
-            is_waiting = bool(node.regions)
-            for reference in node.inputs:
+            is_waiting = len(regions) > 0
+            for reference in inputs:
                 found = names.get(reference)
-                if found is not None and not isinstance(found, Operation):
-                    operands.append(found)
-                    continue
-                found = self._find(reference)
+                if found is None or isinstance(found, Operation):
+                    found = awaited.get(reference) or self._find(reference)
                 if isinstance(found, Operation):
                     if controls is None:
                         controls = []
                     controls.append(found)
+                    awaited[reference] = found
                 elif found is not None:
                     operands.append(found)
                 else:
                     is_waiting = True
-            name = node.name
             op = Operation(signature.kind, operands, signature.types, signature.attrs, name, mark)
             if controls is not None:
                 op.controls = controls
             if name:
-                if name in names or looks_like_reference(name):
-                    raise _bad_name(name).at(self._place(mark, "/name"), name)
+                known = len(names)
                 names[name] = op.results[0] if op.results else op
-            if node.origin or node.loc:
-                op.origin = node.origin or name
-                if node.loc:
-                    op.loc = _location(node.loc, self._place(mark).pointer or "", name)
+                if len(names) == known or looks_like_reference(name):
+                    raise _bad_name(name).at(self._place(mark, "/name"), name)
+            if origin:
+                op.origin = origin
+            if loc:
+                op.loc = _location(loc, self._place(mark).pointer or "", name)
             if is_waiting:
                 waiting.append((op, node))
             ops.append(op)
