@@ -15,7 +15,7 @@ from setuptools.errors import BaseError, CCompilerError
 # A subclass of a compiled class must be compiled too. A msgspec Struct must not be, since its
 # fields would lose their types.
 HOT = {
-    "ir": "core module types builder rewrite verifier",
+    "ir": "core module types builder rewrite value_numbers verifier",
     "dialects": "tf",
     "formats/json_graph": "reader writer",
     "check": "evaluator machine memory races terms rules effects",

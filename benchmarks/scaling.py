@@ -86,7 +86,8 @@ def main() -> None:
     ):
         if "shapes" in names:
             micros, kilobytes = per_op(make(), ops, "partition")
-            print(f"{title}, {ops:,} ops: {micros * ops / 1e6:.2f} s, {kilobytes * ops / 1024:.0f} MB")
+            seconds, megabytes = micros * ops / 1e6, kilobytes * ops / 1024
+            print(f"{title}, {ops:,} ops: {seconds:.2f} s, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

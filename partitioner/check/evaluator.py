@@ -122,19 +122,19 @@ class Evaluator(Machine):
                     right = values.get(operands[1]) or self.number(operands[1])
                     new = len(table) + 1
                     key = (rule.label, result.type.dtype, left, right)
-                    values[result] = table.setdefault(key, new if left > 0 < right else -new)
+                    values.set(result, table.setdefault(key, new if left > 0 < right else -new))
                 elif len(operands) == 1:
                     left = values.get(operands[0]) or self.number(operands[0])
                     new = len(table) + 1
                     short = (rule.label, result.type.dtype, left)
-                    values[result] = table.setdefault(short, new if left > 0 else -new)
+                    values.set(result, table.setdefault(short, new if left > 0 else -new))
                 else:
                     inputs = self.numbers(operands)
-                    values[result] = self.terms.of(rule.label, result.type.dtype, inputs)
+                    values.set(result, self.terms.of(rule.label, result.type.dtype, inputs))
             elif role == CONSTANT and results:
-                values[results[0]] = rule.constant
+                values.set(results[0], rule.constant)
             elif role == READ:
-                values[results[0]] = self.memory.read(self.number(op.operands[0]))
+                values.set(results[0], self.memory.read(self.number(op.operands[0])))
             elif role == ASSIGN:
                 handle, value = self.numbers(op.operands)
                 self.memory.write(handle, value)
@@ -310,6 +310,7 @@ class Evaluator(Machine):
             if len(arguments) != len(functions[index].args):
                 raise Unmodelled(f"{op.label} does not fit {quote(functions[index].name)}")
             returned = self.run_block(functions[index].body, arguments)
+            self.frame.close()
             self.frame = frame
             return returned
 

@@ -11,6 +11,7 @@ from partitioner.check.terms import ALIKE, PACKED, RAGGED, Unmodelled
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Function, Operation, Value
 from partitioner.ir.types import DYNAMIC, Dims
+from partitioner.ir.value_numbers import ValueNumbers
 
 Edges = Mapping[Block, Mapping[Operation, Sequence[Operation]]]
 """The control inputs in each block that was a graph, and that only its edges order."""
@@ -40,9 +41,13 @@ class Frame:
     __slots__ = ("clusters", "outer", "values")
 
     def __init__(self, outer: "Frame | None" = None) -> None:
-        self.values: dict[Value, int] = {}
+        self.values = ValueNumbers()
         self.outer = outer
         self.clusters: dict[str, Frame] = outer.clusters if outer else {}
+
+    def close(self) -> None:
+        for frame in (self, *self.clusters.values()):
+            frame.values.is_needed = False
 
 
 class Machine(ABC):
@@ -82,7 +87,10 @@ class Machine(ABC):
         known = self.frame.values
         for value, number in zip(values, numbers, strict=True):
             # Each use of a TF1 reference is a read, so it must not be found the quick way.
-            (self._referred if value.type.is_ref else known)[value] = number
+            if value.type.is_ref:
+                self._referred[value] = number
+            else:
+                known.set(value, number)
 
     def numbers(self, values: Sequence[Value]) -> list[int]:
         known = self.frame.values
@@ -93,9 +101,9 @@ class Machine(ABC):
 
     def _find(self, value: Value) -> int:
         frame, op = self.frame, value.op
-        number = frame.outer.values.get(value) if frame.outer else None
-        if number is not None:
-            frame.values[value] = number
+        number = frame.outer.values.get(value) if frame.outer else 0
+        if number:
+            frame.values.set(value, number)
             return number
         if value in self._referred:
             held = self.memory.read(self.references)
@@ -106,7 +114,7 @@ class Machine(ABC):
             if op.kind in (tf.REPLICATED_INPUT, tf.PARTITIONED_INPUT):
                 number = self._marked_input(op)
                 if frame.outer is not None:
-                    frame.values[value] = number
+                    frame.values.set(value, number)
                 return number
             return self.terms.on_replica(self.on_all_replicas(value), 0)
         raise Unmodelled(f"{value.label} is used where it is not defined")
@@ -116,8 +124,8 @@ class Machine(ABC):
         while value.op is not None and value.op.kind == executor.ISLAND:
             value = value.op.body.terminator.operands[value.index]
         home = self.frame.clusters.get(self.rules.of(value.op).tag) if value.op else None
-        number = self.frame.values.get(value) or (home.values.get(value) if home else None)
-        if number is not None:
+        number = self.frame.values.get(value) or (home.values.get(value) if home else 0)
+        if number:
             return number
         if value.op is None or value.op.kind == tf.REPLICATED_INPUT or value in self._referred:
             return self.number(value)

@@ -108,6 +108,7 @@ def _fill(summary: Summary, evaluator: Evaluator) -> None:
     )
     summary.keep_accesses(evaluator.forks, memory)
     summary.doubt = memory.doubt
+    evaluator.frame.close()
 
 
 def _arguments(function: Function, evaluator: Evaluator) -> list[int]:
