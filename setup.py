@@ -19,6 +19,7 @@ HOT = {
     "dialects": "tf",
     "formats/json_graph": "reader writer",
     "check": "evaluator machine memory races terms rules effects",
+    "report": "variables",
     "passes": "regions",
     "passes/graph": "prune to_functional",
     "passes/clustering": "cleanup_attributes dependencies form_clusters sink_constants tags",

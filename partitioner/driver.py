@@ -91,6 +91,7 @@ def partition(
             return output.write(run.module)
         report = reporter.report(run.module, run.context, run.coverage)
         response = Response(write_json(run.module), report, run.warnings, dumper.dumps)
+        _free_later(response)
         return msgspec.json.encode(response)
 
     return process(data, options, content_type, limits, write, observers)
@@ -219,7 +220,14 @@ def run_passes(
         except GraphError as error:
             message = f"The passes made an invalid graph, which is a fault of ours: {error}"
             raise InternalError("internal", message, "Please report it, with the graph.") from error
+    _free_later(watcher)
     return watcher.coverage if watcher else Coverage(not_checked=names, reason="the check is off")
+
+
+def _free_later(large: object) -> None:
+    """Leaves it to the collector, which a worker runs once its answer has gone."""
+    cycle = [large]
+    cycle.append(cycle)
 
 
 def _locate(findings: Sequence[Finding], module: Module) -> list[Diagnostic]:

@@ -120,3 +120,15 @@ def clone_function(function: Function, name: str) -> Function:
     copy.set_result_types(function.result_types, function.result_attrs)
     clone_block(function.body, copy.body, {})
     return copy
+
+
+def census(body: Block) -> tuple[dict[str, int], dict[Attrs, None]]:
+    """How often each kind occurs at any depth, terminators aside, and the distinct attributes."""
+    kinds: dict[str, int] = {}
+    attrs: dict[Attrs, None] = {}
+    for block in body.blocks():
+        for op in block.ops:
+            attrs[op.attrs] = None
+            if op is not block.last:
+                kinds[op.kind] = kinds.get(op.kind, 0) + 1
+    return kinds, attrs

@@ -8,10 +8,10 @@ from partitioner.analysis.effects import EffectAnalysis
 from partitioner.analysis.transfers import size_in_bytes
 from partitioner.dialects import device, tf
 from partitioner.explain.sites import cluster_name
-from partitioner.ir import Attrs, Block, Function, Module, Operation, Value
+from partitioner.ir import Block, Function, Module, Operation, Value
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import MODULE, function_of
-from partitioner.ir.rewrite import captured_values
+from partitioner.ir.rewrite import captured_values, census
 from partitioner.report.fingerprint import Fingerprints
 from partitioner.report.variables import Accesses, variable_name
 from partitioner.topology.mesh import Coordinates, Core
@@ -74,14 +74,7 @@ class _Contents:
     """The kinds, attributes and callees of the ops in a block and its regions."""
 
     def __init__(self, body: Block) -> None:
-        self.kinds: Counter[str] = Counter()
-        self.attrs: dict[Attrs, None] = {}
-        for block in body.blocks():
-            kinds, attrs = [], self.attrs
-            for op in block.ops:
-                kinds.append(op.kind)
-                attrs[op.attrs] = None
-            self.kinds.update(kinds[:-1])
+        self.kinds, self.attrs = census(body)
         self.callees = sorted({name for each in self.attrs for name in symbols_in(each)})
 
 

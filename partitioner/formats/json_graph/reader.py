@@ -180,7 +180,7 @@ class _Reader:
         waiting: list[tuple[Operation, schema.Node]] = []
         for node in nodes:
             name, kind, inputs, types, attrs, regions, origin, loc = cast(_Fields, fields_of(node))
-            key: object = kind, types, bytes(attrs)
+            key: object = kind, types, b"" + attrs  # Three times as fast as `bytes(attrs)`.
             signature = signatures.get(key)
             if signature is None:
                 signature = signatures[key] = self._signature(node, mark)

@@ -1,7 +1,6 @@
 """Finds the host ops that must move behind a cluster, and the cycles that forbid one."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.analysis.ordering import effect_predecessors
@@ -13,10 +12,13 @@ from partitioner.ir.rewrite import escaping_values
 from partitioner.ir.topological import describe_path
 
 
-class _Edge(NamedTuple):
-    source: Operation
-    target: Operation
-    kind: str
+class _Edge:
+    __slots__ = ("kind", "source", "target")
+
+    def __init__(self, source: Operation, target: Operation, kind: str) -> None:
+        self.source = source
+        self.target = target
+        self.kind = kind
 
 
 class Dependencies:
@@ -32,7 +34,7 @@ class Dependencies:
         self,
         block: Block,
         clusters: Sequence[list[Operation]],
-        controls: Mapping[Operation, Sequence[Operation]] | None,
+        controls: dict[Operation, Sequence[Operation]] | None,
         analysis: EffectAnalysis,
     ) -> None:
         self._block = block
@@ -40,7 +42,9 @@ class Dependencies:
         self._preferred: dict[Operation, list[_Edge]] = {}
         self._merged: dict[Operation, Operation] = {}
         if controls is not None:
-            self._add(self._binding, _control_edges(block, controls), "control")
+            block.number()
+            end = max([members[-1].order for members in clusters], default=0)
+            self._add(self._binding, _control_edges(block, controls, end), "control")
         if _effects_can_matter(block, clusters, analysis):
             effects = {op: analysis.of(op) for op in block.ops}
             if controls is None:
@@ -120,15 +124,18 @@ class Dependencies:
 
 
 def _control_edges(
-    block: Block, controls: Mapping[Operation, Sequence[Operation]]
-) -> Iterable[tuple[Operation, Iterable[Operation]]]:
-    """The control edges, less those of ops that are gone, such as the metadata.
+    block: Block, controls: dict[Operation, Sequence[Operation]], end: int
+) -> list[tuple[Operation, Iterable[Operation]]]:
+    """The control edges to ops up to the order `end`, less those from ops that are gone.
 
     A tagged constant is in no cluster, so what it waits for is passed on to its users.
     """
     passed_on: dict[Operation, list[Operation]] = {}
+    edges: list[tuple[Operation, Iterable[Operation]]] = []
     for target, listed in controls.items():
-        if target.block is not block or (len(listed) == 1 and listed[0].block is not block):
+        if target.block is not block or target.order > end:
+            continue
+        if len(listed) == 1 and listed[0].block is not block:  # Usually the metadata.
             continue
         sources = [
             source
@@ -139,9 +146,10 @@ def _control_edges(
         if target.kind == tf.CONST and tf.is_tagged(target.attrs):
             passed_on[target] = sources
             users = [block.ancestor_of(user) for user in target.result.users]
-            yield from ((user, sources) for user in users if user is not None)
+            edges += [(user, sources) for user in users if user is not None]
         else:
-            yield target, sources
+            edges.append((target, sources))
+    return edges
 
 
 def _effects_can_matter(
