@@ -53,7 +53,7 @@ class ExtractOutsideCompilation(Pass):
             fences = [fence_test(each, analysis, self.order_unknown_ops) for each in clusters]
             for cluster, needs_fence in zip(clusters, fences, strict=True):
                 _extract(cluster, host_devices(cluster, module), needs_fence, context)
-        waiting = _not_yet_in_a_cluster(module) if None in holders else set()
+        waiting = _out_of_reach(module) if None in holders else set()
         for op in marked:
             if op not in waiting:
                 op.attrs = op.attrs.without(tf.OUTSIDE_TAG)
@@ -63,17 +63,19 @@ class ExtractOutsideCompilation(Pass):
                     raise _cannot_cross(value, "leave the TPU", cluster)
 
 
-def _not_yet_in_a_cluster(module: Module) -> set[Operation]:
-    """The ops that are only tagged for a cluster, and all that they hold or call."""
-    tagged = [op for op in module.body.walk() if tf.is_tagged(op.attrs)]
-    found = {each for op in tagged if op.kind != device.CLUSTER for each in op.walk()}
-    found = {op for op in found if not op.enclosing(device.CLUSTER)}
-    if not found:
-        return found
+def _out_of_reach(module: Module) -> set[Operation]:
+    """The ops that a cluster runs without holding them: those only tagged, and those in callees.
+
+    Without their marks they would run on the TPU.
+    """
+    kinds = (device.CLUSTER, device.CLUSTER_FUNC)
+    roots = [op for op in module.body.walk() if op.kind in kinds or tf.is_tagged(op.attrs)]
+    found = {each for op in roots for each in op.walk()}
     calls = CallGraph(module)
     names = [name for some in calls.calls_in.values() for op, name in some if op in found]
     callees = calls.callees_first([calls.functions[n] for n in names if n in calls.functions])
-    return found.union(*[callee.walk() for callee in callees])
+    found = found.union(*[callee.walk() for callee in callees])
+    return {op for op in found if not op.enclosing(device.CLUSTER)}
 
 
 def _cannot_cross(value: Value, purpose: str, op: Operation) -> GraphError:
