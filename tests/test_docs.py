@@ -1,5 +1,6 @@
 """The generated pages are current, links lead somewhere, and the guide's pass works."""
 
+import functools
 import json
 import os
 import re
@@ -29,11 +30,29 @@ def test_the_page_of_diagnostics_is_complete_and_current():
     assert is_current, "Run python -m scripts.generate_diagnostic_docs"
 
 
-@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
-    targets = re.findall(r"\]\(([^):#]+)[)#]", prose)
-    assert [each for each in targets if not (page.parent / each).exists()] == []
+def without_examples(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+@functools.cache
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", without_examples(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
+def resolves(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
+def test_links_lead_to_files_and_headings(page):
+    prose = re.sub(r"`[^`]*`", "", without_examples(page))
+    links = re.findall(r"\]\(([^):]+)\)", prose)
+    assert [each for each in links if not resolves(page, each)] == []
 
 
 def test_the_layout_has_every_package_and_only_what_exists():

@@ -13,9 +13,12 @@ import pytest
 
 import partitioner
 from service import PREFIX
+from service.cli import build_parser
+from service.discovery import modules_of
 from service.settings import Settings
 
 ROOT = Path(__file__).parents[2]
+COMMANDS = modules_of("service.commands")
 EXAMPLE = re.compile(r"```sh\n([^`]*)```\n(?:\n```json\n(.*?)```)?", re.DOTALL)
 
 
@@ -41,6 +44,27 @@ def test_examples(page, program, client, tmp_path):
 def test_every_setting_is_documented():
     page = (ROOT / "docs/operations.md").read_text()
     assert [name for name in Settings.model_fields if PREFIX + name.upper() not in page] == []
+
+
+def test_every_endpoint_and_parameter_is_documented(client):
+    api = (ROOT / "docs/api.md").read_text()
+    pages = api + (ROOT / "docs/explain.md").read_text()
+    for path, methods in client.get("/openapi.json").json()["paths"].items():
+        for method, endpoint in methods.items():
+            assert f"`{method.upper()} {path}`" in api
+            names = [each["name"] for each in endpoint.get("parameters", [])]
+            assert [name for name in names if name != "key" and f"`{name}`" not in pages] == []
+
+
+@pytest.mark.parametrize("command", [each.__name__.rpartition(".")[2] for each in COMMANDS])
+def test_every_command_and_flag_is_documented(command, capsys):
+    page = (ROOT / "docs/cli.md").read_text()
+    with pytest.raises(SystemExit):
+        build_parser().parse_args([command, "--help"])
+    flags = set(re.findall(r"^  (?:-\w[ \w]*, )?(--[\w-]+)", capsys.readouterr().out, re.MULTILINE))
+    assert f"[`{command}" in page
+    assert flags - set(re.findall(r"--[\w-]+", page)) == set()
+    assert "--help" in flags
 
 
 def test_the_python_examples(monkeypatch):
