@@ -60,7 +60,7 @@ def topology_of_option(text: str) -> bytes:
     data = _from_base64(text)
     topology = decode_topology(data)
     if topology is None:
-        close = difflib.get_close_matches(name[:40], SLICES, n=3, cutoff=0.5)
+        close = _of_size(name) or difflib.get_close_matches(name[:40], SLICES, n=3, cutoff=0.5)
         raise UsageError(
             "bad-option",
             f"The topology {quote(text, 40)} is neither a slice nor a TopologyProto in base64.",
@@ -70,6 +70,17 @@ def topology_of_option(text: str) -> bytes:
         message = f"The option `topology` {topology.fault}."
         raise UsageError("bad-option", message, "Pass what Topology.serialized() returns.")
     return data
+
+
+def _of_size(name: str) -> list[str]:
+    """The slices that a name such as `v4-8` means. It counts two cores a chip, but one for v5e."""
+    generation, _, size = name.replace("v5litepod", "v5e").partition("-")
+    per_chip = 1 if generation == "v5e" else 2
+    return [
+        known
+        for known, each in SLICES.items()
+        if known.startswith(f"{generation}-") and str(math.prod(each.chips) * per_chip) == size
+    ]
 
 
 def _from_base64(text: str) -> bytes:

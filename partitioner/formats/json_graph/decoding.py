@@ -16,6 +16,23 @@ _LARGEST_CHECKED_FOR_KEYS = 1 << 17
 """msgspec keeps the last of two equal keys. People type small files, so those are read twice."""
 _BYTE = re.compile(r"\(byte (\d+)\)")
 _PATH = re.compile(r" - at `\$(.*)`$")
+_UNKNOWN_KEY = re.compile(r"Object contains unknown field `(\w+)` - at `\$.*\.(\w+)\[\d+\]`$")
+_MEANT_NODE_KEYS = {
+    "input": "inputs",
+    "operands": "inputs",
+    "attr": "attrs",
+    "attributes": "attrs",
+    "type": "types",
+    "outputs": "types",
+}
+_MEANT_KEYS = {
+    **{(of, key): meant for of in ("graph", "body") for key, meant in _MEANT_NODE_KEYS.items()},
+    ("functions", "node"): "graph",
+    ("functions", "nodes"): "graph",
+    ("functions", "inputs"): "args",
+    ("functions", "fetches"): "fetch",
+}
+"""By the list that holds the object, and the unknown key."""
 
 
 class _Envelope(msgspec.Struct):
@@ -94,8 +111,14 @@ def _decode_response(data: bytes, error: msgspec.ValidationError) -> Graph:
         _check_version(envelope.version, pointer)
     except msgspec.ValidationError as inner:
         error = inner
-    fix = "Compare this place with docs/json-format.md."
-    raise schema_error(error, pointer, "a graph", fix)
+    raise schema_error(error, pointer, "a graph", _fix_of(str(error)))
+
+
+def _fix_of(refusal: str) -> str:
+    """Helps with the keys that people bring from a GraphDef or from MLIR."""
+    found = _UNKNOWN_KEY.match(refusal)
+    meant = found and _MEANT_KEYS.get((found[2], found[1]))
+    return f"Did you mean `{meant}`?" if meant else "Compare this place with docs/json-format.md."
 
 
 def schema_error(error: Exception, pointer: str, wanted: str, fix: str) -> PartitionError:

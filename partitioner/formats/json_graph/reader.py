@@ -286,7 +286,8 @@ class _Reader:
         suffix = "/op"
         try:
             if "." not in node.op or node.op in (FUNC, MODULE) or not node.op.isprintable():
-                fix = "Name an op with its dialect, as in `tf.MatMul`."
+                example = "tf." + (node.op if node.op.isidentifier() else "MatMul")
+                fix = f"Name an op with its dialect, as in {quote(example)}."
                 raise GraphError("invalid-op", f"{quote(node.op)} is not the op of a node.", fix)
             types = []
             for index, text in enumerate(node.types):

@@ -1,0 +1,43 @@
+"""A newcomer's typical slips get a fix that names what was meant."""
+
+from pathlib import Path
+
+import pytest
+
+from partitioner import Options, PartitionError, partition
+
+STEP = (Path(__file__).parents[2] / "examples/step.json").read_text()
+
+
+def fix_for(source, **options):
+    with pytest.raises(PartitionError) as caught:
+        partition(source.encode(), Options(**options))
+    return caught.value.diagnostics[0].fix
+
+
+@pytest.mark.parametrize(
+    ("right", "typed", "hint"),
+    [
+        ('"tf.Relu"', '"Relu"', "`tf.Relu`"),
+        ('"tf.Relu"', '""', "`tf.MatMul`"),
+        ('"inputs"', '"input"', "`inputs`"),
+        ('"attrs"', '"attr"', "`attrs`"),
+        ('"graph"', '"nodes"', "`graph`"),
+        ('"inputs"', '"nodes"', "json-format.md"),
+    ],
+)
+def test_a_slip_in_the_json_graph(right, typed, hint):
+    assert hint in fix_for(STEP.replace(right, typed))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("v4-8", "v4-2x2x1"),
+        ("v5p-32", "v5p-2x2x4"),
+        ("v5e-8", "v5e-2x4"),
+        ("v5litepod-16", "v5e-4x4"),
+    ],
+)
+def test_a_slice_named_by_its_size(typed, meant):
+    assert fix_for(STEP, topology=typed) == f"Name a slice, such as {meant}."
