@@ -26,7 +26,8 @@ format: setup
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-load latency: setup
+# Not `load` first: that word starts a directive of make.
+latency load: setup
 	$(BIN)/python -m benchmarks.$@ $(ARGS)
 
 clean:
