@@ -1,5 +1,6 @@
 """Compares any two modules, with no knowledge of how one became the other."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from typing import Literal
@@ -20,6 +21,7 @@ from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.ir import Block, Function, Module, Operation
 
 _SAME_AS = {**rules.ARITHMETIC_OF, rules.VARIABLE_SHAPE: tf.SHAPE}
+_VARIANT = re.compile(r"(V\d|ND)$")
 _COMPOUND = (Behaviour.READS_HANDLES, Behaviour.WRITES_HANDLES)
 _ONLY_MOVE_VALUES = (rules.CONSTANT, rules.READ, rules.ASSIGN, rules.STRUCTURE)
 
@@ -94,9 +96,13 @@ def _rewrite(before: Module, after: Module, table: Rules) -> str:
     if kind is not None and new - old:
         return f"{quote(kind)} seems to be rewritten as other ops"
     # Dead code removal also drops ops, and those do not give way to others.
-    return (
-        f"{quote(next(iter(gone)))} seems to be rewritten as other ops" if gone and is_new else ""
-    )
+    if not (gone and is_new):
+        return ""
+    # One op in the place of another is a difference, unless it is a variant: V3 for V2.
+    stems = [{_VARIANT.sub("", kind) for kind in kinds} for kinds in (gone, new - old)]
+    if gone.total() == (new - old).total() and stems[0].isdisjoint(stems[1]):
+        return ""
+    return f"{quote(next(iter(gone)))} seems to be rewritten as other ops"
 
 
 def _running(block: Block) -> list[Operation]:

@@ -78,7 +78,7 @@ def test_a_decomposed_optimizer_cannot_be_told():
     assert "ResourceApplyGradientDescent" in verdict.diagnostics[0].message
 
 
-@pytest.mark.parametrize(("kind", "outcome"), [("AddV2", "same"), ("Sub", "cannot-tell")])
+@pytest.mark.parametrize(("kind", "outcome"), [("AddV2", "same"), ("Sub", "differs")])
 def test_assign_add_is_a_read_an_add_and_a_write(kind, outcome):
     before = function('"tf.AssignAddVariableOp"(%v, %x) : (VAR, F32) -> ()\nreturn %y : F32')
     after = function(f"""
@@ -86,6 +86,13 @@ def test_assign_add_is_a_read_an_add_and_a_write(kind, outcome):
         %new = "tf.{kind}"(%old, %x) : (F32, F32) -> F32
         "tf.AssignVariableOp"(%v, %new) : (VAR, F32) -> ()
         return %y : F32""")
+    assert check(before, after).outcome == outcome
+
+
+@pytest.mark.parametrize(("kind", "outcome"), [("Mul", "differs"), ("Add", "cannot-tell")])
+def test_one_op_in_the_place_of_another(kind, outcome):
+    body = '%z = "tf.KIND"(%x, %y) : (F32, F32) -> F32\nreturn %z : F32'
+    before, after = (function(body.replace("KIND", each)) for each in ("AddV2", kind))
     assert check(before, after).outcome == outcome
 
 
