@@ -3,7 +3,7 @@
 from abc import ABCMeta, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, NamedTuple, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from partitioner.diagnostics import Finding
 from partitioner.ir import Block, Module, Operation
@@ -59,6 +59,11 @@ class Context:
 
 class _PassType(ABCMeta):
     """A metaclass of its own makes mypyc leave each pass an ordinary dataclass."""
+
+    def __init__(cls, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # mypyc annotates every class attribute, which would make the name an option.
+        vars(cls).get("__annotations__", {}).pop("name", None)
 
 
 @dataclass(frozen=True)
