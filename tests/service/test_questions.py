@@ -26,7 +26,8 @@ def files(tmp_path):
         "old": step(),
         "hosted": step(node("y", "AddV2", "moved", "noise", _xla_outside_compilation="0")),
         "swapped": step(node("moved", "Sub", "read", "scaled")),
-        "rewritten": step(node("scaled", "Div", "x", "two")),
+        "replaced": step(node("scaled", "Div", "x", "two")),
+        "rewritten": step(node("half", "Reciprocal", "two"), node("scaled", "Div", "x", "half")),
     }
     for name, graph in graphs.items():
         (tmp_path / name).write_text(json.dumps(graph))
@@ -57,7 +58,9 @@ def test_a_budget_has_its_own_exit_code(files, where):
     assert b"Over budget: The change adds 1 host round trip, and the budget is 0.\n" in output
 
 
-@pytest.mark.parametrize(("other", "expected"), [("old", 0), ("swapped", 7), ("rewritten", 8)])
+@pytest.mark.parametrize(
+    ("other", "expected"), [("old", 0), ("swapped", 7), ("replaced", 7), ("rewritten", 8)]
+)
 def test_check(files, where, other, expected):
     code, output, errors = cli("check", files / "old", files / other, *where)
     assert (code, bool(output), bool(errors)) == (expected, True, expected != 0)
