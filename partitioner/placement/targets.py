@@ -7,9 +7,10 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
-from partitioner.diagnostics import UsageError, quote
+from partitioner.diagnostics import GraphError, UsageError, quote
 from partitioner.dialects.device_names import canonical_device, parse_device
 from partitioner.dialects.op_table import known_kinds, op_info
+from partitioner.json_keys import search_keys
 from partitioner.placement.groups import GROUPS
 
 _Speed = Annotated[float, msgspec.Meta(ge=1e-9, le=1e12)]
@@ -80,6 +81,9 @@ def read_description(text: str) -> Description:
         try:
             whole = text if text.startswith("{") else f'{{"targets":{text}}}'
             document = msgspec.json.decode(whole, type=_Document)
+            search_keys(whole.encode())
+        except GraphError as error:
+            raise _bad("has a key twice", f"{error} Keep one.") from None
         except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
             fix = 'Give an object such as {"targets": ["tpu", "cpu"], "ignore_costs": false}.'
             raise _bad(f"cannot be read: {quote(str(error))}", fix) from error

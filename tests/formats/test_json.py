@@ -56,16 +56,6 @@ def test_other_version_is_named():
     assert refusal({"version": 2, "modules": []}, "none").code == "unknown-version"
 
 
-@pytest.mark.parametrize(
-    ("keys", "suffix"),
-    [('"inputs": [], "inputs": []', ""), ('"attrs": {"k": 1, "k": 2}', "/attrs")],
-)
-def test_key_given_twice_is_refused(keys, suffix):
-    diagnostic = refusal(json.dumps(graph(node("a"))).replace('"inputs": []', keys), "none")
-    assert (diagnostic.code, diagnostic.nodes) == ("duplicate-name", ["a"])
-    assert diagnostic.place.pointer == FIRST + suffix
-
-
 @pytest.mark.parametrize("depth", [100, 100_000])
 @pytest.mark.parametrize(
     ("template", "opener", "closer"),

@@ -31,6 +31,7 @@ def test_a_built_in_name_gives_the_defaults():
         ("tpu,tpu", "two targets with the name"),
         ('{"targets": [', "cannot be read"),
         ('{"target": ["tpu"]}', "unknown field"),
+        ('[{"name": "tpu", "speed": 1, "speed": 2}]', "`speed` is given twice"),
         ("[]", "length >= 1"),
         ([{"name": "tpu", "sped": 2}], "unknown field"),
         ([{"name": "tpu", "speed": 0}], "speed"),

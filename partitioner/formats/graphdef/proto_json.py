@@ -25,10 +25,11 @@ from partitioner.formats.graphdef.source import (
     Source,
     find_graph,
 )
-from partitioner.formats.json_graph.decoding import check_keys, malformed, schema_error
+from partitioner.formats.json_graph.decoding import malformed, schema_error
 from partitioner.ir import Attr
 from partitioner.ir.attributes import string_attr
 from partitioner.ir.verifier import too_deep
+from partitioner.json_keys import check_keys
 
 _Path = tuple[str | int, ...]
 
@@ -49,7 +50,7 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/_-]*+={0,2}")
 _FIX = "Compare this place with TensorFlow's graph.proto."
 
 
-class _JsonNode(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+class _JsonNode(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     op: str
     name: str | None = None
     input: list[str] | None = None
@@ -84,7 +85,8 @@ def decode_json(data: bytes, name: str, tags: str, budget: OpBudget) -> Source:
 def parse_json(name: str, data: bytes) -> Any:
     """A message that holds no nodes."""
     try:
-        value = msgspec.json.decode(_quote_bare_floats(data))
+        value = msgspec.json.decode(text := _quote_bare_floats(data))
+        check_keys(text, value)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise malformed(data, error) from None
     return _merge(value, message_class(name)())
@@ -98,7 +100,7 @@ def _decode(data: bytes, name: str, budget: OpBudget) -> tuple[Any, dict[_Path, 
             fields = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
         except msgspec.DecodeError:
             fields = msgspec.json.decode(_quote_bare_floats(data), type=dict[str, msgspec.Raw])
-        check_keys(data)
+        check_keys(data, fields)
         splitter.fill(message, fields, (), "")
     except (msgspec.DecodeError, UnicodeError) as error:
         raise malformed(data, error) from None
@@ -177,11 +179,13 @@ class _Splitter:
 
 def _typed(raw: msgspec.Raw | bytes, type: Any, pointer: str) -> Any:
     try:
-        return msgspec.json.decode(raw, type=type)
+        decoded = msgspec.json.decode(raw, type=type)
     except msgspec.ValidationError as error:
         raise schema_error(error, pointer, "a GraphDef", _FIX) from None
     except (msgspec.DecodeError, UnicodeError) as error:
         raise malformed(bytes(raw), error).at(Place(pointer)) from None
+    check_keys(bytes(raw), decoded, pointer)
+    return decoded
 
 
 def _attrs(key: bytes | _Uncached, known: dict[bytes, Attr]) -> dict[str, Attr]:

@@ -10,7 +10,6 @@ import msgspec
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import device, tf
 from partitioner.dialects.op_table import op_info
-from partitioner.formats.json_graph.decoding import duplicate_key, repeated_key
 from partitioner.formats.json_graph.tensors import (
     LARGEST_EXACT,
     decode_number,
@@ -40,6 +39,7 @@ from partitioner.ir.attributes import (
 from partitioner.ir.core import MAX_NESTING
 from partitioner.ir.types import DYNAMIC, F32, I64
 from partitioner.ir.verifier import too_deep
+from partitioner.json_keys import unique_keys
 
 _TAGS = "bytes, dict, mlir, scalar, shape, symbol, tensor or type"
 
@@ -75,14 +75,7 @@ def encode_attribute(value: Attr) -> Any:
     return {"mlir": attribute_text(value)}
 
 
-def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    entries = dict(pairs)
-    if len(entries) < len(pairs):
-        raise duplicate_key(repeated_key(pairs) or "")
-    return entries
-
-
-_decoder = json.JSONDecoder(object_pairs_hook=_without_duplicates)
+_decoder = json.JSONDecoder(object_pairs_hook=unique_keys)
 
 
 def decode_attrs(raw: msgspec.Raw | bytes, kind: str = "", type: Type | None = None) -> Attrs:

@@ -2,18 +2,15 @@
 
 import json
 import re
-from collections import Counter
-from collections.abc import Sequence
 
 import msgspec
 
-from partitioner.diagnostics import GraphError, MalformedInputError, PartitionError, Place, quote
+from partitioner.diagnostics import GraphError, MalformedInputError, PartitionError, Place
 from partitioner.formats.json_graph.schema import NO_JSON, VERSION, Graph
 from partitioner.ir.verifier import too_deep
+from partitioner.json_keys import check_keys
 
 _graph_decoder = msgspec.json.Decoder(Graph)
-_LARGEST_CHECKED_FOR_KEYS = 1 << 17
-"""msgspec keeps the last of two equal keys. People type small files, so those are read twice."""
 _BYTE = re.compile(r"\(byte (\d+)\)")
 _PATH = re.compile(r" - at `\$(.*)`$")
 _UNKNOWN_KEY = re.compile(r"Object contains unknown field `(\w+)` - at `\$.*\.(\w+)\[\d+\]`$")
@@ -55,37 +52,11 @@ def decode_graph(data: bytes) -> tuple[Graph, str]:
     """The graph, and its JSON pointer: a whole response is taken too."""
     try:
         data = as_utf8(data)
-        decoded = _decode(data)
-        check_keys(data)
+        graph, pointer = _decode(data)
+        check_keys(data, graph)
     except RecursionError:
         raise too_deep("JSON values").at(Place("")) from None
-    return decoded
-
-
-def repeated_key(pairs: Sequence[tuple[str, object]]) -> str | None:
-    return next((key for key, n in Counter(key for key, _ in pairs).items() if n > 1), None)
-
-
-def duplicate_key(key: str) -> GraphError:
-    return GraphError("duplicate-name", f"The key {quote(key)} is given twice.", "Keep one.")
-
-
-def check_keys(data: bytes) -> None:
-    """Objects are decoded as tuples of pairs. Attributes are checked when they are read."""
-    if len(data) > _LARGEST_CHECKED_FOR_KEYS:
-        return
-    document = json.loads(data.decode(errors="replace"), object_pairs_hook=tuple, parse_int=str)
-    pending = [(document, "")]
-    for value, pointer in pending:
-        entries = dict(value) if isinstance(value, tuple) else dict(enumerate(value))
-        if len(entries) < len(value):
-            error = duplicate_key(repeated_key(value) or "")
-            raise error.at(Place(pointer), str(entries.get("name", "")))
-        pending += [
-            (each, f"{pointer}/{key}")
-            for key, each in entries.items()
-            if isinstance(each, tuple | list) and key not in ("attrs", "inputs", "types")
-        ]
+    return graph, pointer
 
 
 def _decode(data: bytes) -> tuple[Graph, str]:

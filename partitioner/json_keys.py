@@ -1,0 +1,63 @@
+"""Refuses a JSON object that has a key twice. msgspec would keep the last one without a word."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from partitioner.diagnostics import GraphError, PartitionError, Place, quote
+
+Pairs = Sequence[tuple[str, Any]]
+
+
+def unique_keys(pairs: Pairs) -> dict[str, Any]:
+    """An `object_pairs_hook` for Python's `json`."""
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        raise _repeated(pairs)
+    return entries
+
+
+def check_keys(text: bytes, decoded: object, pointer: str = "") -> None:
+    """`decoded` is what msgspec made of the text, which stands at `pointer` in the input.
+
+    A key that was dropped took its colon with it. So do defaults that were spelled out, which is
+    why a missing colon only starts a search. Raw values are checked when they are decoded.
+    """
+    if msgspec.json.encode(decoded).count(b":") != text.count(b":"):
+        search_keys(text, pointer)
+
+
+def search_keys(text: bytes, pointer: str = "") -> None:
+    """Raises for a repeated key at any depth of a text that is known to be JSON."""
+    source = text.decode(errors="replace")
+    try:
+        # This keeps no object. Only a text with a fault is held whole, to find the place.
+        json.loads(source, object_pairs_hook=lambda pairs: not unique_keys(pairs), parse_int=str)
+    except GraphError:
+        document = json.loads(source, object_pairs_hook=tuple, parse_int=str)
+        raise _locate(document, pointer) from None
+
+
+def _locate(document: Any, pointer: str) -> PartitionError:
+    """Objects are tuples of pairs. The node is the innermost object that has an `op`."""
+    pending = [(document, pointer, "")]
+    while True:
+        value, here, node = pending.pop()
+        entries = dict(value) if isinstance(value, tuple) else dict(enumerate(value))
+        if "op" in entries and isinstance(entries.get("name"), str):
+            node = entries["name"]
+        if len(entries) < len(value):
+            return _repeated(value).at(Place(here), node)
+        pending += [
+            (each, f"{here}/{str(key).replace('~', '~0').replace('/', '~1')}", node)
+            for key, each in reversed(entries.items())
+            if isinstance(each, tuple | list)
+        ]
+
+
+def _repeated(pairs: Pairs) -> GraphError:
+    key = next(key for key, times in Counter(key for key, _ in pairs).items() if times > 1)
+    return GraphError("duplicate-name", f"The key {quote(key)} is given twice.", "Keep one.")

@@ -1,0 +1,73 @@
+"""A key that is given twice is refused, wherever it stands and however large the input is."""
+
+import json
+
+import pytest
+
+from tests.support import answer, refusal
+
+SIZES = pytest.mark.parametrize("others", [0, 5000])
+NODE = "/functions/0/graph/0"
+
+
+def our_graph(keys, others, top=""):
+    rest = "".join(f', {{"name": "n{index}", "op": "tf.NoOp"}}' for index in range(others))
+    nodes = f'{{"name": "a", "op": "tf.X", {keys}}}{rest}'
+    return f'{{"version": 1, {top}"functions": [{{"name": "main", "graph": [{nodes}]}}]}}'
+
+
+def graphdef(keys, others, top=""):
+    rest = "".join(f', {{"name": "n{index}", "op": "NoOp"}}' for index in range(others))
+    return f'{{{top}"node": [{{"name": "a", "op": "NoOp", {keys}}}{rest}]}}'
+
+
+@SIZES
+@pytest.mark.parametrize(
+    ("make", "keys", "pointer"),
+    [
+        (our_graph, '"inputs": ["^n0"], "inputs": []', NODE),
+        (our_graph, '"attrs": {"device": "CPU:0"}, "attrs": {}', NODE),
+        (our_graph, '"attrs": {"k": 1}, "\\u0061ttrs": {"k": 1}', NODE),
+        (our_graph, '"attrs": {"k": 1, "k": 2}', NODE + "/attrs"),
+        (our_graph, '"regions": [{"body": [], "body": []}]', NODE + "/regions/0"),
+        (graphdef, '"device": "CPU:0", "device": ""', "/node/0"),
+        (graphdef, '"attr": {"_k": {"i": 1}, "_k": {"i": 2}}', "/node/0"),
+        (graphdef, '"attr": {"_k": {"list": {"i": [1], "i": [2]}}}', "/node/0"),
+    ],
+)
+def test_in_a_node(make, keys, pointer, others):
+    diagnostic = refusal(make(keys, others), "none")
+    assert (diagnostic.code, diagnostic.nodes) == ("duplicate-name", ["a"])
+    assert diagnostic.place.pointer.startswith(pointer)
+
+
+@SIZES
+@pytest.mark.parametrize(
+    ("make", "keys", "top", "pointer"),
+    [
+        (our_graph, '"types": []', '"functions": [], ', ""),
+        (graphdef, '"input": []', '"node": [], ', ""),
+        (graphdef, '"input": []', '"versions": {"producer": 1, "producer": 2}, ', "/versions"),
+        (graphdef, '"input": []', '"library": {"function": [], "function": []}, ', "/library"),
+    ],
+)
+def test_outside_the_nodes(make, keys, top, pointer, others):
+    diagnostic = refusal(make(keys, others, top), "none")
+    assert (diagnostic.code, diagnostic.place.pointer) == ("duplicate-name", pointer)
+
+
+def test_in_a_whole_response():
+    response = json.dumps(answer(our_graph('"attrs": {"k": 1}', 0), "none"))
+    diagnostic = refusal(response.replace('"op":', '"op": "tf.Y", "op":'), "none")
+    assert (diagnostic.code, diagnostic.place.pointer) == ("duplicate-name", "/graph" + NODE)
+
+
+def test_in_op_defs():
+    op_defs = '{"op": [{"name": "A", "name": "B"}]}'
+    assert "twice" in refusal(graphdef('"input": []', 0), "none", op_defs=op_defs).message
+
+
+@SIZES
+def test_defaults_and_escaped_colons_are_no_repeats(others):
+    spelled = our_graph('"inputs": [], "loc": "", "from": "x\\u003ay"', others)
+    assert answer(spelled, "none") == answer(our_graph('"from": "x:y"', others), "none")
