@@ -32,7 +32,7 @@ from partitioner.limits import Limits
 from partitioner.options import Options
 from partitioner.passes.base import Context, Observer, Pass
 from partitioner.passes.flattening import passes_to_flatten, refuse_initializers
-from partitioner.passes.registry import parse_pipeline
+from partitioner.passes.registry import parse_pipeline, unused_options
 from partitioner.report import Report, Reporter
 from partitioner.report.dumps import Dump, Dumper
 
@@ -137,7 +137,7 @@ def process(
     if options.format not in MEDIA_TYPES:
         fix = f"Choose one of {', '.join(MEDIA_TYPES)}."
         raise UsageError("bad-option", f"There is no format {quote(options.format)}.", fix)
-    context = Context(options, observers=list(observers))
+    context = Context(options, unused_options(passes, options), observers=list(observers))
     seconds: dict[str, float] = {}
     with _collector_paused():
         with _timed(seconds, "read"):

@@ -127,3 +127,19 @@ def test_depth_needs_no_recursion():
 def test_many_clusters_and_many_replicas():
     assert answer(graphs.many_clusters(100, 2))["report"]["counts"]["sunk"] == 100
     assert answer(graphs.training(50, 1024))["report"]["clusters"][0]["replicas"] == 1024
+
+
+@pytest.mark.parametrize(
+    ("option", "unread_by", "read_by"),
+    [
+        ({"targets": "gpu,cpu"}, "partition", "auto"),
+        ({"topology": "v3-8"}, "formation", "partition"),
+        ({"devices": "/device:TPU:0,/device:TPU:1"}, "bridge", "runtime"),
+    ],
+)
+def test_an_option_that_no_pass_reads_gets_a_warning(option, unread_by, read_by):
+    (warning,) = answer(example(), unread_by, **option)["diagnostics"]
+    assert (warning["code"], warning["severity"]) == ("unused-option", "warning")
+    assert f"`{next(iter(option))}`" in warning["message"]
+    assert read_by in warning["fix"]
+    assert answer(example(), read_by, **option)["diagnostics"] == []

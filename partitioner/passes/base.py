@@ -75,6 +75,8 @@ class Pass(metaclass=_PassType):
     """
 
     name: ClassVar[str]
+    request_options: ClassVar[tuple[str, ...]] = ()
+    """Which of the request's `devices`, `targets` and `topology` it reads."""
 
     @abstractmethod
     def run(self, module: Module, context: Context) -> None:

@@ -8,11 +8,12 @@ import importlib
 import inspect
 import pkgutil
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import partitioner.passes
-from partitioner.diagnostics import UsageError, quote
+from partitioner.diagnostics import Finding, UsageError, quote
+from partitioner.options import Options
 from partitioner.passes.base import Pass
 from partitioner.passes.pipelines import PIPELINES
 
@@ -21,6 +22,7 @@ OptionValue = bool | int | str | tuple[str, ...]
 _STEP = re.compile(r"\s*([\w-]+)\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}\s*)?(?:,|\Z)")
 _NESTING = re.compile(r"\b(?:func\.func|builtin\.module)\(([^()]*)\)")
 _MOST_STEPS = 200
+_READ_BY_PASSES = ("devices", "targets", "topology")
 
 
 @functools.cache
@@ -72,6 +74,22 @@ def _parse(text: str) -> tuple[Pass, ...]:
             passes.append(_configure(step[1], step[2] or ""))
         position = step.end()
     return tuple(passes)
+
+
+def unused_options(passes: Sequence[Pass], options: Options) -> list[Finding]:
+    """A warning for each option that is given, and that only passes which do not run would read."""
+    findings = []
+    for name in _READ_BY_PASSES:
+        if getattr(options, name) and not _reads(passes, name):
+            message = f"The option `{name}` has no effect: no pass of this pipeline reads it."
+            readers = ", ".join(each for each in PIPELINES if _reads(_parse(each), name))
+            fix = f"Leave it out, or choose a pipeline that reads it: {readers}."
+            findings.append(Finding("unused-option", message, fix, severity="warning"))
+    return findings
+
+
+def _reads(passes: Sequence[Pass], option: str) -> bool:
+    return any(option in each.request_options for each in passes)
 
 
 def _suggest(name: str, known: Iterable[str], otherwise: str) -> str:

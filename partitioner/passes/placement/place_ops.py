@@ -34,6 +34,7 @@ class PlaceOps(Pass):
     """
 
     name = "place-ops"
+    request_options = ("targets",)
 
     def run(self, module: Module, context: Context) -> None:
         description = read_description(context.options.targets)

@@ -18,6 +18,7 @@ class AssignTopology(Pass):
     """
 
     name = "assign-topology"
+    request_options = ("topology",)
 
     def run(self, module: Module, context: Context) -> None:
         option = context.options.topology

@@ -17,6 +17,7 @@ class AssignDevices(Pass):
     """
 
     name = "assign-devices"
+    request_options = ("devices", "topology")
 
     def run(self, module: Module, context: Context) -> None:
         list_tpus(module, module.body.find(*CLUSTER_KINDS), context.options)

@@ -32,6 +32,7 @@ class RewriteForTpu(Pass):
     """
 
     name = "tf-tpu-rewrite"
+    request_options = ("devices", "topology")
 
     def run(self, module: Module, context: Context) -> None:
         results = CompilationResults(module)
