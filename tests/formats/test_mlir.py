@@ -150,3 +150,11 @@ def test_long_location_is_cut_to_its_name():
 def test_bom_and_crlf_change_nothing():
     source = holding('"a"', '"x"')
     assert through_json("\ufeff" + source.replace("\n", "\r\n")) == through_json(source)
+
+
+def test_arguments_that_are_spelled_alike_keep_their_own_attributes_and_locations():
+    spellings = ['{a.b = "x"}', '{a.b = "x"} loc("second")', '{a.b = "x}"}', '{a.b = "x}y"}', ""]
+    args = ", ".join(f"%a{i}: tensor<f32> {each}" for i, each in enumerate(spellings * 2))
+    (function,) = load(f"func.func @f({args}) {{ return }}").functions
+    assert [arg.attrs.get("a.b") for arg in function.args] == ["x", "x", "x}", "x}y", None] * 2
+    assert [arg.name for arg in function.args[:3]] == ["a0", "second", "a2"]

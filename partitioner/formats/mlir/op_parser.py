@@ -16,6 +16,7 @@ from partitioner.ir.types import CONTROL
 
 VALUE_NAME = re.compile(rf"%{SUFFIX_ID}")
 _USE = re.compile(rf"(%{SUFFIX_ID})(?:#([0-9]{{1,9}}))?")
+_TYPE_AND_ATTRS = re.compile(r": [^{}%\n]{1,200}+\{[^{}\n]{0,400}+\}")
 _LABEL = re.compile(rf"\^{SUFFIX_ID}")
 
 Use = Value | Operation
@@ -41,6 +42,8 @@ class OpParser(AttributeParser):
         self.start = 0
         """Where the op that is being read begins."""
         self._nesting = 0
+        self._parameters: dict[str, tuple[Type, Attrs]] = {}
+        """By their spelling: a model has an argument for each variable, and most are alike."""
 
     def operation(self, block: Block) -> None:
         """Reads one op with its result names, and appends it to `block`."""
@@ -90,8 +93,14 @@ class OpParser(AttributeParser):
 
     def parameter(self) -> Parameter:
         name = self.require(VALUE_NAME, "an argument such as %arg0")[0]
-        self.expect(":")
-        return Parameter(name, self.type(), self.optional_dictionary(), self.location())
+        start, spelled = self.pos, _TYPE_AND_ATTRS.match(self.text, self.pos)
+        if spelled and (known := self._parameters.get(spelled[0])):
+            self.advance(spelled.end())
+        else:
+            self.expect(":")
+            known = self.type(), self.optional_dictionary()
+            self._parameters[self.text[start : self.end]] = known
+        return Parameter(name, *known, self.location())
 
     def region(self, owner: str, parameters: Sequence[Parameter] = ()) -> Block:
         """Reads a region of an op of the kind `owner`. Its names are forgotten at its end."""

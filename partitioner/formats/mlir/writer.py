@@ -1,5 +1,6 @@
 """Writes a module as MLIR text that TensorFlow reads."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -49,6 +50,7 @@ class _Writer:
         self._refs: dict[Value | Operation, str] = {}
         self._taken: set[str] = set()
         self._attr_texts: dict[tuple[str, Attrs], tuple[str, str, str]] = {}
+        self._spaced = functools.cache(_spaced)
 
     def module(self, module: Module, indent: str) -> None:
         name = f" @{name_text(module.name)}" if module.name else ""
@@ -106,7 +108,7 @@ class _Writer:
     def _argument(self, arg: Argument) -> str:
         name = self._claim(arg.name or f"arg{arg.index}")
         self._refs[arg] = "%" + name
-        return f"%{name}: {arg.type.text}{_spaced(arg.attrs)}{self._location(arg, name)}"
+        return f"%{name}: {arg.type.text}{self._spaced(arg.attrs)}{self._location(arg, name)}"
 
     def _name_results(self, op: Operation, has_control: bool) -> tuple[str, str]:
         """The text before the op, and the name that it spells."""
