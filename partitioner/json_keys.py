@@ -1,5 +1,6 @@
 """Refuses a JSON object that has a key twice. msgspec would keep the last one without a word."""
 
+import contextlib
 import json
 from collections import Counter
 from collections.abc import Sequence
@@ -20,25 +21,30 @@ def unique_keys(pairs: Pairs) -> dict[str, Any]:
     return entries
 
 
-def check_keys(text: bytes, decoded: object, pointer: str = "") -> None:
-    """`decoded` is what msgspec made of the text, which stands at `pointer` in the input.
+def check_keys(text: bytes, decoded: object, pointer: str = "", taken_out: int = 0) -> None:
+    """`decoded` is what msgspec made of the text, less parts that had `taken_out` quotes.
 
-    A key that was dropped took its colon with it. So do defaults that were spelled out, which is
-    why a missing colon only starts a search. Raw values are checked when they are decoded.
+    A key that was dropped took its quotes with it. So do defaults that were spelled out, which is
+    why missing quotes only start a search. Raw values are checked when they are decoded.
     """
-    if msgspec.json.encode(decoded).count(b":") != text.count(b":"):
+    if quotes_in(decoded) + taken_out != text.count(b'"'):
         search_keys(text, pointer)
 
 
+def quotes_in(decoded: object) -> int:
+    return msgspec.json.encode(decoded).count(b'"')
+
+
 def search_keys(text: bytes, pointer: str = "") -> None:
-    """Raises for a repeated key at any depth of a text that is known to be JSON."""
+    """Raises for a repeated key at any depth of a text that is known to be JSON, at `pointer`."""
     source = text.decode(errors="replace")
-    try:
-        # This keeps no object. Only a text with a fault is held whole, to find the place.
-        json.loads(source, object_pairs_hook=lambda pairs: not unique_keys(pairs), parse_int=str)
-    except GraphError:
-        document = json.loads(source, object_pairs_hook=tuple, parse_int=str)
-        raise _locate(document, pointer) from None
+    with contextlib.suppress(RecursionError):  # A reader refuses such nesting, and says where.
+        try:
+            # This keeps no object. Only a text with a fault is held whole, to find the place.
+            json.loads(source, object_pairs_hook=lambda each: not unique_keys(each), parse_int=str)
+        except GraphError:
+            document = json.loads(source, object_pairs_hook=tuple, parse_int=str)
+            raise _locate(document, pointer) from None
 
 
 def _locate(document: Any, pointer: str) -> PartitionError:

@@ -1,11 +1,16 @@
 """A key that is given twice is refused, wherever it stands and however large the input is."""
 
 import json
+import random
+import re
+from pathlib import Path
 
 import pytest
 
+from partitioner import json_keys
 from tests.support import answer, refusal
 
+MODELS = Path(__file__).parent / "models"
 SIZES = pytest.mark.parametrize("others", [0, 5000])
 NODE = "/functions/0/graph/0"
 
@@ -71,3 +76,23 @@ def test_in_op_defs():
 def test_defaults_and_escaped_colons_are_no_repeats(others):
     spelled = our_graph('"inputs": [], "loc": "", "from": "x\\u003ay"', others)
     assert answer(spelled, "none") == answer(our_graph('"from": "x:y"', others), "none")
+
+
+@pytest.mark.parametrize("name", ["mlp_train", "loop_train"])
+@pytest.mark.parametrize("pipeline", ["none", "partition"])
+def test_our_own_output_needs_no_search(name, pipeline, monkeypatch):
+    """The search is right too, and would double the time of reading."""
+    graph = answer((MODELS / f"{name}.mlir.gz").read_bytes(), pipeline)["graph"]
+    monkeypatch.setattr(json_keys, "search_keys", lambda *_: pytest.fail("It searched."))
+    assert answer(graph, "none")["graph"] == graph
+
+
+def test_every_key_of_a_graph_with_regions_and_locations():
+    graph = answer((MODELS / "loop_train.mlir.gz").read_bytes())["graph"]
+    graph["members"] = [{"position": 0, "node": {"op": "tf.X", "from": "x", "loc": '"a":1:2'}}]
+    text = json.dumps(graph)
+    keys = list(re.finditer(r'(?<=[{ ])"\w+": ', text))
+    for key in [*random.Random(0).sample(keys, 100), *keys[-6:]]:
+        end = json.JSONDecoder().raw_decode(text, key.end())[1]
+        twice = f"{text[:end]}, {text[key.start() :]}"
+        assert refusal(twice, "none").code == "duplicate-name", key[0]

@@ -6,11 +6,11 @@ import re
 import msgspec
 
 from partitioner.diagnostics import GraphError, MalformedInputError, PartitionError, Place
-from partitioner.formats.json_graph.schema import NO_JSON, VERSION, Graph
+from partitioner.formats.json_graph.schema import NO_JSON, VERSION, Graph, Node
 from partitioner.ir.verifier import too_deep
-from partitioner.json_keys import check_keys
 
 _graph_decoder = msgspec.json.Decoder(Graph)
+_types_decoder = msgspec.json.Decoder(list[str])
 _BYTE = re.compile(r"\(byte (\d+)\)")
 _PATH = re.compile(r" - at `\$(.*)`$")
 _UNKNOWN_KEY = re.compile(r"Object contains unknown field `(\w+)` - at `\$.*\.(\w+)\[\d+\]`$")
@@ -51,12 +51,19 @@ def as_utf8(data: bytes) -> bytes:
 def decode_graph(data: bytes) -> tuple[Graph, str]:
     """The graph, and its JSON pointer: a whole response is taken too."""
     try:
-        data = as_utf8(data)
-        graph, pointer = _decode(data)
-        check_keys(data, graph)
+        return _decode(data)
     except RecursionError:
         raise too_deep("JSON values").at(Place("")) from None
-    return graph, pointer
+
+
+def decode_types(node: Node, pointer: str) -> list[str]:
+    """Of the node at `pointer`."""
+    try:
+        return _types_decoder.decode(node.types) if node.types else []
+    except (msgspec.DecodeError, UnicodeError) as error:
+        refusal = schema_error(error, pointer + "/types", "a graph", _fix_of(str(error)))
+        refusal.diagnostics[0].nodes = [node.name] if node.name else []
+        raise refusal from None
 
 
 def _decode(data: bytes) -> tuple[Graph, str]:

@@ -50,7 +50,7 @@ def _attribute_forms() -> list[dict[str, Any]]:
 
 
 def _describe(type: types.Type, definitions: dict[str, Any]) -> dict[str, Any]:
-    """msgspec's own generator cannot describe the undecoded `attrs`."""
+    """msgspec's own generator cannot describe what stays undecoded."""
     match type:
         case types.StructType(cls, fields):
             if cls.__name__ not in definitions:
@@ -74,6 +74,7 @@ def graph_schema() -> dict[str, Any]:
     definitions: dict[str, Any] = {}
     schema = {**_describe(types.type_info(Graph), definitions), "$defs": definitions}
     definitions["Graph"]["properties"]["version"] = {"const": VERSION}
+    definitions["Node"]["properties"]["types"] = {"type": "array", "items": _STRING}
     definitions["Attributes"] = {
         "type": "object",
         "propertyNames": {"minLength": 1},

@@ -14,7 +14,7 @@ from partitioner.dialects.verify import terminator_for
 from partitioner.formats.bounds import JSON_OP_KEY, OpBudget
 from partitioner.formats.json_graph import schema
 from partitioner.formats.json_graph.attributes import decode_attrs
-from partitioner.formats.json_graph.decoding import decode_graph
+from partitioner.formats.json_graph.decoding import as_utf8, decode_graph, decode_types
 from partitioner.formats.mlir.attribute_parser import AttributeParser, parse_type
 from partitioner.formats.places import Places
 from partitioner.ir import Attrs, Block, Function, Module, Operation, Type, Value
@@ -23,10 +23,11 @@ from partitioner.ir.module import FUNC, MODULE, RETURN
 from partitioner.ir.topological import sort_graph
 from partitioner.ir.types import CONTROL
 from partitioner.ir.verifier import invalid, too_deep
+from partitioner.json_keys import check_keys, quotes_in, search_keys
 from partitioner.limits import Limits
 
 _OUTPUT_NUMBER = re.compile(r":[0-9]+\Z")
-_Fields = tuple[str, str, list[str], object, Any, tuple[object, ...], str, str]
+_Fields = tuple[str, str, list[str], Any, Any, tuple[object, ...], str, str]
 """Of a `schema.Node`, in order."""
 
 _MOST_NAMES_SEARCHED = 5000
@@ -41,9 +42,15 @@ def read_json(data: bytes, limits: Limits | None = None) -> Module:
     """The module is not verified yet."""
     budget = OpBudget(limits or Limits())
     budget.check_text(data, JSON_OP_KEY)
+    data = as_utf8(data)
     graph, pointer = decode_graph(data)
     reader = _Reader(budget)
-    module = reader.module(graph, pointer, 0)
+    try:
+        module = reader.module(graph, pointer, 0)
+    except GraphError:
+        search_keys(data)  # What a repeated key hid may be the cause.
+        raise
+    check_keys(data, graph, taken_out=reader.quotes)
     module.locate = reader.places.locate
     return module
 
@@ -51,21 +58,27 @@ def read_json(data: bytes, limits: Limits | None = None) -> Module:
 class _Signature:
     """What many nodes have in common. They also share its one string for the kind."""
 
-    __slots__ = ("attrs", "kind", "types")
+    __slots__ = ("attrs", "kind", "quotes", "raw_attrs", "raw_types", "types")
 
-    def __init__(self, kind: str, types: list[Type], attrs: Attrs) -> None:
-        self.kind = sys.intern(kind)
+    def __init__(self, node: schema.Node, types: list[Type], attrs: Attrs) -> None:
+        self.kind = sys.intern(node.op)
         self.types = types
         self.attrs = attrs
+        self.raw_types: object = node.types
+        self.raw_attrs: object = node.attrs
+        self.quotes = quotes_in(schema.Node(op=node.op, types=node.types, attrs=node.attrs))
 
 
 class _Reader:
     def __init__(self, budget: OpBudget) -> None:
         self._budget = budget
         self.places = Places()
+        self.quotes = 0
+        """The quotes that the nodes took up in the text. Nodes leave the graph once read."""
         self._names: dict[str, Value | Operation] = {}
         """In the function that is being read: each name's first value, or its op if it has none."""
         self._signatures: dict[object, _Signature] = {}
+        self._last_of_kind: dict[str, _Signature] = {}
         self._types: dict[str, Type] = {}
         self._plain_attrs: dict[bytes, Attrs] = {}
 
@@ -86,6 +99,7 @@ class _Reader:
             if member.node is not None:
                 self._names = names
                 self._nodes([member.node], scratch, self.places.reserve(here + "/node"), depth)
+                member.node = None
             position = min(max(member.position, 0), len(ops))
             ops[position:position] = scratch.ops
         module.body.set_ops(ops)
@@ -173,33 +187,39 @@ class _Reader:
     def _nodes(self, nodes: list[schema.Node], block: Block, mark: int, depth: int) -> None:
         """Makes the ops. Regions, and inputs that are not known yet, wait for a second round."""
         self._budget.spend(len(nodes))
-        names, signatures = self._names, self._signatures
+        names, signatures, last_of_kind = self._names, self._signatures, self._last_of_kind
         fields_of = msgspec.structs.astuple  # One call costs less than reading each field.
-        awaited: dict[str, Operation] = {}
+        resolved: dict[str, Value | Operation | None] = {}
         ops = []
         waiting: list[tuple[Operation, schema.Node]] = []
         for node in nodes:
             name, kind, inputs, types, attrs, regions, origin, loc = cast(_Fields, fields_of(node))
-            key: object = kind, types, b"" + attrs  # Three times as fast as `bytes(attrs)`.
-            signature = signatures.get(key)
-            if signature is None:
-                signature = signatures[key] = self._signature(node, mark)
+            signature = last_of_kind.get(kind)  # Comparing costs less than hashing.
+            if signature is None or signature.raw_attrs != attrs or signature.raw_types != types:
+                key: object = kind, b"" + types, b"" + attrs  # Three times as fast as `bytes`.
+                signature = signatures.get(key)
+                if signature is None:
+                    signature = signatures[key] = self._signature(node, mark)
+                last_of_kind[signature.kind] = signature
+            strings = 2 * (bool(name) + bool(origin) + bool(loc)) + bool(inputs) + len(inputs)
+            self.quotes += signature.quotes + 2 * strings
             operands: list[Value] = []
             controls: list[Operation] | None = None
             is_waiting = len(regions) > 0
             for reference in inputs:
                 found = names.get(reference)
                 if found is None or isinstance(found, Operation):
-                    found = awaited.get(reference) or self._find(reference)
-                if isinstance(found, Operation):
-                    if controls is None:
-                        controls = []
-                    controls.append(found)
-                    awaited[reference] = found
-                elif found is not None:
-                    operands.append(found)
-                else:
+                    found = resolved.get(reference)
+                    if found is None:
+                        found = resolved[reference] = self._find(reference)
+                if found is None:
                     is_waiting = True
+                elif isinstance(found, Value):
+                    operands.append(found)
+                elif controls is None:
+                    controls = [found]
+                else:
+                    controls.append(found)
             op = Operation(signature.kind, operands, signature.types, signature.attrs, name, mark)
             if controls is not None:
                 op.controls = controls
@@ -212,6 +232,7 @@ class _Reader:
                 op.origin = origin
             if loc:
                 op.loc = _location(loc, self._place(mark).pointer or "", name)
+                self.quotes += loc.count('"')
             if is_waiting:
                 waiting.append((op, node))
             ops.append(op)
@@ -222,6 +243,9 @@ class _Reader:
             for index, region in enumerate(node.regions):
                 pointer = f"{self._place(op.mark).pointer}/regions/{index}"
                 self._region(region, op, op.add_region(), pointer, depth + 1)
+            if node.regions:
+                self.quotes += 2 + quotes_in(node.regions)
+        nodes.clear()
         if waiting and executor.is_graph(block):
             self._sort(block)
 
@@ -283,19 +307,19 @@ class _Reader:
         return Place(f"{self.places.locate(mark).pointer}{suffix}")
 
     def _signature(self, node: schema.Node, mark: int) -> _Signature:
-        suffix = "/op"
+        texts, suffix = decode_types(node, self.places.locate(mark).pointer or ""), "/op"
         try:
             if "." not in node.op or node.op in (FUNC, MODULE) or not node.op.isprintable():
                 example = "tf." + (node.op if node.op.isidentifier() else "MatMul")
                 fix = f"Name an op with its dialect, as in {quote(example)}."
                 raise GraphError("invalid-op", f"{quote(node.op)} is not the op of a node.", fix)
             types = []
-            for index, text in enumerate(node.types):
+            for index, text in enumerate(texts):
                 suffix = f"/types/{index}"
                 types.append(self._types.get(text) or self._type(text, ""))
             suffix = "/attrs"
             first = types[0] if types and node.op == tf.CONST else None
-            return _Signature(node.op, types, decode_attrs(node.attrs, node.op, first))
+            return _Signature(node, types, decode_attrs(node.attrs, node.op, first))
         except PartitionError as error:
             raise error.at(self._place(mark, suffix), node.name) from None
         except RecursionError:

@@ -7,7 +7,7 @@ from msgspec import UNSET, UnsetType
 
 VERSION = 1
 NO_JSON = msgspec.Raw(b"")
-"""An `attrs` that is absent. Attributes stay undecoded, so equal ones are decoded only once."""
+"""Absent `attrs` or `types`. Both stay undecoded, so that equal ones are decoded only once."""
 
 
 class _Object(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -36,7 +36,7 @@ class Node(_Object, kw_only=True):
     name: str = ""
     op: str
     inputs: list[str] = []
-    types: tuple[str, ...] = ()
+    types: msgspec.Raw = NO_JSON
     attrs: msgspec.Raw = NO_JSON
     regions: "tuple[Region, ...]" = ()
     origin: str = msgspec.field(default="", name="from")

@@ -21,11 +21,15 @@ def _is_implied(op: Operation | None, kind: str | None) -> bool:
     return op is not None and op.kind == kind and not op.attrs and not op.loc
 
 
+def _encoded(value: object) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode(value))
+
+
 class _Writer:
     def __init__(self) -> None:
         self._attrs: dict[Attrs, msgspec.Raw] = {NO_ATTRS: schema.NO_JSON}
         self._refs: dict[Value | Operation, str] = {}
-        self._type_lists: dict[Type, tuple[str, ...]] = {}
+        self._type_lists: dict[Type, msgspec.Raw] = {}
         self._names = Names()
 
     def module(self, module: Module) -> schema.Graph:
@@ -50,7 +54,7 @@ class _Writer:
 
     def _raw(self, attrs: Attrs) -> msgspec.Raw:
         if attrs not in self._attrs:
-            self._attrs[attrs] = msgspec.Raw(msgspec.json.encode(encode_attrs(attrs)))
+            self._attrs[attrs] = _encoded(encode_attrs(attrs))
         return self._attrs[attrs]
 
     def _function(self, function: Function) -> schema.Function:
@@ -125,11 +129,13 @@ class _Writer:
                 refs[results[0]] = name
                 types = lists.get(type)
                 if types is None:
-                    types = lists[type] = (type.text,)
+                    types = lists[type] = _encoded([type.text])
             else:
                 for each in results:
                     refs[each] = f"{name}:{each.index}"
-                types = tuple([each.type.text for each in results])
+                types = (
+                    _encoded([each.type.text for each in results]) if results else schema.NO_JSON
+                )
             if is_graph:
                 refs[op] = name
             inputs = self._inputs(op) if op.controls else [refs[each] for each in op.operands]
