@@ -18,12 +18,14 @@ HOT = {
     "ir": "core module types builder rewrite value_numbers verifier",
     "dialects": "tf",
     "formats/json_graph": "reader writer",
-    "check": "evaluator machine memory races terms rules effects",
-    "report": "variables",
+    "check": "evaluator machine memory races terms rules effects summary",
+    "analysis": "effects",
+    "report": "canonical variables",
     "passes": "regions",
     "passes/graph": "prune to_functional",
     "passes/clustering": "cleanup_attributes dependencies form_clusters sink_constants tags",
 }
+DIRECT_CALLS = ["-fvisibility=hidden", "-fno-plt"]
 
 
 class BuildIfPossible(build_ext):
@@ -46,7 +48,11 @@ def extensions() -> list[Extension]:
     # The lint step checks types with all stubs; here only the compiled modules' own matter.
     flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
     paths = [f"partitioner/{folder}/{name}.py" for folder in HOT for name in HOT[folder].split()]
-    return mypycify([*flags, *paths], opt_level="2", debug_level="0", group_name="partitioner.hot")
+    found = mypycify([*flags, *paths], opt_level="2", debug_level="0", group_name="partitioner.hot")
+    if sys.platform == "linux":  # Lets the modules' calls of one another be direct, or inlined.
+        for extension in found:
+            extension.extra_compile_args = [*extension.extra_compile_args, *DIRECT_CALLS]
+    return found
 
 
 setup(ext_modules=extensions(), cmdclass={"build_ext": BuildIfPossible})

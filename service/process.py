@@ -14,6 +14,7 @@ from service.protocol import READY, SIZES, Answer, Bounds, Job, preamble
 # The server's own import path, so that no package in the current folder can stand in for ours.
 _BOOT = "import sys; sys.path[:] = sys.argv[2:]; from service.worker import main; main(sys.argv[1])"
 _LARGE = 1 << 20
+_QUICKLY_ZEROED = 4 << 20
 
 
 class Worker:
@@ -49,7 +50,7 @@ class Worker:
     async def _receive(self, size: int) -> memoryview:
         # A large bytearray is zeroed at once, on the event loop; a mapping only as it fills.
         rest = whole = memoryview(
-            bytearray(size) if size < _LARGE else mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+            bytearray(size) if size < _QUICKLY_ZEROED else mmap.mmap(-1, size, mmap.MAP_PRIVATE)
         )
         while rest:
             received = await asyncio.get_running_loop().sock_recv_into(self._socket, rest)

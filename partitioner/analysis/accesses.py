@@ -144,7 +144,7 @@ class AccessAnalysis:
         if op.regions:
             _add(found, self._contents(op).items())
         if op.attrs not in self._symbols:
-            self._symbols[op.attrs] = list(symbols_in(op.attrs))
+            self._symbols[op.attrs] = symbols_in(op.attrs)
         for name in self._symbols[op.attrs]:
             self._add_callee(found, op, name)
         if op.kind in calls.CALLERS and not _is_stateless(op):

@@ -25,7 +25,7 @@ class CallGraph:
         for member in module.body.ops:
             ops = member.walk()
             for attrs in {op.attrs for op in ops} - named.keys():
-                named[attrs] = list(symbols_in(attrs))
+                named[attrs] = symbols_in(attrs)
             calls = [(op, name) for op in ops if named[op.attrs] for name in named[op.attrs]]
             self.calls_in[member] = calls
             for op, name in calls:

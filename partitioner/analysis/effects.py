@@ -86,7 +86,7 @@ class EffectAnalysis:
         """In terms of the arguments of the op's own function."""
         symbols = self._symbols.get(op.attrs)
         if symbols is None:
-            symbols = self._symbols[op.attrs] = list(symbols_in(op.attrs))
+            symbols = self._symbols[op.attrs] = symbols_in(op.attrs)
         if op.kind in calls.CALLERS and not all(calls.callees_of(op)):
             symbols = [*symbols, ""]  # A callee that is not named may do what a missing one may.
         if not op.regions and not symbols:

@@ -52,8 +52,10 @@ def _visit(
     uses: dict[tuple[Value, str, str], None],
 ) -> None:
     """`homes` holds, for each value with a device, the value that it stands for and that device."""
-    for op in block.ops[:-1]:
-        here = canonical_device(tf.device_of(op)) or outer
+    ops = block.ops[:-1]
+    devices = {attrs: canonical_device(attrs.string(tf.DEVICE)) for attrs in {o.attrs for o in ops}}
+    for op in ops:
+        here = devices[op.attrs] or outer
         if here:
             for value in op.operands:
                 if value in homes and _differ(homes[value][1], here):

@@ -48,18 +48,18 @@ class Effects:
         self._machine.bind(op.results, self.results(op, rule, inputs))
 
     def results(self, op: Operation, rule: Rule, inputs: Sequence[int]) -> list[int]:
-        of = self._terms.of
+        terms = self._terms
         if len(op.results) == 1:
-            return [of(rule.label, op.results[0].type.dtype, inputs)]
-        whole = [of(rule.label, len(op.results), inputs)]
-        return [of("an output", (each.index, each.type.dtype), whole) for each in op.results]
+            return [terms.of(rule.label, op.results[0].type.dtype, inputs)]
+        whole = terms.of(rule.label, len(op.results), inputs)
+        return [terms.of_one("an output", (v.index, v.type.dtype), whole) for v in op.results]
 
     def _draw(self, op: Operation, rule: Rule, inputs: list[int]) -> int:
         """A number that no other run of an op has."""
         machine = self._machine
         node = self._terms.of("a node", op.origin, [self.path]) if machine.reading.by_name else 1
         alike = self._terms.of(rule.label, "run", [*inputs, machine.replica(), machine.scope, node])
-        return self._terms.of("a run", self._memory.count(alike), [alike])
+        return self._terms.of_one("a run", self._memory.count(alike), alike)
 
     def _make_handle(self, op: Operation, rule: Rule, inputs: list[int]) -> None:
         name = op.attrs.data("shared_name")
@@ -104,10 +104,8 @@ class Effects:
             return
         memory.opaquely_used.add(inputs[0])
         label = machine.rules.label(rules.ARITHMETIC_OF[op.kind])
-        value = self._terms.of(
-            label, op.operands[1].type.dtype, (memory.read(inputs[0]), inputs[1])
-        )
-        memory.write(inputs[0], value)
+        held, dtype = memory.read(inputs[0]), op.operands[1].type.dtype
+        memory.write(inputs[0], self._terms.of_two(label, dtype, held, inputs[1]))
 
     def shape(self, op: Operation) -> None:
         value = self._machine.number(op.operands[0])

@@ -105,7 +105,7 @@ class Evaluator(Machine):
 
     def _run_stretch(self, ops: list[Operation], start: int, tag: str) -> int:
         """Runs up to the first op with another tag, and returns its index. This is the hot loop."""
-        known, table, values = self.rules.known, self.terms.table, self.frame.values
+        known, terms, values = self.rules.known, self.terms, self.frame.values
         for index in range(start, len(ops)):
             op = ops[index]
             by_kind = known.get(op.attrs)
@@ -120,17 +120,13 @@ class Evaluator(Machine):
                 if len(operands) == 2:
                     left = values.get(operands[0]) or self.number(operands[0])
                     right = values.get(operands[1]) or self.number(operands[1])
-                    new = len(table) + 1
-                    key = (rule.label, result.type.dtype, left, right)
-                    values.set(result, table.setdefault(key, new if left > 0 < right else -new))
+                    values.set(result, terms.of_two(rule.label, result.type.dtype, left, right))
                 elif len(operands) == 1:
                     left = values.get(operands[0]) or self.number(operands[0])
-                    new = len(table) + 1
-                    short = (rule.label, result.type.dtype, left)
-                    values.set(result, table.setdefault(short, new if left > 0 else -new))
+                    values.set(result, terms.of_one(rule.label, result.type.dtype, left))
                 else:
                     inputs = self.numbers(operands)
-                    values.set(result, self.terms.of(rule.label, result.type.dtype, inputs))
+                    values.set(result, terms.of(rule.label, result.type.dtype, inputs))
             elif role == CONSTANT and results:
                 values.set(results[0], rule.constant)
             elif role == READ:

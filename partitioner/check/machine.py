@@ -85,7 +85,8 @@ class Machine(ABC):
         if len(values) != len(numbers):
             raise Unmodelled("an op and its function or region differ in their inputs or outputs")
         known = self.frame.values
-        for value, number in zip(values, numbers, strict=True):
+        for index, value in enumerate(values):
+            number = numbers[index]
             # Each use of a TF1 reference is a read, so it must not be found the quick way.
             if value.type.is_ref:
                 self._referred[value] = number

@@ -181,7 +181,7 @@ class Memory:
     def _own(self, handle: int, cell: Cell | None) -> int:
         if cell is None:
             first = self.first_values.get(handle)
-            return first or self.terms.of("a variable's first value", 0, (handle,))
+            return first or self.terms.of_one("a variable's first value", 0, handle)
         value, _, fork = cell
         if fork is self.fork:
             return value

@@ -131,7 +131,7 @@ class StrictMemory(Memory):
         return self.terms.of("a racing read", 0, (handle, self.view(handle), fork.replica))
 
     def _seen(self, handle: int, alike: int, times: int) -> int:
-        value = self.terms.of("a racing read", times, (alike,))
+        value = self.terms.of_one("a racing read", times, alike)
         if handle in self.terms.choices and not _is_shared(handle, self):
             self.terms.shaped_like[value] = self.view(handle)
         return value

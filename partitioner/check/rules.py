@@ -138,7 +138,7 @@ class Rules:
         if role == CONSTANT:
             rule.constant = self.constant(attrs.get("value", ()))
         elif role != STRUCTURE:
-            rule.symbols = list(symbols_in(attrs))
+            rule.symbols = symbols_in(attrs)
             if rule.symbols and role == PURE:
                 rule.role = STATELESS
         return rule

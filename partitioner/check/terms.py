@@ -4,6 +4,7 @@ A negative number stands for a value that depends on the replica, which stays a 
 """
 
 from collections.abc import Sequence
+from typing import cast
 
 Key = tuple[object, ...]
 """What is computed, one more detail such as a dtype or an index, and the inputs' numbers."""
@@ -44,14 +45,19 @@ class Terms:
         """For a result of ToBool, its input: a condition may be either."""
 
     def of(self, head: object, detail: object = 0, inputs: Sequence[int] = ()) -> int:
-        key = (head, detail, *inputs)
-        number = self.table.get(key)
-        if number is None:
-            number = len(self.table) + 1
-            if inputs and min(inputs) < 0:
-                number = -number
-            self.table[key] = number
-        return number
+        numbers, start = tuple(inputs), cast(Key, (head, detail))
+        new = len(self.table) + 1
+        return self.table.setdefault(start + numbers, -new if any(n < 0 for n in numbers) else new)
+
+    def of_one(self, head: object, detail: object, input: int) -> int:
+        """`of`, at half the cost, for the most common numbers of inputs."""
+        new = len(self.table) + 1
+        return self.table.setdefault((head, detail, input), -new if input < 0 else new)
+
+    def of_two(self, head: object, detail: object, left: int, right: int) -> int:
+        new = len(self.table) + 1
+        key = (head, detail, left, right)
+        return self.table.setdefault(key, -new if left < 0 or right < 0 else new)
 
     def invariant(self, head: str, detail: object, inputs: Sequence[int]) -> int:
         return self.table.setdefault((head, detail, *inputs), len(self.table) + 1)
@@ -72,8 +78,10 @@ class Terms:
         choice = self.choices.get(value)
         if choice is not None and choice.form != PACKED and replica < len(choice.options):
             return self.on_replica(choice.options[replica], replica)
-        number = self.invariant("the output of a replica", replica, [value])
-        self.copies[number] = value, replica
+        new = len(self.table) + 1
+        number = self.table.setdefault(("the output of a replica", replica, value), new)
+        if number == new:
+            self.copies[number] = value, replica
         return number
 
     def with_same_shape(self, value: int) -> int:

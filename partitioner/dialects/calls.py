@@ -26,7 +26,7 @@ def callees_of(op: Operation) -> list[str]:
     if op.kind in WHILES:
         return [op.attrs.symbol("cond"), op.attrs.symbol("body")]
     if op.kind in CASES:
-        return [next(symbols_in(branch), "") for branch in op.attrs.array("branches")]
+        return [next(iter(symbols_in(branch)), "") for branch in op.attrs.array("branches")]
     return [op.attrs.symbol(CALL_ATTRIBUTE[op.kind])]
 
 

@@ -104,14 +104,14 @@ def _check_count(op: Operation, found: int, limits: Sequence[int], noun: str, fi
 
 
 def _verify_const(op: Operation) -> None:
-    value = op.attrs.get("value")
-    if value is None:
+    value, type = op.attrs.get("value"), op.results[0].type
+    if isinstance(value, Dense):
+        if value.type.dtype != type.dtype:
+            raise invalid(op, f"is {type} and holds {value.type}", "Give both the same type.")
+    elif value is None:
         raise invalid(op, "has no `value`", "Give the constant a `value` attribute.")
-    type = op.results[0].type
-    if not isinstance(value, Dense) and not isinstance(value, Opaque):
+    elif not isinstance(value, Opaque):
         raise invalid(op, "has a `value` that is no tensor", "Give its elements and its type.")
-    if isinstance(value, Dense) and value.type is not type and value.type.dtype != type.dtype:
-        raise invalid(op, f"is {type} and holds {value.type}", "Give both the same type.")
 
 
 def _verify_same_dtype(op: Operation) -> None:

@@ -71,7 +71,7 @@ class _Survey:
                 self.sites[op] = site
             symbols = self._symbols.get(op.attrs)
             if symbols is None:
-                symbols = self._symbols[op.attrs] = list(symbols_in(op.attrs))
+                symbols = self._symbols[op.attrs] = symbols_in(op.attrs)
             if op.regions or symbols:
                 inner = _inside(op, site)
                 if inner.where not in ("host", "function"):

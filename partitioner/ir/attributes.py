@@ -7,7 +7,7 @@
 | `tuple`, `Attrs`, `Type` | an array, a dictionary, a type |
 """
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
@@ -122,12 +122,13 @@ class Attrs(dict[str, Attr]):
         return value.name if isinstance(value, Symbol) else ""
 
 
+_CONTAINERS = (Attrs, tuple)
 _interned: WeakValueDictionary[Hashable, Attrs] = WeakValueDictionary()
 
 
 def _identity(value: Attr) -> Hashable:
     """A key that tells apart what Python calls equal: True, 1 and 1.0, or 0.0 and -0.0."""
-    if isinstance(value, bool | float):
+    if type(value) is bool or type(value) is float:
         return None, repr(value)
     if isinstance(value, tuple):
         return tuple([_identity(each) for each in value])
@@ -167,16 +168,16 @@ def as_integer(value: "Attr | None") -> int | None:
     return value if isinstance(value, int) and not isinstance(value, bool) else None
 
 
-def symbols_in(value: Attr) -> Iterator[str]:
+def symbols_in(value: Attr) -> list[str]:
     """The functions that an attribute names, at any depth."""
     if isinstance(value, Symbol):
-        yield value.name
-        if value.attrs:
-            yield from symbols_in(value.attrs)
-    elif isinstance(value, tuple | Attrs):
+        return [value.name, *symbols_in(value.attrs or ())]
+    found: list[str] = []
+    if isinstance(value, _CONTAINERS):
         for each in value.values() if isinstance(value, Attrs) else value:
-            if not isinstance(each, str | int):
-                yield from symbols_in(each)
+            if type(each) is not str:
+                found += symbols_in(each)
+    return found
 
 
 def rename_symbols(attrs: Attrs, names: Mapping[str, str]) -> Attrs:

@@ -236,8 +236,8 @@ class Operation:
             block.last = before
         else:
             after.prev = before
-        if block.holders:
-            block.holders.pop(self, None)
+        if self in block.holders:
+            del block.holders[self]
         block.snapshot = None
         self.prev = self.next = None
         self.block = DETACHED

@@ -94,7 +94,7 @@ class Survey:
                     region, summary, True, holder or (None if op.kind in CONTROL_REGIONS else op)
                 )
             if op.attrs not in names_function:
-                names_function[op.attrs] = any(True for _ in symbols_in(op.attrs))
+                names_function[op.attrs] = bool(symbols_in(op.attrs))
             if names_function[op.attrs]:
                 summary.opaque_callers[op] = None
 
