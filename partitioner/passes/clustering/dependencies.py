@@ -41,10 +41,12 @@ class Dependencies:
         self._binding: dict[Operation, list[_Edge]] = {}
         self._preferred: dict[Operation, list[_Edge]] = {}
         self._merged: dict[Operation, Operation] = {}
+        self._only = set(clusters[0]) if len(clusters) == 1 else set()
+        """The members, if there is one cluster. No search needs the edges among them."""
         if controls is not None:
             block.number()
             end = max([members[-1].order for members in clusters], default=0)
-            self._add(self._binding, _control_edges(block, controls, end), "control")
+            self._add(self._binding, _control_edges(block, controls, end, self._only), "control")
         if _effects_can_matter(block, clusters, analysis):
             effects = {op: analysis.of(op) for op in block.ops}
             if controls is None:
@@ -76,7 +78,7 @@ class Dependencies:
         With them come the members' results that are used outside, which it finds on the way.
         """
         self._block.number()
-        inside, end = set(members), members[-1].order
+        inside, end = self._only or set(members), members[-1].order
         escaping = escaping_values(members, inside)
         makers = dict.fromkeys([value.op for value in escaping])
         exits = [edge for op in makers if op is not None for edge in self._data_edges(op)]
@@ -124,9 +126,9 @@ class Dependencies:
 
 
 def _control_edges(
-    block: Block, controls: dict[Operation, Sequence[Operation]], end: int
+    block: Block, controls: dict[Operation, Sequence[Operation]], end: int, inside: set[Operation]
 ) -> list[tuple[Operation, Iterable[Operation]]]:
-    """The control edges to ops up to the order `end`, less those from ops that are gone.
+    """The control edges up to the order `end`, less those from gone ops or among those `inside`.
 
     A tagged constant is in no cluster, so what it waits for is passed on to its users.
     """
@@ -136,6 +138,8 @@ def _control_edges(
         if target.block is not block or target.order > end:
             continue
         if len(listed) == 1 and listed[0].block is not block:  # Usually the metadata.
+            continue
+        if target in inside and all(each.block is not block or each in inside for each in listed):
             continue
         sources = [
             source
