@@ -9,11 +9,15 @@ from partitioner.formats.json_graph.attributes import encode_attrs
 from partitioner.formats.json_graph.reader import looks_like_reference
 from partitioner.ir import NO_ATTRS, Attrs, Block, Function, Module, Operation, Type, Value
 from partitioner.ir.module import Names
+from partitioner.ir.value_numbers import ValueNumbers
 
 
 def write_json(module: Module) -> schema.Graph:
     """The graph as objects that msgspec encodes, alone or as part of a response."""
-    return _Writer().module(module)
+    writer = _Writer()
+    graph = writer.module(module)
+    writer.numbers.is_needed = False
+    return graph
 
 
 def _is_implied(op: Operation | None, kind: str | None) -> bool:
@@ -28,7 +32,10 @@ def _encoded(value: object) -> msgspec.Raw:
 class _Writer:
     def __init__(self) -> None:
         self._attrs: dict[Attrs, msgspec.Raw] = {NO_ATTRS: schema.NO_JSON}
-        self._refs: dict[Value | Operation, str] = {}
+        self.numbers = ValueNumbers()
+        self._references: list[str] = []
+        """How to refer to each value, by its number."""
+        self._node_names: dict[Operation, str] = {}
         self._type_lists: dict[Type, msgspec.Raw] = {}
         self._names = Names()
 
@@ -81,7 +88,8 @@ class _Writer:
     def _region(self, owner: Operation, block: Block) -> schema.Region:
         region = schema.Region()
         for arg in block.args:
-            name = self._refs[arg] = self._claim(arg.name or f"arg{arg.index}")
+            name = self._claim(arg.name or f"arg{arg.index}")
+            self._define(arg, name)
             attrs = self._raw(arg.attrs)
             region.args.append(
                 schema.Argument(name=name, type=arg.type.text, attrs=attrs, loc=arg.loc)
@@ -107,12 +115,23 @@ class _Writer:
             region.body, region.returned = nodes, ends
         return region
 
+    def _define(self, value: Value, reference: str) -> None:
+        self._references.append(reference)
+        self.numbers.set(value, len(self._references))
+
+    def _reference(self, value: Value) -> str:
+        number = self.numbers.get(value)
+        assert number, "a value is used before it is written"
+        return self._references[number - 1]
+
     def _inputs(self, op: Operation) -> list[str]:
-        refs = self._refs
-        return [refs[each] for each in op.operands] + ["^" + refs[each] for each in op.controls]
+        inputs = [self._reference(each) for each in op.operands]
+        if op.controls:
+            inputs += ["^" + self._node_names[each] for each in op.controls]
+        return inputs
 
     def _nodes(self, ops: list[Operation], is_graph: bool) -> list[schema.Node]:
-        refs, raws, taken, lists = self._refs, self._attrs, self._names.taken, self._type_lists
+        raws, taken, lists = self._attrs, self._names.taken, self._type_lists
         make_node = schema.Node
         nodes = []
         for op in ops:
@@ -126,19 +145,19 @@ class _Writer:
                 taken.add(name)
             if len(results) == 1:
                 type = results[0].type
-                refs[results[0]] = name
+                self._define(results[0], name)
                 types = lists.get(type)
                 if types is None:
                     types = lists[type] = _encoded([type.text])
             else:
                 for each in results:
-                    refs[each] = f"{name}:{each.index}"
+                    self._define(each, f"{name}:{each.index}")
                 types = (
                     _encoded([each.type.text for each in results]) if results else schema.NO_JSON
                 )
             if is_graph:
-                refs[op] = name
-            inputs = self._inputs(op) if op.controls else [refs[each] for each in op.operands]
+                self._node_names[op] = name
+            inputs = self._inputs(op)
             raw = raws.get(op.attrs)
             if raw is None:
                 raw = self._raw(op.attrs)

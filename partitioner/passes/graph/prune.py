@@ -8,6 +8,7 @@ from partitioner.dialects.entry_points import has_known_fetches
 from partitioner.ir import Block, Module, Operation
 from partitioner.ir.rewrite import inputs_of
 from partitioner.ir.topological import predecessors
+from partitioner.ir.value_numbers import ValueNumbers
 from partitioner.passes.base import Context, Pass
 
 
@@ -41,20 +42,24 @@ def _dead_nodes(graph: Block, preserved: tuple[str, ...]) -> list[Operation]:
         node = graph.ancestor_of(kept)
         if node is not None and (node is kept or node.kind == executor.ISLAND):
             needed.add(node)
+    used = ValueNumbers()
     dead = []
     # Inputs precede their users, so one sweep backwards is enough, except around loops.
     for op in reversed(graph.ops):
-        if op not in needed:
+        if not any(used.get(each) for each in op.results) and op not in needed:
             dead.append(op)
             continue
         for value in inputs_of(op):
-            if value.op is not None:
-                needed.add(value.op)
+            used.set(value, 1)
         if op.controls:
             needed.update(op.controls)
+    used.is_needed = False
+    dead.reverse()
     if executor.SOURCE in graph.kinds:
+        needed = set(graph.ops).difference(dead)
         _add_back_edges(graph, needed)
-    return [op for op in reversed(dead) if op not in needed]
+        return [op for op in dead if op not in needed]
+    return dead
 
 
 def _add_back_edges(graph: Block, needed: set[Operation]) -> None:
