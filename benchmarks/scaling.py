@@ -1,6 +1,6 @@
 """Shows that time and memory grow in step with the graph.
 
-    python -m benchmarks.scaling [NAME ...]
+    python -m benchmarks.scaling [--rounds 3] [NAME ...]
 
 A NAME is a pipeline, an input format, or `shapes`; the default is all. Each run has a new process.
 Time is CPU time, and memory is the growth of the peak resident size.
@@ -57,8 +57,14 @@ def per_op(data: bytes, ops: int, pipeline: str, runs: int = 1) -> tuple[float, 
     return seconds / ops * 1e6, megabytes / ops * 1024
 
 
-def compare(title: str, make, pipeline: str) -> None:
-    small, large = per_op(make(SMALL), SMALL, pipeline, 3), per_op(make(LARGE), LARGE, pipeline)
+def compare(title: str, make, pipeline: str, rounds: int) -> None:
+    """The sizes take turns, since a shared machine's speed drifts. It shows the median round."""
+    small_data, large_data = make(SMALL), make(LARGE)
+    results = [
+        (per_op(small_data, SMALL, pipeline, 3), per_op(large_data, LARGE, pipeline))
+        for _ in range(rounds)
+    ]
+    small, large = sorted(results, key=lambda pair: pair[1][0] / pair[0][0])[rounds // 2]
     time_ratio, memory_ratio = (b / a for a, b in zip(small, large, strict=True))
     print(
         f"| {title} | {small[0]:.1f} | {large[0]:.1f} | {time_ratio:.2f}"
@@ -70,15 +76,17 @@ def compare(title: str, make, pipeline: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=[*PIPELINES, *FORMATS, "shapes"])
-    names = parser.parse_args().names
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    names, rounds = arguments.names, arguments.rounds
     training = functools.cache(graphs.training)
     print(f"| | µs/op at {SMALL:,} | at {LARGE:,} | ratio | KB/op | KB/op | ratio |")
     for name in names:
         if name in PIPELINES:
-            compare(f"`{name}`", training, name)
+            compare(f"`{name}`", training, name, rounds)
         elif name in FORMATS:
             convert = functools.partial(_in_new_process, functools.partial(_convert, format=name))
-            compare(f"`partition` from {name}", convert, "partition")
+            compare(f"`partition` from {name}", convert, "partition", rounds)
     for title, make, ops in (
         ("A chain 100,000 deep", lambda: graphs.chain(100_000), 100_000),
         ("1,000 clusters", lambda: graphs.many_clusters(1000), 55_000),
