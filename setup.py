@@ -13,7 +13,8 @@ from setuptools.errors import BaseError, CCompilerError
 
 # What runs once for each op of a large graph. Compiling more would only slow the install.
 # A subclass of a compiled class must be compiled too. A msgspec Struct must not be, since its
-# fields would lose their types.
+# fields would lose their types. Compiled code copies a tuple of fixed length, so never rely on the
+# identity of one.
 HOT = {
     "ir": "core module types builder rewrite value_numbers verifier",
     "dialects": "tf",

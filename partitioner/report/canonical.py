@@ -31,8 +31,8 @@ class Numbering:
 
         `indices` stands in for the positions of results whose own order has none.
         """
-        self.order: list[Root] = []
-        """The roots, as they were taken."""
+        self.order: list[int] = []
+        """The positions of the roots, in the order in which they were taken."""
         self._indices = indices
         self.numbers: list[int] = []
         self.inputs: dict[Value, int] = {arg: index for index, arg in enumerate(args)}
@@ -46,6 +46,7 @@ class Numbering:
         self._hash(pending, {})
         self._search([(record, None) for record in first])
         weights: dict[Value, int] = {}
+        positions = list(range(len(roots)))
         while roots:
             keys = [self._hash_of(record, weights) for record, _ in roots]
             times = Counter(keys)
@@ -55,11 +56,11 @@ class Numbering:
                 chosen = order
             elif not chosen and pending is not self._records:
                 chosen = order[:1]
-            taken = [roots[each] for each in chosen]
-            self._search(taken)
-            self.order += taken
+            self._search([roots[each] for each in chosen])
+            self.order += [positions[each] for each in chosen]
             done = set(chosen)
-            roots = [root for index, root in enumerate(roots) if index not in done]
+            left = [each for each in range(len(roots)) if each not in done]
+            roots, positions = [roots[each] for each in left], [positions[each] for each in left]
             if roots:
                 # What has a number by now, and who else uses an input, tells the rest apart.
                 pending = {op: each for op, each in pending.items() if op not in self._ids}

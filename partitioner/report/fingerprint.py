@@ -126,15 +126,13 @@ class Fingerprints:
         if is_loop:
             first, yielded[0] = [(0, yielded[0][:1], _NO_OPS)], yielded[0][1:]
         columns: list[Sequence[Value]] = [*yielded, *[region.args for region in op.regions]]
-        slots: dict[int, Value] = {}
+        start = len(roots)
         for result in op.results:
             values = [column[result.index] for column in columns if result.index < len(column)]
-            root: Root = ((_number("result", result.type), values, _NO_OPS), None)
-            roots.append(root)
-            slots[id(root)] = result
+            roots.append(((_number("result", result.type), values, _NO_OPS), None))
         numbering = Numbering(records, self._input_label, self._indices, [])
         numbering.run(first, roots)
-        results = [slots[id(each)] for each in numbering.order if id(each) in slots]
+        results = [op.results[each - start] for each in numbering.order if each >= start]
         self._indices.update({result: index for index, result in enumerate(results)})
         given = [op.operands[each.index] for each in results] if is_loop else op.operands
         captured = [value for value in numbering.inputs if value.block.parent is not op]
