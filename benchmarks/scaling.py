@@ -3,7 +3,8 @@
     python -m benchmarks.scaling [--rounds 3] [NAME ...]
 
 A NAME is a pipeline, an input format, or `shapes`; the default is all. Each run has a new process.
-Time is CPU time, and memory is the growth of the peak resident size.
+Time is CPU time, and memory is the growth of the peak resident size. The ratio of user time leaves
+out the kernel's, which is mostly page faults.
 """
 
 import argparse
@@ -11,9 +12,10 @@ import functools
 import gc
 import multiprocessing
 import re
+import resource
 import statistics
-import time
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks import graphs
 from partitioner.driver import partition
@@ -24,21 +26,29 @@ SMALL, LARGE = 50_000, 500_000
 FORMATS = ("mlir", "graphdef", "graphdef-json", "graphdef-text")
 
 
+class Cost(NamedTuple):
+    seconds: float
+    user_seconds: float
+    megabytes: float
+
+
 def _peak_megabytes() -> float:
     found = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return int(found[1]) / 1024 if found else float("nan")
 
 
-def _run(data: bytes, pipeline: str) -> tuple[float, float]:
+def _run(data: bytes, pipeline: str) -> Cost:
     # `flatten` is for graphs that have been through another pipeline.
     pipeline = "formation,flatten" if pipeline == "flatten" else pipeline
     options = Options(pipeline=pipeline, topology="v3-8" if pipeline == "runtime" else "")
     partition(graphs.training(100), options)
     gc.disable()  # As in a worker, which collects after it has answered.
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before, start = _peak_megabytes(), time.process_time()
+    before, start = _peak_megabytes(), resource.getrusage(resource.RUSAGE_SELF)
     partition(data, options)
-    return time.process_time() - start, _peak_megabytes() - before
+    end = resource.getrusage(resource.RUSAGE_SELF)
+    user = end.ru_utime - start.ru_utime
+    return Cost(user + end.ru_stime - start.ru_stime, user, _peak_megabytes() - before)
 
 
 def _convert(ops: int, format: str) -> bytes:
@@ -50,25 +60,24 @@ def _in_new_process(function, *arguments):
         return pool.apply(function, arguments)
 
 
-def per_op(data: bytes, ops: int, pipeline: str, runs: int = 1) -> tuple[float, float]:
-    """The median microseconds and kilobytes."""
+def median_cost(data: bytes, pipeline: str, runs: int = 1) -> Cost:
     results = [_in_new_process(_run, data, pipeline) for _ in range(runs)]
-    seconds, megabytes = map(statistics.median, zip(*results, strict=True))
-    return seconds / ops * 1e6, megabytes / ops * 1024
+    return Cost(*map(statistics.median, zip(*results, strict=True)))
 
 
 def compare(title: str, make, pipeline: str, rounds: int) -> None:
     """The sizes take turns, since a shared machine's speed drifts. It shows the median round."""
     small_data, large_data = make(SMALL), make(LARGE)
     results = [
-        (per_op(small_data, SMALL, pipeline, 3), per_op(large_data, LARGE, pipeline))
+        (median_cost(small_data, pipeline, 3), median_cost(large_data, pipeline))
         for _ in range(rounds)
     ]
-    small, large = sorted(results, key=lambda pair: pair[1][0] / pair[0][0])[rounds // 2]
-    time_ratio, memory_ratio = (b / a for a, b in zip(small, large, strict=True))
+    small, large = sorted(results, key=lambda pair: pair[1].seconds / pair[0].seconds)[rounds // 2]
+    ratio = Cost(*(b / LARGE / (a / SMALL) for a, b in zip(small, large, strict=True)))
     print(
-        f"| {title} | {small[0]:.1f} | {large[0]:.1f} | {time_ratio:.2f}"
-        f" | {small[1]:.2f} | {large[1]:.2f} | {memory_ratio:.2f} |",
+        f"| {title} | {small.seconds / SMALL * 1e6:.1f} | {large.seconds / LARGE * 1e6:.1f}"
+        f" | {ratio.seconds:.2f} | {ratio.user_seconds:.2f} | {small.megabytes / SMALL * 1024:.2f}"
+        f" | {large.megabytes / LARGE * 1024:.2f} | {ratio.megabytes:.2f} |",
         flush=True,
     )
 
@@ -80,7 +89,7 @@ def main() -> None:
     arguments = parser.parse_args()
     names, rounds = arguments.names, arguments.rounds
     training = functools.cache(graphs.training)
-    print(f"| | µs/op at {SMALL:,} | at {LARGE:,} | ratio | KB/op | KB/op | ratio |")
+    print(f"| | µs/op at {SMALL:,} | at {LARGE:,} | ratio | of user time | KB/op | KB/op | ratio |")
     for name in names:
         if name in PIPELINES:
             compare(f"`{name}`", training, name, rounds)
@@ -93,8 +102,7 @@ def main() -> None:
         ("1,024 replicas", lambda: graphs.training(5000, 1024), 5000),
     ):
         if "shapes" in names:
-            micros, kilobytes = per_op(make(), ops, "partition")
-            seconds, megabytes = micros * ops / 1e6, kilobytes * ops / 1024
+            seconds, _, megabytes = median_cost(make(), "partition")
             print(f"{title}, {ops:,} ops: {seconds:.2f} s, {megabytes:.0f} MB")
 
 
