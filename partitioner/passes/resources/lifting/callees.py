@@ -65,18 +65,20 @@ class Callees:
 
     def _take_over(self, roots: list[Operation], callees_first: list[Function]) -> None:
         sites: dict[str, dict[Operation, int]] = {}
+        plain = {each.name for each in callees_first if _is_plain(each)}
 
         def note(ops: list[Operation]) -> None:
             for op in ops:
-                if op.kind in LIFTABLE_CALLS:
-                    for name, times in Counter(calls.callees_of(op)).items():
+                names = calls.callees_of(op) if op.kind in LIFTABLE_CALLS else []
+                if all(name in plain for name in names):
+                    for name, times in Counter(names).items():
                         sites.setdefault(name, {})[op] = times
 
         note(roots)
         owned = []
         for function in callees_first[::-1]:
             name, ops = function.name, sites.get(function.name)
-            if not ops or not _is_plain(function):
+            if not ops:
                 continue
             for op in ops:
                 _check_signature(op, function)
