@@ -11,7 +11,7 @@ from partitioner.check.memory import Fork
 from partitioner.check.rules import ACCUMULATE, ASSIGN, CONSTANT, PURE, READ, Rule, Rules
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
-from partitioner.dialects import calls, device, executor, tf
+from partitioner.dialects import calls, device, executor, sharding, tf
 from partitioner.ir import Block, Function, Operation
 
 _DEEPEST = 60
@@ -239,6 +239,9 @@ class Evaluator(Machine):
             raise Unmodelled(f"it is not known when {op.label} runs its regions")
 
     def _run_cluster(self, op: Operation, run: Callable[[], list[int]]) -> None:
+        is_sharded = self.reading.two_worlds and op.attrs.integer(sharding.CORES, 1) > 1
+        if is_sharded and any(tf.MAP_TAG in each.attrs for each in op.walk()):
+            raise Unmodelled(f"host ops of {op.label} are mapped over several cores")
         memory, fork, on_device = self.memory, self.memory.fork, self.memory.on_device
         outermost = fork if fork is not None and not fork.cluster else None
         if outermost is not None:

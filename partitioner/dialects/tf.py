@@ -41,6 +41,8 @@ LEGACY_CLUSTER_TAG: Final = "_tpu_replicate"
 CLUSTER_TAG: Final = "_replication_info"
 DEVICE_TYPE_TAG: Final = "_xla_compile_device_type"
 OUTSIDE_TAG: Final = "_xla_outside_compilation"
+MAP_TAG: Final = "_xla_map_outside_compilation"
+"""The host op runs once for each core, on that core's shard."""
 REPLICATED_CORE: Final = "TPU_REPLICATED_CORE"
 
 ANONYMOUS_NAME: Final = "cd2c89b7-88b7-44c8-ad83-06c2a9158347"

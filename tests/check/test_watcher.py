@@ -93,3 +93,19 @@ def test_values_are_followed_to_the_host_and_back(monkeypatch):
     break_pass(monkeypatch, coverage.EXTRACTION, swap)
     with pytest.raises(InternalError, match="result 0"):
         answer(HOST_OP, coverage.EXTRACTION)
+
+
+@pytest.mark.parametrize("cores", [1, 2])
+def test_an_effect_that_is_mapped_over_cores_is_no_fault(cores):
+    source = """
+    func.func @main(%x: tensor<4xf32>) {
+      "tf_device.cluster"() ({
+        "my.Log"(%x) {_xla_map_outside_compilation = "0", _xla_outside_compilation = "0"}
+          : (tensor<4xf32>) -> ()
+        tf_device.return
+      }) {num_cores_per_replica = CORES} : () -> ()
+      return
+    }""".replace("CORES", str(cores))
+    report = answer(source, coverage.EXTRACTION)["report"]
+    assert report["verified"] == (cores == 1)
+    assert ("several cores" in report["check"]["reason"]) == (cores > 1)

@@ -4,7 +4,7 @@ from partitioner.dialects import tf
 from partitioner.ir import Module, Operation
 from partitioner.ir.rewrite import inputs_of
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.host.tags import MAP_TAG, clusters_of, is_marked, mark
+from partitioner.passes.host.tags import clusters_of, is_marked, mark
 
 _TRIVIAL = ("tf.Cast", tf.IDENTITY)
 
@@ -31,6 +31,8 @@ class ExpandHostComputation(Pass):
                     head[op] = None
             for op in [op for op in body.ops[::-1] if op in head and not is_marked(op)]:
                 users = op.result.users
-                if users and all(is_marked(each) and MAP_TAG not in each.attrs for each in users):
+                if users and all(
+                    is_marked(each) and tf.MAP_TAG not in each.attrs for each in users
+                ):
                     mark(op, "")
                     context.decide(op, "moved", "only host ops use it, so it runs on the host too")

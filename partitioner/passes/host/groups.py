@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from partitioner.dialects import device
+from partitioner.dialects import device, tf
 from partitioner.ir import Block, Operation, Value
 from partitioner.ir.rewrite import inputs_of, post_order
-from partitioner.passes.host.tags import MAP_TAG, is_marked, on_host
+from partitioner.passes.host.tags import is_marked, on_host
 from partitioner.passes.host.transferable import can_transfer, has_dynamic_result, is_dynamic
 
 
@@ -66,7 +66,7 @@ def outputs_of(group: list[Operation], cluster: Operation) -> list[Value]:
     found: dict[Value, None] = {}
     for op in group:
         # Only the TPU can join the shards of a mapped op.
-        is_mapped = MAP_TAG in op.attrs
+        is_mapped = tf.MAP_TAG in op.attrs
         users = {user: None for result in op.results for user in reversed(result.users)}
         for user in users:
             if user not in inside and (

@@ -9,7 +9,7 @@ from partitioner.ir import Builder, Module, Operation, Value, attrs_of
 from partitioner.ir.rewrite import inputs_of, replace_inside
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.hosts import host_devices, make_room
-from partitioner.passes.host.tags import MAP_TAG, clusters_of, is_marked, settle_on_host
+from partitioner.passes.host.tags import clusters_of, is_marked, settle_on_host
 from partitioner.passes.regions import bypass_outer_results, wrap_in_region
 
 
@@ -29,7 +29,7 @@ class ExtractHeadAndTail(Pass):
         for cluster in clusters_of(module):
             tag = tf.OUTSIDE_TAG
             marked = [op for op in cluster.body.ops[:-1] if tag in op.attrs]
-            movable = [op for op in marked if MAP_TAG not in op.attrs]
+            movable = [op for op in marked if tf.MAP_TAG not in op.attrs]
             # A launch beside a cluster that is in another would still be on the TPU.
             if movable and not cluster.enclosing(device.CLUSTER):
                 analysis = analysis or EffectAnalysis(module)

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from partitioner.diagnostics import GraphError
-from partitioner.dialects import sharding
+from partitioner.dialects import sharding, tf
 from partitioner.ir import Attr, Builder, Operation, Type, Value
 from partitioner.ir.attributes import Shape, string_attr
 from partitioner.ir.types import tensor_type
-from partitioner.passes.host.tags import MAP_TAG
 
 
 def _refusal(op: Operation, problem: str, fix: str) -> GraphError:
@@ -17,13 +16,13 @@ def _refusal(op: Operation, problem: str, fix: str) -> GraphError:
 
 def is_mapped(cluster: Operation, marked: Sequence[Operation]) -> bool:
     """Whether the cluster's host ops are mapped. It is all of them or none."""
-    mapped = [op for op in marked if MAP_TAG in op.attrs]
+    mapped = [op for op in marked if tf.MAP_TAG in op.attrs]
     for op in mapped:
         if op.block is not cluster.body:
             raise _refusal(op, "is inside control flow", "Move it out of the branch or loop.")
     if mapped and len(mapped) < len(marked):
-        other = next(op for op in marked if MAP_TAG not in op.attrs)
-        fix = f"Give `{MAP_TAG}` to all host ops of a cluster, or to none."
+        other = next(op for op in marked if tf.MAP_TAG not in op.attrs)
+        fix = f"Give `{tf.MAP_TAG}` to all host ops of a cluster, or to none."
         raise _refusal(mapped[0], f"{other.label} is not", fix)
     return bool(mapped)
 

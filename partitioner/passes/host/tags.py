@@ -6,9 +6,6 @@ from partitioner.dialects import device, tf
 from partitioner.ir import Block, Module, Operation
 from partitioner.ir.module import FUNC
 
-MAP_TAG = "_xla_map_outside_compilation"
-"""The op runs once for each core, on that core's shard."""
-
 
 def is_marked(op: Operation) -> bool:
     return tf.OUTSIDE_TAG in op.attrs
@@ -43,7 +40,7 @@ def settle_on_host(op: Operation) -> None:
     """Removes the tags and the TPU's device from an op that has reached a launch."""
     for each in op.walk():
         drops_device = each is op or bool(tf.device_of(each))
-        each.attrs = each.attrs.without(tf.OUTSIDE_TAG, MAP_TAG, *[tf.DEVICE] * drops_device)
+        each.attrs = each.attrs.without(tf.OUTSIDE_TAG, tf.MAP_TAG, *[tf.DEVICE] * drops_device)
 
 
 def clusters_of(module: Module) -> list[Operation]:
