@@ -1,11 +1,12 @@
 """The tf dialect: the ops and attributes that passes look for, and the rules for all its ops."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Final
 
 from partitioner.diagnostics import count
 from partitioner.dialects import space_batch
-from partitioner.dialects.op_table import op_info
+from partitioner.dialects.op_table import OpInfo, op_info
 from partitioner.ir import Attrs, Builder, Operation, Type, Value
 from partitioner.ir.attributes import Dense, Opaque
 from partitioner.ir.literals import integers_of
@@ -133,10 +134,16 @@ def _verify_identity_n(op: Operation) -> None:
     _check_count(op, len(op.results), [len(op.operands)] * 2, "output", "List one type per input.")
 
 
-def _verify_handle_first(op: Operation) -> None:
-    handle = op.operands[0]
+def _handle_inputs(info: OpInfo) -> list[int]:
+    """The positions of the op's handles. Those behind a list of inputs vary, and are left out."""
+    single = takewhile(lambda each: not (each.number_attr or each.type_list_attr), info.inputs)
+    return [index for index, each in enumerate(single) if each.dtype == "resource"]
+
+
+def _check_handle(op: Operation, index: int) -> None:
+    handle = op.operands[index]
     if handle.type.dtype != "resource":
-        problem = f"needs a variable's handle first, and {handle.label} is {handle.type}"
+        problem = f"needs a handle as input {index}, and {handle.label} is {handle.type}"
         raise invalid(op, problem, "Pass a tensor<!tf_type.resource>.", "type-mismatch")
 
 
@@ -163,8 +170,6 @@ _RULES: dict[str, Rule] = {
     CONST: _verify_const,
     IDENTITY_N: _verify_identity_n,
     REPLICATED_OUTPUT: _verify_replicated_output,
-    READ: _verify_handle_first,
-    ASSIGN: _verify_handle_first,
     **dict.fromkeys(_REGION_COUNTS, _verify_regions),
     **space_batch.rules(constant_integers),
 }
@@ -178,11 +183,14 @@ def rule_for(kind: str) -> Rule | None:
     operands, results = info.dialect.operands, info.dialect.results
     more = _RULES.get(kind, _verify_same_dtype if info.dialect.same_dtype else None)
     usual_operands, usual_results = operands[0], results[0]
+    handles = [index for index in _handle_inputs(info) if index < usual_operands]
 
     def rule(op: Operation) -> None:
         if len(op.operands) != usual_operands or len(op.results) != usual_results:
             _check_count(op, len(op.operands), operands, "input", "Correct its inputs.")
             _check_count(op, len(op.results), results, "output", "List one type for each output.")
+        for index in handles:
+            _check_handle(op, index)
         if more is not None:
             more(op)
 

@@ -87,6 +87,8 @@ def test_invalid_node_is_refused(node, problem):
         ('%0 = "tf.Const"() {value = 1} : () -> !i', "no tensor"),
         ('%0 = "tf.AddV2"(%f) : (!f) -> !f', "needs 2 inputs"),
         ('%0 = "tf.ReadVariableOp"(%f) : (!f) -> !f', "handle"),
+        ('"tf.AssignSubVariableOp"(%f, %f) : (!f, !f) -> ()', "handle as input 0"),
+        ('"tf.ResourceScatterAdd"(%f, %f, %f) : (!f, !f, !f) -> ()', "handle as input 0"),
         ("func.func private @inner()", "top level"),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 from partitioner.dialects.op_table import op_info
 from partitioner.dialects.verify import verify
 from partitioner.passes.resources.decompose.rewriter import ALL_RULES
-from tests.support import anonymous_text, load, run
+from tests.support import anonymous_text, load, refusal, run
 
 PASS = "tf-device-decompose-resource-ops-in-cluster"
 HANDLES = [
@@ -59,7 +59,14 @@ def test_any_types_give_a_valid_rewrite_or_no_change(kind):
         return rng.choice(INTEGERS if declared.only_integers else FLOATS)
 
     for _ in range(15):
-        source = in_cluster(kind, [*map(pick, info.inputs)], *map(pick, info.outputs))
+        inputs = [*map(pick, info.inputs)]
+        source = in_cluster(kind, inputs, *map(pick, info.outputs))
+        handles = [
+            t for t, each in zip(inputs, info.inputs, strict=True) if each.dtype == "resource"
+        ]
+        if info.dialect and not all("resource" in each for each in handles):
+            assert refusal(source, PASS).code == "type-mismatch"
+            continue
         module, context = run(source, PASS)
         verify(module)
         (decision,) = context.decisions

@@ -4,7 +4,6 @@ func.func @main(%var: tensor<!tf_type.resource<tensor<4xf32>>>, %m: tensor<!tf_t
   "tf_device.cluster"() ({
     "tf.ResourceApplyMomentum"(%var, %m, %lr, %grad, %mu) : (tensor<!tf_type.resource<tensor<4xf32>>>, tensor<!tf_type.resource<tensor<4xf32>>>, tensor<f32>, tensor<3xf32>, tensor<f32>) -> ()
     "tf.AssignAddVariableOp"(%var, %count) : (tensor<!tf_type.resource<tensor<4xf32>>>, tensor<4xi32>) -> ()
-    "tf.AssignAddVariableOp"(%lr, %lr) : (tensor<f32>, tensor<f32>) -> ()
     "tf.ResourceApplyAdamWithAmsgrad"(%var, %m) : (tensor<!tf_type.resource<tensor<4xf32>>>, tensor<!tf_type.resource<tensor<4xf32>>>) -> ()
     tf_device.return
   }) : () -> ()
