@@ -80,10 +80,15 @@ def _is_resource_table(value: Attr) -> bool:
     )
 
 
-def _may_end_function(kind: str) -> bool:
-    """MLIR takes any op that it has no class for as a possible terminator."""
-    info = op_info(kind)
-    return behaviour_of(kind) is Behaviour.UNKNOWN if info is None else info.dialect is None
+def _may_end_function(op: Operation) -> bool:
+    """MLIR takes any op that it has no class for as a possible terminator.
+
+    One that asks for a cluster or a device is no terminator, since passes would move it.
+    """
+    if tf.is_tagged(op.attrs) or tf.DEVICE_TYPE_TAG in op.attrs or tf.device_of(op):
+        return False
+    info = op_info(op.kind)
+    return behaviour_of(op.kind) is Behaviour.UNKNOWN if info is None else info.dialect is None
 
 
 def _verify_module(module: Operation) -> None:
@@ -120,7 +125,7 @@ def _verify_function(function: Operation) -> None:
     if last is None:
         if function.is_public:
             raise invalid(function, "has no body", "Give it one, or make it private.")
-    elif function.result_types or not _may_end_function(last.kind):
+    elif function.result_types or not _may_end_function(last):
         executor.check_returned(function, function.body, RETURN, function.result_types)
 
 

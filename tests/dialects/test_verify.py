@@ -103,6 +103,8 @@ def test_invalid_op_is_refused(op, problem):
     [
         ("func.func private @f()\nfunc.func private @f()", "named `f`"),
         ("func.func @f()", "has no body"),
+        ('func.func @f() { "my.Op"() {_replication_info = "step"} : () -> () }', "func.return"),
+        ('func.func @f() { "my.Op"() {device = "/device:GPU:0"} : () -> () }', "func.return"),
         ("func.func @f() -> f32 { return }", "is given 0 values"),
         ('func.func @f() { "tf.NoOp"() : () -> () }', "does not end with"),
         ("func.func private @f(f32 {plain})", "attribute `plain`"),
