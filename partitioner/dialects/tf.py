@@ -117,7 +117,7 @@ def _verify_const(op: Operation) -> None:
         raise invalid(op, "has a `value` that is no tensor", "Give its elements and its type.")
 
 
-def _verify_same_dtype(op: Operation) -> None:
+def verify_same_dtype(op: Operation) -> None:
     dtype = op.results[0].type.dtype
     for operand in op.operands:
         if operand.type.dtype != dtype:
@@ -127,7 +127,7 @@ def _verify_same_dtype(op: Operation) -> None:
 
 def _verify_replicated_output(op: Operation) -> None:
     if op.results:
-        _verify_same_dtype(op)
+        verify_same_dtype(op)
 
 
 def _verify_identity_n(op: Operation) -> None:
@@ -181,7 +181,7 @@ def rule_for(kind: str) -> Rule | None:
     if info is None or info.dialect is None:
         return None
     operands, results = info.dialect.operands, info.dialect.results
-    more = _RULES.get(kind, _verify_same_dtype if info.dialect.same_dtype else None)
+    more = _RULES.get(kind, verify_same_dtype if info.dialect.same_dtype else None)
     usual_operands, usual_results = operands[0], results[0]
     handles = [index for index in _handle_inputs(info) if index < usual_operands]
 

@@ -92,6 +92,7 @@ def _remove_markers(body: Block) -> None:
     forwarded: dict[Value, Value] = {}
     for op in markers:
         if len(op.operands) == len(op.results) == 1:
+            tf.verify_same_dtype(op)
             forwarded[op.result] = forwarded.get(op.operands[0], op.operands[0])
     tf.forward_values(forwarded)
     for op in markers[::-1]:
