@@ -78,10 +78,8 @@ class Terms:
         choice = self.choices.get(value)
         if choice is not None and choice.form != PACKED and replica < len(choice.options):
             return self.on_replica(choice.options[replica], replica)
-        new = len(self.table) + 1
-        number = self.table.setdefault(("the output of a replica", replica, value), new)
-        if number == new:
-            self.copies[number] = value, replica
+        number = self.invariant("the output of a replica", replica, [value])
+        self.copies[number] = value, replica
         return number
 
     def with_same_shape(self, value: int) -> int:
