@@ -15,7 +15,7 @@ from partitioner.dialects import calls, device, executor, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of, must_run
 from partitioner.dialects.device_names import canonical_device
 from partitioner.dialects.op_table import op_info
-from partitioner.ir import Argument, Attrs, Module, Operation, Value
+from partitioner.ir import Argument, Module, Operation, Value
 from partitioner.ir.attributes import as_integer, symbols_in
 
 
@@ -123,7 +123,7 @@ class AccessAnalysis:
     def __init__(self, module: Module) -> None:
         self._aliases = Aliases(module)
         self._inside: dict[Operation, Accesses] = {}
-        self._symbols: dict[Attrs, list[str]] = {}
+        self._symbols_in = functools.cache(symbols_in)
         self._depth = 0
 
     def of(self, op: Operation) -> Accesses:
@@ -143,9 +143,7 @@ class AccessAnalysis:
         found = self._own(op)
         if op.regions:
             _add(found, self._contents(op).items())
-        if op.attrs not in self._symbols:
-            self._symbols[op.attrs] = symbols_in(op.attrs)
-        for name in self._symbols[op.attrs]:
+        for name in self._symbols_in(op.attrs):
             self._add_callee(found, op, name)
         if op.kind in calls.CALLERS and not _is_stateless(op):
             self._add_handles(found, [*op.operands, *op.results], True)

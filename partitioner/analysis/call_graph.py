@@ -1,10 +1,11 @@
 """Which functions name which."""
 
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects.calls import CALLERS, callees_of
-from partitioner.ir import Attrs, Function, Module, Operation, SymbolTable
+from partitioner.ir import Function, Module, Operation, SymbolTable
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import function_of
 
@@ -21,12 +22,9 @@ class CallGraph:
         """For each top-level op, the ops in it that name a function, and that name."""
         self.callers: dict[str, list[Operation]] = {}
         """For each name, the ops that hold it, once for each time."""
-        named: dict[Attrs, list[str]] = {}
+        named_by = functools.cache(symbols_in)
         for member in module.body.ops:
-            ops = member.walk()
-            for attrs in {op.attrs for op in ops} - named.keys():
-                named[attrs] = symbols_in(attrs)
-            calls = [(op, name) for op in ops if named[op.attrs] for name in named[op.attrs]]
+            calls = [(op, name) for op in member.walk() for name in named_by(op.attrs)]
             self.calls_in[member] = calls
             for op, name in calls:
                 self.callers.setdefault(name, []).append(op)

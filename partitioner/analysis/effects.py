@@ -1,5 +1,6 @@
 """What running an op does, with all that its regions and callees do."""
 
+import functools
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from partitioner.analysis.aliases import (
 )
 from partitioner.dialects import calls
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
-from partitioner.ir import Argument, Attrs, Module, Operation
+from partitioner.ir import Argument, Module, Operation
 from partitioner.ir.attributes import symbols_in
 
 _NONE: Variables = frozenset()
@@ -72,7 +73,7 @@ class EffectAnalysis:
         self.aliases = Aliases(module)
         self._unknown_ops_are_pure = unknown_ops_are_pure
         self._holders: dict[Operation, Effects] = {}
-        self._symbols: dict[Attrs, list[str]] = {}
+        self._symbols_in = functools.cache(symbols_in)
         self._depth = 0
 
     def of(self, op: Operation) -> Effects:
@@ -84,9 +85,7 @@ class EffectAnalysis:
 
     def _local(self, op: Operation) -> Effects:
         """In terms of the arguments of the op's own function."""
-        symbols = self._symbols.get(op.attrs)
-        if symbols is None:
-            symbols = self._symbols[op.attrs] = symbols_in(op.attrs)
+        symbols = self._symbols_in(op.attrs)
         if op.kind in calls.CALLERS and not all(calls.callees_of(op)):
             symbols = [*symbols, ""]  # A callee that is not named may do what a missing one may.
         if not op.regions and not symbols:

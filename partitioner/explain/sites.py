@@ -1,11 +1,12 @@
 """Where each op of a module runs, in the user's terms."""
 
+import functools
 from typing import Literal, NamedTuple
 
 from partitioner.diagnostics import quote
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.device_names import REPLICATED_HOST
-from partitioner.ir import Attrs, Block, Function, Module, Operation, SymbolTable
+from partitioner.ir import Block, Function, Module, Operation, SymbolTable
 from partitioner.ir.attributes import symbols_in
 
 Where = Literal[
@@ -50,7 +51,7 @@ def sites_of(module: Module) -> dict[Operation, Site]:
 class _Survey:
     def __init__(self, module: Module) -> None:
         self.sites: dict[Operation, Site] = {}
-        self._symbols: dict[Attrs, list[str]] = {}
+        self._symbols_in = functools.cache(symbols_in)
         self._calls: list[tuple[str, Site]] = []
         functions = SymbolTable(module)
         for function in module.functions:
@@ -69,9 +70,7 @@ class _Survey:
         for op in block.ops[:-1]:
             if op.kind != executor.GRAPH:
                 self.sites[op] = site
-            symbols = self._symbols.get(op.attrs)
-            if symbols is None:
-                symbols = self._symbols[op.attrs] = symbols_in(op.attrs)
+            symbols = self._symbols_in(op.attrs)
             if op.regions or symbols:
                 inner = _inside(op, site)
                 if inner.where not in ("host", "function"):

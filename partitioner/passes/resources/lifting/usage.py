@@ -1,9 +1,10 @@
 """What a cluster does with each handle, in its regions and callees too."""
 
+import functools
 from dataclasses import dataclass, field
 
 from partitioner.dialects import calls, device, tf
-from partitioner.ir import Argument, Attrs, Block, Function, Operation, Type, Value
+from partitioner.ir import Argument, Block, Function, Operation, Type, Value
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import RETURN
 from partitioner.passes.resources.lifting.callees import Callees
@@ -64,7 +65,7 @@ class Survey:
 
     def __init__(self, callees: Callees) -> None:
         self._callees = callees
-        self._names_function: dict[Attrs, bool] = {}
+        self._symbols_in = functools.cache(symbols_in)
         self.functions: dict[Function, Summary] = {}
         for function in callees.owned:
             self.functions[function] = self.of_block(function.body)
@@ -78,7 +79,6 @@ class Survey:
         self, block: Block, summary: Summary, is_nested: bool, holder: Operation | None
     ) -> None:
         """`holder` is an op around the block that nothing can be lifted out of."""
-        names_function = self._names_function
         for op in block.ops:
             if op.kind in calls.CALLERS and (functions := self._callees.of(op)):
                 self._visit_call(op, functions, summary, holder)
@@ -93,9 +93,7 @@ class Survey:
                 self._visit(
                     region, summary, True, holder or (None if op.kind in CONTROL_REGIONS else op)
                 )
-            if op.attrs not in names_function:
-                names_function[op.attrs] = bool(symbols_in(op.attrs))
-            if names_function[op.attrs]:
+            if self._symbols_in(op.attrs):
                 summary.opaque_callers[op] = None
 
     def _visit_call(
