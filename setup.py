@@ -24,7 +24,8 @@ HOT = {
     "report": "canonical variables",
     "passes": "regions",
     "passes/graph": "prune to_functional",
-    "passes/clustering": "cleanup_attributes dependencies form_clusters sink_constants tags",
+    "passes/clustering": "cleanup_attributes dependencies form_clusters marker_edges"
+    " sink_constants tags",
 }
 DIRECT_CALLS = ["-fvisibility=hidden", "-fno-plt"]
 

@@ -10,6 +10,7 @@ from partitioner.ir import Block, Operation, Value
 from partitioner.ir.core import order_of
 from partitioner.ir.rewrite import escaping_values
 from partitioner.ir.topological import describe_path
+from partitioner.passes.clustering.marker_edges import bypass_markers
 
 
 class _Edge:
@@ -42,11 +43,9 @@ class Dependencies:
         self._preferred: dict[Operation, list[_Edge]] = {}
         self._merged: dict[Operation, Operation] = {}
         self._only = set(clusters[0]) if len(clusters) == 1 else set()
-        """The members, if there is one cluster. No search needs the edges among them."""
+        """The members, if there is one cluster."""
         if controls is not None:
-            block.number()
-            end = max([members[-1].order for members in clusters], default=0)
-            self._add(self._binding, _control_edges(block, controls, end, self._only), "control")
+            self._add(self._binding, bypass_markers(block, controls, clusters), "control")
         if _effects_can_matter(block, clusters, analysis):
             effects = {op: analysis.of(op) for op in block.ops}
             if controls is None:
@@ -123,37 +122,6 @@ class Dependencies:
             return []
         targets = [(self._merged.get(edge.target, edge.target), edge.kind) for edge in edges]
         return [_Edge(op, target, kind) for target, kind in targets if target.block is self._block]
-
-
-def _control_edges(
-    block: Block, controls: dict[Operation, Sequence[Operation]], end: int, inside: set[Operation]
-) -> list[tuple[Operation, Iterable[Operation]]]:
-    """The control edges up to the order `end`, less those from gone ops or among those `inside`.
-
-    A tagged constant is in no cluster, so what it waits for is passed on to its users.
-    """
-    passed_on: dict[Operation, list[Operation]] = {}
-    edges: list[tuple[Operation, Iterable[Operation]]] = []
-    for target, listed in controls.items():
-        if target.block is not block or target.order > end:
-            continue
-        if len(listed) == 1 and listed[0].block is not block:  # Usually the metadata.
-            continue
-        if target in inside and all(each.block is not block or each in inside for each in listed):
-            continue
-        sources = [
-            source
-            for each in listed
-            if each.block is block
-            for source in passed_on.get(each, [each])
-        ]
-        if target.kind == tf.CONST and tf.is_tagged(target.attrs):
-            passed_on[target] = sources
-            users = [block.ancestor_of(user) for user in target.result.users]
-            edges += [(user, sources) for user in users if user is not None]
-        else:
-            edges.append((target, sources))
-    return edges
 
 
 def _effects_can_matter(

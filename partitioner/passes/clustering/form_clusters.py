@@ -29,7 +29,9 @@ class FormTpuClusters(Pass):
     TPUReplicatedInput and TPUReplicatedOutput ops. Constants stay outside.
 
     A cluster stands where its last op stood, and the ops in between that depend on it move behind
-    it. If the cluster needs one of those, that is an error, which shows the path.
+    it. If the cluster needs one of those, that is an error, which shows the path. The ops that mark
+    inputs and outputs are not among them: a control edge into one orders its users, and an edge out
+    of one stands for what it waits for.
     """
 
     name = "tf-tpu-cluster-formation"
