@@ -132,7 +132,7 @@ class AccessAnalysis:
             return local
         found = dict(local)
         for state, writes in local.items():
-            if isinstance(state, Argument):
+            if not isinstance(state, Channel):
                 _add(found, [(each, writes) for each in self._aliases.widen(frozenset({state}))])
         return found
 

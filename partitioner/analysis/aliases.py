@@ -1,26 +1,19 @@
 """Which variables a handle may stand for.
 
 Two handles are one variable if one is forwarded from the other, or if both name the same
-container and `shared_name`. Distinct arguments of a function are distinct variables, unless
-`tf._resource_arg_unique_id` or one of its callers joins them.
+container and `shared_name` on the same device, or on none. On devices that cannot be one they are
+two, and if that is left open they may be either. Distinct arguments of a function are distinct
+variables, unless `tf._resource_arg_unique_id` or one of its callers joins them.
 """
 
 import functools
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from partitioner.analysis.call_graph import CallGraph
+from partitioner.analysis.named import Named, NamedResources, name_of
 from partitioner.dialects import calls, device, executor, tf
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.ir import Argument, Function, Module, Operation, SymbolTable, Value
-
-
-class Named(NamedTuple):
-    """State that is found by name, from any function."""
-
-    container: bytes
-    name: bytes
-
 
 Variable = Value | Named
 """A name, a function's argument, or the result of an op that makes a new resource."""
@@ -89,6 +82,10 @@ class Aliases:
     def _callers(self) -> dict[str, list[Operation]]:
         return CallGraph(self.module).callers if len(self.functions) > 1 else {}
 
+    @functools.cached_property
+    def _named(self) -> NamedResources:
+        return NamedResources(self.module)
+
     def variables(self, handle: Value) -> Variables:
         """Everything that the handle may stand for. Compare with `may_overlap`."""
         return self.widen(self.roots(handle))
@@ -118,10 +115,14 @@ class Aliases:
         return tf.strip_identities(handle)
 
     def widen(self, roots: Variables) -> Variables:
-        """Adds to each argument of a function whatever its callers pass for it."""
-        if not self._callers:
-            return roots
-        return roots.union(*[self._passed_as(root) for root in roots if isinstance(root, Argument)])
+        """Adds what callers pass for each argument, and what each name may share with others."""
+        more: list[Variable] = []
+        for root in roots:
+            if isinstance(root, Named):
+                more += self._named.overlaps(root)
+            elif isinstance(root, Argument) and self._callers:
+                more += self._passed_as(root)
+        return roots.union(more) if more else roots
 
     def _passed_as(self, arg: Argument) -> Variables:
         if arg not in self._passed:
@@ -183,10 +184,7 @@ class Aliases:
             return self._call_sources(op, index)
         if behaviour_of(op.kind) is not Behaviour.MAKES_HANDLE:
             return [], (ANY,)
-        name = op.attrs.data("shared_name")
-        if name == tf.ANONYMOUS_NAME.encode() or not (name or op.kind == tf.VAR_HANDLE):
-            return [], (value,)
-        return [], (Named(op.attrs.data("container"), name),)
+        return [], (name_of(op) or value,)
 
     def _argument_sources(self, arg: Argument) -> tuple[list[Value], Iterable[Variable]]:
         owner = arg.owner.parent

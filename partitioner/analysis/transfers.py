@@ -73,9 +73,7 @@ def _differ(left: str, right: str) -> bool:
     if left == right:
         return False
     first, second = parse_device(left), parse_device(right)
-    if first is None or second is None:
-        return True
-    return any(None not in (a, b) and a != b for a, b in zip(first, second, strict=True))
+    return first is None or second is None or first.meet(second) is None
 
 
 def _name(value: Value) -> str:

@@ -72,6 +72,14 @@ def replicate_of(value: Value) -> Replicate | None:
     return Replicate(parent) if parent is not None and parent.kind == REPLICATE else None
 
 
+def placement_of(op: Operation) -> str:
+    """The device that the op names, or else the launch around it."""
+    if name := tf.device_of(op):
+        return name
+    launch = op.enclosing(LAUNCH)
+    return tf.device_of(launch) if launch else ""
+
+
 def add_output(op: Operation, value: Value) -> Value:
     """Returns one more value from a cluster or a launch."""
     op.body.terminator.add_operand(value)

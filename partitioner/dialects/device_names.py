@@ -2,7 +2,7 @@
 
 import functools
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from partitioner.dialects import tf
 from partitioner.ir import Attrs, Module
@@ -41,6 +41,15 @@ class DeviceName(NamedTuple):
     def host(self) -> str:
         """The name of the CPU of the same task."""
         return str(self._replace(type="CPU", number=0))
+
+    def meet(self, other: "DeviceName") -> "DeviceName | None":
+        """The name of the devices that both may stand for, or None if they cannot be one."""
+        parts: list[Any] = []
+        for own, theirs in zip(self, other, strict=True):
+            if None not in (own, theirs) and own != theirs:
+                return None
+            parts.append(theirs if own is None else own)
+        return DeviceName(*parts)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -6,6 +6,7 @@ from typing import Final
 
 from partitioner.diagnostics import count
 from partitioner.dialects import space_batch
+from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.dialects.op_table import OpInfo, op_info
 from partitioner.ir import Attrs, Builder, Operation, Type, Value
 from partitioner.ir.attributes import Dense, Opaque
@@ -57,6 +58,18 @@ def kinds(names: str) -> frozenset[str]:
 
 def device_of(op: Operation) -> str:
     return op.attrs.string(DEVICE)
+
+
+def resource_name(op: Operation) -> bytes | None:
+    """The name under which the op looks a resource up on its device, if it does."""
+    if behaviour_of(op.kind) is not Behaviour.MAKES_HANDLE:
+        return None
+    name = op.attrs.data("shared_name")
+    if not name and op.attrs.flag("use_node_name_sharing"):
+        name = op.name.encode()
+    if name == ANONYMOUS_NAME.encode() or not (name or op.kind == VAR_HANDLE):
+        return None
+    return name
 
 
 def constant_integers(value: Value) -> list[int] | None:

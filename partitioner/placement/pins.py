@@ -39,9 +39,8 @@ class Pins:
                     self._settle(arg, arg.attrs.string(ARGUMENT_DEVICE))
             for op in function.body.walk():
                 if op.kind not in _HOLDS_OPS and (handles := _handles(op)):
-                    launch = op.enclosing(device.LAUNCH)
-                    name = tf.device_of(op) or (tf.device_of(launch) if launch else "")
-                    if op.kind == tf.VAR_HANDLE:
+                    name = device.placement_of(op)
+                    if op.kind == tf.VAR_HANDLE or tf.resource_name(op) is not None:
                         self._settle(handles[0], name)
                     elif name:
                         uses += [(each, name) for each in handles]

@@ -59,3 +59,60 @@ def test_handles(left, right, answer):
     one, other = named(module, left).result, named(module, right).result
     assert may_overlap(aliases.variables(one), aliases.variables(other)) == (answer != "distinct")
     assert (aliases.identity(one) == aliases.identity(other)) == (answer == "same")
+
+
+def handles_on(*devices, kind="VarHandleOp"):
+    ops = [
+        f'%h{index} = "tf.{kind}"() {{shared_name = "v", device = "{name}"}} : () -> !v'
+        for index, name in enumerate(devices)
+    ]
+    module = load("!v = tensor<!tf_type.resource> func.func @f() {" + "\n".join(ops) + " return }")
+    return Aliases(module), [op.result for op in module.functions[0].body.ops[:-1]]
+
+
+def relation(aliases, one, other):
+    if aliases.identity(one) == aliases.identity(other):
+        return "same"
+    return "maybe" if may_overlap(aliases.variables(one), aliases.variables(other)) else "distinct"
+
+
+@pytest.mark.parametrize("kind", ["VarHandleOp", "HashTableV2", "MutableHashTableV2", "IteratorV2"])
+@pytest.mark.parametrize(
+    ("left", "right", "answer"),
+    [
+        ("", "", "same"),
+        ("/cpu:0", "/device:CPU:0", "same"),
+        ("/device:CPU:0", "/device:TPU:0", "distinct"),
+        ("/job:a/task:0/device:CPU:0", "/job:a/task:1", "distinct"),
+        ("", "/device:CPU:0", "maybe"),
+        ("/job:a", "/device:CPU:0", "maybe"),
+        ("/job:a/device:CPU:0", "/device:CPU:0", "maybe"),
+        ("/device:COMPOSITE:0", "/device:TPU:0", "maybe"),
+        ("TPU_REPLICATED_HOST_0", "/device:CPU:0", "maybe"),
+    ],
+)
+def test_one_name_on_two_devices(kind, left, right, answer):
+    aliases, handles = handles_on(left, right, kind=kind)
+    assert relation(aliases, *handles) == answer
+
+
+def test_an_open_device_does_not_join_two_that_differ():
+    aliases, (cpu, anywhere, tpu) = handles_on("/device:CPU:0", "", "/device:TPU:0")
+    assert relation(aliases, cpu, anywhere) == relation(aliases, anywhere, tpu) == "maybe"
+    assert relation(aliases, cpu, tpu) == "distinct"
+
+
+def test_a_launch_gives_its_device_to_the_handle():
+    module = load("""
+    !v = tensor<!tf_type.resource>
+    func.func @f() {
+      %a = "tf_device.launch"() ({
+        %h = "tf.VarHandleOp"() {shared_name = "v"} : () -> !v
+        tf_device.return %h : !v
+      }) {device = "/device:CPU:0"} : () -> !v
+      %b = "tf.VarHandleOp"() {shared_name = "v", device = "/cpu:0"} : () -> !v
+      %c = "tf.VarHandleOp"() {shared_name = "v", device = "/gpu:0"} : () -> !v
+      return
+    }""")
+    aliases, (a, b, c) = Aliases(module), [named(module, name).result for name in "abc"]
+    assert (relation(aliases, a, b), relation(aliases, a, c)) == ("same", "distinct")

@@ -9,7 +9,8 @@ from partitioner.passes.base import Context, Pass
 class CleanupClusterAttributes(Pass):
     """Removes from the ops in a cluster what the cluster now says for them.
 
-    That is the cluster's tags, `_class`, and any `device` but a replicated core or a launch's.
+    That is the cluster's tags, `_class`, and any `device` but a replicated core, a launch's, or
+    that of a named resource, which tells it from its namesakes on other devices.
     """
 
     name = "tf-tpu-cleanup-cluster-attributes"
@@ -30,7 +31,7 @@ def untag(ops: list[Operation], *more: str) -> None:
 
     changed: dict[Attrs, Attrs] = {}
     for op in ops:
-        if op.regions and op.kind == device.LAUNCH:
+        if not op.operands and (op.kind == device.LAUNCH or tf.resource_name(op) is not None):
             op.attrs = op.attrs.without(*tags)
             continue
         new = changed.get(op.attrs)

@@ -1,6 +1,7 @@
 from collections import deque
 from dataclasses import dataclass
 
+from partitioner.analysis.named import home_of, named_resources_in
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
@@ -57,10 +58,12 @@ class PlaceHostOps(Pass):
 
 
 def _hoist_handles(cluster: Operation, context: Context) -> None:
-    """A named variable's handle is the same wherever it is made, and a TPU cannot make one."""
-    for op in cluster.body.find(tf.VAR_HANDLE):
-        if op.attrs.string("shared_name") != tf.ANONYMOUS_NAME and not op.operands:
-            op.attrs = op.attrs.without(tf.DEVICE, tf.OUTSIDE_TAG)
+    """A TPU cannot look a variable up, and the host must look on the device that a handle names."""
+    for op in named_resources_in(cluster.body):
+        home = home_of(op)
+        if not op.operands and (home or op.kind == tf.VAR_HANDLE):
+            plain = op.attrs.without(tf.DEVICE, tf.OUTSIDE_TAG)
+            op.attrs = plain.updated({tf.DEVICE: home}) if home else plain
             op.move_before(cluster)
             context.decide(op, "hoisted", "only the host can look up a variable by its name")
 
