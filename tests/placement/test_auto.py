@@ -147,7 +147,7 @@ def effects_program(seed):
     values, lines = ["%x"], []
     homes = {name: rng.choice(["", GPU, TPU]) for name in "abc"}
     for at, name in enumerate("abca"):
-        attrs = f'shared_name = "{name}", device = "{homes[name] if at < 3 else ""}"'
+        attrs = f'shared_name = "{name}", device = "{homes[name]}"'
         lines.append(f'%v{at} = "tf.VarHandleOp"() {{{attrs}}} : () -> {handle}')
     for at in range(25):
         variable, left, right = f"%v{rng.randrange(4)}", rng.choice(values), rng.choice(values)
@@ -179,6 +179,21 @@ def test_effects_keep_their_order_and_variables_their_device(seed):
         if maker.kind == device.LAUNCH:
             maker = maker.body.terminator.operands[op.operands[0].index].op
         assert tf.device_of(op.parent) == (homes[maker.attrs["shared_name"]] or CPU)
+
+
+def test_a_handle_that_may_be_its_namesake_on_a_device_gets_no_launch():
+    source = f"""
+    !v = tensor<!tf_type.resource<tensor<f32>>>
+    func.func @main() -> (tensor<f32>, tensor<f32>) {{
+      %a = "tf.VarHandleOp"() {{shared_name = "v", device = "{GPU}"}} : () -> !v
+      %b = "tf.VarHandleOp"() {{shared_name = "v"}} : () -> !v
+      %x = "tf.ReadVariableOp"(%a) : (!v) -> tensor<f32>
+      %y = "tf.ReadVariableOp"(%b) : (!v) -> tensor<f32>
+      return %x, %y : tensor<f32>, tensor<f32>
+    }}"""
+    module, _ = run(source, "auto", targets="gpu,cpu")
+    placed = [device.placement_of(op) for op in module.body.find(tf.VAR_HANDLE, tf.READ)]
+    assert sorted(placed) == ["", "", GPU, GPU]
 
 
 def test_branches_loops_and_calls_keep_their_meaning():
