@@ -8,12 +8,12 @@ from partitioner.analysis.aliases import (
     ANY,
     REFERENCES,
     Aliases,
-    Named,
     Variable,
     Variables,
     may_overlap,
     passed_values,
 )
+from partitioner.analysis.named import Named
 from partitioner.dialects import calls
 from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.ir import Argument, Module, Operation
