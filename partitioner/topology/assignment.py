@@ -3,16 +3,19 @@
 import functools
 import math
 
-from partitioner.topology.mesh import Coordinates, Topology
+from partitioner.topology.mesh import RANK, Coordinates, Topology
 
 
 @functools.lru_cache(maxsize=4)
 def default_assignment(topology: Topology, replicas: int, cores: int) -> tuple[int, ...]:
     """A `device_assignment`, for replicas that fit into a topology without a fault.
 
-    Each replica gets a compact box of chips, and the boxes follow a path that snakes through the
-    mesh, so that each replica is beside the one before it.
+    Replicas of one core keep the order of tasks and devices: the graph's variables, feeds and
+    enqueue ops were placed for that. A larger replica gets a compact box of chips, and the boxes
+    follow a path that snakes through the mesh, so that each is beside the one before it.
     """
+    if cores == 1:
+        return topology.flat_coordinates[: replicas * RANK]
     box = _box(topology, cores)
     boxes = tuple(size // part for size, part in zip(topology.shape, box, strict=False))
 

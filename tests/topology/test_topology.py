@@ -40,7 +40,7 @@ def distance(left, right):
 
 
 @pytest.mark.parametrize("name", ["v3-8", "v3-32", "v2-256", "v4-2x2x2", "v4-4x4x4", "v5e-4x8"])
-@pytest.mark.parametrize("cores", [1, 2, 3, 4, 6, 8])
+@pytest.mark.parametrize("cores", [2, 3, 4, 6, 8])
 def test_cores_are_adjacent_and_replicas_are_neighbours(name, cores):
     topology = SLICES[name].topology()
     places = split_coordinates(default_assignment(topology, len(topology.cores) // cores, cores))
@@ -58,6 +58,16 @@ def test_a_replica_that_fits_one_host_stays_on_it(name, cores):
     places = split_coordinates(default_assignment(topology, len(topology.cores) // cores, cores))
     tasks = [topology.cores[each].task for each in places]
     assert all(len(set(tasks[at : at + cores])) == 1 for at in range(0, len(tasks), cores))
+
+
+@pytest.mark.parametrize("name", ["v3-8", "v3-32", "v4-2x2x1", "v4-2x2x4", "v5e-4x8"])
+@pytest.mark.parametrize("spare", [0, 1])
+def test_replicas_of_one_core_keep_the_order_of_tasks_and_devices(name, spare):
+    topology = SLICES[name].topology()
+    replicas = len(topology.cores) - spare
+    places = split_coordinates(default_assignment(topology, replicas, 1))
+    found = [topology.cores[each][1:] for each in places]
+    assert found == [divmod(each, topology.devices_per_task) for each in range(replicas)]
 
 
 def test_a_huge_mesh_with_few_cores_costs_nothing():

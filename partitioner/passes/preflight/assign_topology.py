@@ -12,9 +12,10 @@ from partitioner.topology.slices import topology_of_option
 class AssignTopology(Pass):
     """Gives each cluster that has no topology the one that the request's option `topology` names.
 
-    A cluster with a topology and no `device_assignment` gets one, which keeps a replica's cores
-    adjacent and puts successive replicas on neighbouring chips. What the graph states is kept, and
-    what does not fit is left for `preflight` to report.
+    A cluster with a topology and no `device_assignment` gets one. Replicas of one core follow the
+    order of tasks and devices. A larger replica gets adjacent cores, beside those of the replica
+    before it. What the graph states is kept, and what does not fit is left for `preflight` to
+    report.
     """
 
     name = "assign-topology"
