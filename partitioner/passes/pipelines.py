@@ -53,6 +53,7 @@ _THIN_REPLICATES = [
 # From those functions to the ops that compile and execute them.
 _COMPILE = [
     "default-versions",
+    "assign-ordinals",
     "tf-tpu-rewrite",
     "symbol-dce",
     # The shapes that the compile op takes leave the replicate, and then it can follow.

@@ -16,20 +16,21 @@ HOST_COMPUTE = "tf._XlaHostComputeMlir"
 class HostEnd:
     """Where one core's transfers arrive on its host."""
 
-    core: int
+    number: int
+    """The core's number on its host, outside a replicate."""
     program_key: Value
     ordinal: Value | None
     """In a replicate, where each replica's core has a number of its own."""
     device_type: str
 
     @classmethod
-    def open(cls, builder: Builder, cluster: Operation, core: int) -> "HostEnd":
+    def open(cls, builder: Builder, cluster: Operation, core: int, number: int) -> "HostEnd":
         kind = "tf._XlaCompileMlirPlaceholderProgramKey"
         key, ordinal = builder.value(kind, [], tensor_type(STRING, [3])), None
         if cluster.enclosing(device.REPLICATE):
             kind = "tf._TPUDeviceOrdinalPlaceholder"
             ordinal = builder.value(kind, [], tensor_type(I64, []), {"logical_core": core})
-        return cls(core, key, ordinal, cluster.attrs.string(tf.DEVICE_TYPE_TAG))
+        return cls(number, key, ordinal, cluster.attrs.string(tf.DEVICE_TYPE_TAG))
 
     @property
     def placeholders(self) -> list[Value]:
@@ -48,7 +49,7 @@ class HostEnd:
         if self.device_type:
             attrs["device_type"] = self.device_type
         if self.ordinal is None:
-            attrs["device_ordinal"] = self.core
+            attrs["device_ordinal"] = self.number
         else:
             kind += "V2"
         return builder.create(kind, [*values, *self.placeholders], types, attrs)

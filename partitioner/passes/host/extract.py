@@ -12,7 +12,7 @@ from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.channel import HostEnd
 from partitioner.passes.host.conflicts import fence_test, share_no_variable
 from partitioner.passes.host.groups import is_device_user
-from partitioner.passes.host.hosts import host_devices, make_room
+from partitioner.passes.host.hosts import core_ordinals, host_devices, make_room
 from partitioner.passes.host.mapping import Shards, is_mapped
 from partitioner.passes.host.splitter import Splitter
 from partitioner.passes.host.tags import clusters_of, is_marked, marked_ops, on_host, settle_on_host
@@ -52,7 +52,7 @@ class ExtractOutsideCompilation(Pass):
                 _check(cluster)
             fences = [fence_test(each, analysis, self.order_unknown_ops) for each in clusters]
             for cluster, needs_fence in zip(clusters, fences, strict=True):
-                _extract(cluster, host_devices(cluster, module), needs_fence, context)
+                _extract(cluster, module, needs_fence, context)
         waiting = _out_of_reach(module) if None in holders else set()
         for op in marked:
             if op not in waiting:
@@ -112,8 +112,9 @@ def _check(cluster: Operation) -> None:
 
 
 def _extract(
-    cluster: Operation, hosts: list[str], needs_fence: Callable[[Operation], bool], context: Context
+    cluster: Operation, module: Module, needs_fence: Callable[[Operation], bool], context: Context
 ) -> None:
+    hosts, numbers = host_devices(cluster, module), core_ordinals(cluster, module)
     marked = marked_ops(cluster.body)
     # The shard of an only core is the whole value.
     shards = Shards(len(hosts)) if is_mapped(cluster, marked) and len(hosts) > 1 else None
@@ -126,7 +127,7 @@ def _extract(
         builder = Builder.at_end(parallel.add_region(), cluster)
         launches.append(builder.create(device.LAUNCH, attrs={tf.DEVICE: host}))
         builder = Builder.at_end(launches[-1].add_region(), cluster)
-        ends.append(HostEnd.open(builder, cluster, core))
+        ends.append(HostEnd.open(builder, cluster, core, numbers[core]))
         builder.terminator(device.RETURN)
     parallel.add_region().insert(cluster)
 
@@ -152,7 +153,7 @@ def _repeat(program: list[Operation], first: HostEnd, end: HostEnd, launch: Oper
     for op in program:
         copy = clone(op, values)
         if first.program_key in op.operands and end.ordinal is None:
-            copy.attrs = copy.attrs.updated({"device_ordinal": end.core})
+            copy.attrs = copy.attrs.updated({"device_ordinal": end.number})
         launch.body.insert(copy, launch.body.terminator)
 
 

@@ -25,6 +25,17 @@ def host_devices(cluster: Operation, module: Module) -> list[str]:
     return [name.host for name in names]
 
 
+def core_ordinals(cluster: Operation, module: Module) -> list[int]:
+    """The number on its host of each core of the first replica, as far as the module tells it."""
+    placement, hosts = Placement(cluster), tpu_hosts(module)
+    cores = placement.cores()
+    if not cores:
+        return list(range(placement.cores_per_replica))
+    if not hosts or any(placement.findings(hosts)):
+        return [core.device for core in cores[0]]
+    return [hosts[core.task][core.device].number or 0 for core in cores[0]]
+
+
 def make_room(cluster: Operation) -> None:
     """Gives a cluster that is a node of a graph an island, so that launches share its edges."""
     if executor.is_graph(cluster.block):

@@ -7,9 +7,9 @@ from partitioner.dialects.device_names import listed_devices
 from partitioner.dialects.embedding import ENQUEUES
 from partitioner.ir import Module, Operation
 from partitioner.passes.base import Context, Pass
+from partitioner.passes.islands.enqueues import ORDINAL
 
 REPLICA_ID = "_xla_replica_id"
-_ORDINAL = "device_ordinal"
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class ReplicaIdToDeviceOrdinal(Pass):
         for function in module.functions if cores else ():
             enqueues = function.body.find(*ENQUEUES)
             for op in enqueues:
-                if op.attrs.integer(_ORDINAL, -1) == -1:
+                if op.attrs.integer(ORDINAL, -1) == -1:
                     replica = _replica(op) if len(enqueues) > 1 else 0
-                    op.attrs = op.attrs.updated({_ORDINAL: replica % cores})
+                    op.attrs = op.attrs.updated({ORDINAL: replica % cores})
 
 
 def _cores_per_host(module: Module) -> int:
@@ -43,7 +43,7 @@ def _replica(op: Operation) -> int:
         raise GraphError(
             "missing-replica-id",
             f"Nothing says which core {op.label} feeds.",
-            f"Set its `{_ORDINAL}`, or run tf-replicate-to-island first.",
+            f"Set its `{ORDINAL}`, or run tf-replicate-to-island first.",
             op,
         )
     return replica

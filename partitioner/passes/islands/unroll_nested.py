@@ -1,16 +1,17 @@
+import functools
 import re
 from dataclasses import dataclass
 
 from partitioner.dialects import device
 from partitioner.ir import Function, Module
 from partitioner.passes.base import Context, Pass
+from partitioner.passes.islands.enqueues import Enqueues
 from partitioner.passes.islands.unroll_parallel import expand_branches
 from partitioner.passes.islands.unroll_replicas import expand_replicas
-from partitioner.passes.islands.unrolling import unroll
+from partitioner.passes.islands.unrolling import Expand, unroll
 from partitioner.passes.nodes import PARALLEL_IDS
 
 _GROUP = re.compile(r"[pr](\d{1,18}):", re.ASCII)
-_KINDS = ((device.REPLICATE, "r", expand_replicas), (device.PARALLEL_EXECUTE, "p", expand_branches))
 
 
 @dataclass(frozen=True)
@@ -24,18 +25,21 @@ class UnrollNested(Pass):
     name = "unroll-nested"
 
     def run(self, module: Module, context: Context) -> None:
+        enqueues = Enqueues(module)
         for function in module.functions:
             if function.body.find(device.REPLICATE, device.PARALLEL_EXECUTE):
-                _unroll_all(function)
+                _unroll_all(function, functools.partial(expand_replicas, enqueues))
+        enqueues.erase_replaced()
 
 
-def _unroll_all(function: Function) -> None:
+def _unroll_all(function: Function, replicas: Expand) -> None:
+    kinds = ((device.REPLICATE, "r", replicas), (device.PARALLEL_EXECUTE, "p", expand_branches))
     # Neighbours with one number would pass for one group, and lose the edges between them.
     texts = {op.attrs.string(PARALLEL_IDS) for op in function.body.walk()}
     group = 1 + max((int(each) for text in texts for each in _GROUP.findall(text)), default=-1)
     while True:
         before = group
-        for kind, letter, expand in _KINDS:
+        for kind, letter, expand in kinds:
             group += unroll(function, kind, letter, expand, legacy=False, first_group=group)
         if group == before:
             return

@@ -1,5 +1,6 @@
 """tf-replicate-to-island"""
 
+import functools
 from dataclasses import dataclass
 
 from partitioner.diagnostics import GraphError, quote
@@ -11,6 +12,7 @@ from partitioner.ir.rewrite import clone_block
 from partitioner.ir.types import I64, tensor_type
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.islands.device_ordinals import REPLICA_ID
+from partitioner.passes.islands.enqueues import Enqueues
 from partitioner.passes.islands.unrolling import branch_island, unroll
 
 _ORDINAL_PLACEHOLDER = "tf._TPUDeviceOrdinalPlaceholder"
@@ -23,7 +25,9 @@ class ReplicateToIslands(Pass):
     """Replaces each node of a graph that is a `tf_device.replicate` by a copy for each replica.
 
     In a copy, virtual devices become that replica's devices, `_TPUDeviceOrdinalPlaceholder` becomes
-    the number of its core, and embedding enqueues get its `_xla_replica_id`.
+    the number of its core, and embedding enqueues get its `_xla_replica_id`. If the replicate lists
+    its cores, an enqueue that names none gets the replica's first, in a copy of its function if it
+    is in a callee.
 
     Each copy is an island, and the fetch waits for those that nothing else does. With
     `legacy-graph-export=false` each op becomes a node instead, with its replica in
@@ -35,11 +39,14 @@ class ReplicateToIslands(Pass):
     legacy_graph_export: bool = True
 
     def run(self, module: Module, context: Context) -> None:
+        enqueues = Enqueues(module)
+        expand = functools.partial(expand_replicas, enqueues)
         for function in module.functions:
-            unroll(function, device.REPLICATE, "r", expand_replicas, self.legacy_graph_export)
+            unroll(function, device.REPLICATE, "r", expand, self.legacy_graph_export)
+        enqueues.erase_replaced()
 
 
-def expand_replicas(op: Operation) -> tuple[list[Operation], list[Value]]:
+def expand_replicas(enqueues: Enqueues, op: Operation) -> tuple[list[Operation], list[Value]]:
     view = device.Replicate(op)
     if _unrolled_size(op) > MOST_UNROLLED_OPS:
         message = f"Unrolling {op.label} would make more than {MOST_UNROLLED_OPS:,} ops."
@@ -50,7 +57,7 @@ def expand_replicas(op: Operation) -> tuple[list[Operation], list[Value]]:
         body = Block()
         given: dict[Value, Value] = {arg: each[replica % len(each)] for arg, each in inputs.items()}
         clone_block(op.body, body, given)
-        _specialize(body, op.attrs.dictionary("devices"), replica)
+        _specialize(body, op.attrs.dictionary("devices"), replica, enqueues)
         *ops, end = body.ops
         islands.append(branch_island(ops, end.operands, op.results[replica :: view.n], op))
         end.set_operands([])
@@ -67,8 +74,11 @@ def _unrolled_size(op: Operation) -> int:
     return size * device.Replicate(op).n if op.kind == device.REPLICATE else size
 
 
-def _specialize(body: Block, devices: Attrs, replica: int) -> None:
+def _specialize(body: Block, devices: Attrs, replica: int, enqueues: Enqueues) -> None:
+    fed = _core_number(devices, core_alias(0), replica)
     for op in body.walk():
+        if fed is not None and enqueues.is_open(op):
+            enqueues.bind(op, fed)
         if op.name:
             op.name = f"{op.name}/replica_{replica}"
         if op.kind in ENQUEUES:
@@ -81,11 +91,16 @@ def _specialize(body: Block, devices: Attrs, replica: int) -> None:
             op.attrs = op.attrs.updated({tf.DEVICE: names[replica]})
 
 
-def _ordinal(placeholder: Operation, devices: Attrs, replica: int) -> int:
-    alias = core_alias(placeholder.attrs.integer("logical_core"))
+def _core_number(devices: Attrs, alias: str, replica: int) -> int | None:
     names = devices.array(alias)
     name = parse_device(str(names[replica])) if names else None
-    if name is None or name.number is None:
+    return name.number if name else None
+
+
+def _ordinal(placeholder: Operation, devices: Attrs, replica: int) -> int:
+    alias = core_alias(placeholder.attrs.integer("logical_core"))
+    number = _core_number(devices, alias, replica)
+    if number is None:
         raise GraphError(
             "missing-device",
             f"The replicate names no numbered device as {quote(alias)} for replica {replica},"
@@ -93,4 +108,4 @@ def _ordinal(placeholder: Operation, devices: Attrs, replica: int) -> int:
             "Run tf-tpu-rewrite first, or list the cores in the replicate's `devices`.",
             placeholder,
         )
-    return name.number
+    return number
