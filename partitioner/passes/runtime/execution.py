@@ -1,6 +1,6 @@
 """Replaces a cluster_func by an execute op for each core, beside the host's branches."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import device, sharding, tf
@@ -13,8 +13,11 @@ from partitioner.passes.runtime.tiles import Layout
 class Execution:
     """A cluster_func in its place. New ops go before `anchor`, in the order made."""
 
-    def __init__(self, cluster: Operation, assignment: Assignment) -> None:
-        self._cluster, self._assignment = cluster, assignment
+    def __init__(
+        self, cluster: Operation, assignment: Assignment, shapes: Mapping[Value, Value]
+    ) -> None:
+        """`shapes` is what `return_shapes` gives."""
+        self._cluster, self._assignment, self._shapes = cluster, assignment, shapes
         self._parallel = _parallel_execute_of(cluster)
         self.anchor = self._parallel or cluster
         self.builder = Builder.before(self.anchor, cluster)
@@ -102,7 +105,8 @@ class Execution:
             layout, values = parts[value]
             partition = _partition_of(result)
             if partition is None:
-                replacements[result] = layout.join(self.builder, values)
+                shape = parts[self._shapes[value]][1][0] if value in self._shapes else None
+                replacements[result] = layout.join(self.builder, values, shape)
             else:
                 layout.check_partition(partition, len(partition.results))
                 replacements.update(zip(partition.results, values, strict=True))

@@ -69,9 +69,9 @@ def _bad_attribute(cluster: Operation, name: str, wanted: str, fix: str) -> Grap
 class Programs:
     """Serializes each function once, however many clusters run it."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, calls: CallGraph) -> None:
         self._module = module
-        self._calls = CallGraph(module)
+        self._calls = calls
         self._texts: dict[Function, str] = {}
 
     def attributes(self, cluster: Operation, assignment: Assignment) -> dict[str, Attr]:

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import GraphError, count, quote
 from partitioner.dialects import device, executor, tf
-from partitioner.ir import Module, Operation, attrs_of
+from partitioner.ir import Module, Operation, Value, attrs_of
 from partitioner.ir.types import STRING, tensor_type
 from partitioner.ir.verifier import invalid
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.runtime import ops
 from partitioner.passes.runtime.execution import Execution, misplaced_partition
 from partitioner.passes.runtime.program import Programs, check_attributes
+from partitioner.passes.runtime.result_shapes import return_shapes
 from partitioner.passes.runtime.status import CompilationResults
 from partitioner.passes.runtime.system import Assignment, assign, find_hosts
 
@@ -24,8 +26,9 @@ class RewriteForTpu(Pass):
 
     `_TPUCompileMlir` carries the cluster's function with its callees, and takes the shape of each
     input that is not static. Inputs with a tiled sharding are padded and split, and such outputs
-    are joined. The cores run in one `tf_device.parallel_execute`, beside the host's branches,
-    which get the program's key. `TPUCompilationResult` becomes the compile op's status.
+    are joined and cut to size. Where only the compiler learns that size, the program returns it.
+    The cores run in one `tf_device.parallel_execute`, beside the host's branches, which get the
+    program's key. `TPUCompilationResult` becomes the compile op's status.
 
     The TPUs are those of the request's option `devices`, or else of the module's `tf.devices`, or
     else of the topology. A replicate lists each replica's cores and hosts in its `devices`.
@@ -39,14 +42,18 @@ class RewriteForTpu(Pass):
         clusters = [op for op in module.body.find(device.CLUSTER_FUNC) if _is_for_tpu(op, context)]
         if clusters:
             hosts = find_hosts(module, clusters, context)
-            programs = Programs(module)
+            assignments = {cluster: assign(cluster, hosts) for cluster in clusters}
+            calls = CallGraph(module)
+            shapes: dict[Value, Value] = {}
+            for cluster, assignment in assignments.items():
+                shapes |= return_shapes(cluster, len(assignment.cores[0]), calls)
+            programs = Programs(module, CallGraph(module) if shapes else calls)
             named: dict[Operation, dict[str, tuple[str, ...]]] = {}
-            for cluster in clusters:
-                assignment = assign(cluster, hosts)
+            for cluster, assignment in assignments.items():
                 _name_devices(cluster, assignment, named)
                 cores = count(len(assignment.cores) * len(assignment.cores[0]), "TPU core")
                 context.decide(cluster, "rewritten", f"it is compiled for {cores}")
-                _rewrite(cluster, assignment, programs, results)
+                _rewrite(cluster, assignment, programs, results, shapes)
             for op in module.body.find(tf.PARTITIONED_OUTPUT):
                 raise misplaced_partition(op, "does not take its input straight from a cluster")
         results.erase()
@@ -93,9 +100,13 @@ def _name_devices(
 
 
 def _rewrite(
-    cluster: Operation, assignment: Assignment, programs: Programs, results: CompilationResults
+    cluster: Operation,
+    assignment: Assignment,
+    programs: Programs,
+    results: CompilationResults,
+    result_shapes: dict[Value, Value],
 ) -> None:
-    execution = Execution(cluster, assignment)
+    execution = Execution(cluster, assignment, result_shapes)
     builder, host = execution.builder, assignment.compiler
     attrs = programs.attributes(cluster, assignment)
     shapes = [each.shape(builder) for each in execution.inputs if not each.value.type.is_static]

@@ -13,7 +13,7 @@ from partitioner.ir.types import DYNAMIC, I32, I64, tensor_type
 from partitioner.passes.runtime.shardings import serialized
 
 _AXIS = tensor_type(I32, ())
-_SHAPE = tensor_type(I64, (DYNAMIC,))
+SHAPE_TYPE = tensor_type(I64, (DYNAMIC,))
 _WEIGHT_MARK = "_ici_weight_distribution_mlir_bridge_marker"
 """Marks the ops that send a weight from core to core. The ops that cut it inherit the mark."""
 
@@ -28,6 +28,7 @@ class Layout:
         self.cores = tuple(range(cores)) if found.kind is Kind.REPLICATED else found.devices
         """The cores that hold a tile or a copy, in the order of the tiles."""
         self._cuts = [(axis, pieces) for axis, pieces in enumerate(found.splits) if pieces > 1]
+        self._rank = len(found.splits) if value.type.shape is None else len(value.type.shape)
         self._copies = (
             math.prod(found.tiles[len(found.splits) :]) if self._cuts else len(self.cores)
         )
@@ -59,6 +60,10 @@ class Layout:
             raise self._error(f"puts it on {held}, and {op.label} has {count(parts, 'part')}")
 
     @property
+    def cuts_unknown_size(self) -> bool:
+        return any(_size(self.value.type, axis) == DYNAMIC for axis, _ in self._cuts)
+
+    @property
     def tile_type(self) -> Type:
         """Tiles have one shape: the last ones are padded."""
         type = self.value.type
@@ -80,7 +85,7 @@ class Layout:
     def shape(self, builder: Builder) -> Value:
         """The shape of a whole input, even of one that exists only as parts."""
         parts = self._given_parts
-        shape = builder.value(tf.SHAPE, [parts[0] if parts else self.value], _SHAPE)
+        shape = builder.value(tf.SHAPE, [parts[0] if parts else self.value], SHAPE_TYPE)
         if not parts or not self._cuts:
             return shape
         assert self.value.op is not None
@@ -89,7 +94,7 @@ class Layout:
             raise self._error("cuts a dimension that its `partition_dims` does not have")
         for axis, pieces in self._cuts:
             factors[axis] = pieces
-        return builder.value("tf.Mul", [shape, _vector(builder, factors)], _SHAPE)
+        return builder.value("tf.Mul", [shape, _vector(builder, factors)], SHAPE_TYPE)
 
     def split(self, builder: Builder) -> list[Value]:
         """An input's value for each of `cores`."""
@@ -99,13 +104,26 @@ class Layout:
         marks: dict[str, Attr] = {}
         if source is not None and source.attrs.flag(_WEIGHT_MARK):
             marks[_WEIGHT_MARK] = True
-        tiles = [self.value]
+        tiles = [self._padded(builder, marks) if self.cuts_unknown_size else self.value]
         for axis, pieces in self._cuts:
             tiles = [each for tile in tiles for each in _split(builder, tile, axis, pieces, marks)]
         return [tile for tile in tiles for _ in range(self._copies)]
 
-    def join(self, builder: Builder, parts: Sequence[Value]) -> Value:
-        """An output, from its value on each of `cores`."""
+    def _padded(self, builder: Builder, marks: dict[str, Attr]) -> Value:
+        """The input, with each unknown size rounded up to a multiple of its number of tiles."""
+        value, multiples = self.value, [1] * self._rank
+        for axis, pieces in self._cuts:
+            if _size(value.type, axis) == DYNAMIC:
+                multiples[axis] = pieces
+        type = tensor_type(I64, (self._rank,))
+        negated = builder.value("tf.Neg", [builder.value(tf.SHAPE, [value], type)], type)
+        after = builder.value("tf.FloorMod", [negated, _vector(builder, multiples)], type)
+        sides = [_vector(builder, [0] * self._rank), after]
+        padding = builder.value("tf.Pack", sides, tensor_type(I64, (self._rank, 2)), {"axis": 1})
+        return builder.value("tf.Pad", [value, padding], value.type, marks)
+
+    def join(self, builder: Builder, parts: Sequence[Value], measured: Value | None) -> Value:
+        """An output, from its value on each of `cores`, and its shape if the program returns it."""
         if not self._cuts:
             return parts[self.cores.index(min(self.cores))]
         tiles = list(parts[:: self._copies])
@@ -118,6 +136,9 @@ class Layout:
                 for row in rows
             ]
         whole, shape = tiles[0], self.value.type.shape
+        if measured is not None:
+            bounds = [_vector(builder, [0] * self._rank), measured]
+            return builder.value("tf.Slice", [whole, *bounds], self.value.type)
         if shape is None or whole.type.shape == shape:
             return whole
         # To Slice, as to a type, a size of -1 means all that there is.
