@@ -101,6 +101,7 @@ def _numbers(tensor: Any, dtype: DType, type: Type, size: int) -> str | None:
             raise _invalid(f"of {type} has {len(data) * dtype.parts // width} values")
     if not size:
         return ""
+    data = dtype.narrowed(data)
     if data.startswith(memoryview(data)[width:]):  # All elements are equal.
         data = data[:width] or bytes(width)
     elif size * width - len(data) > _MOST_PADDING:
@@ -121,7 +122,7 @@ def _element(data: bytes, dtype: DType) -> str:
     if spelling == "i1":
         return "true" if data[0] else "false"
     if "i" in spelling:
-        return str(struct.unpack(f"<{dtype.code}", data)[0])
+        return str(struct.unpack(f"<{dtype.code}", dtype.widened(data))[0])
     code = {"f16": "<e", "f64": "<d"}.get(spelling, "<f")
     (value,) = struct.unpack(code, b"\0\0" + data if spelling == "bf16" else data)
     if not math.isfinite(value):

@@ -5,7 +5,7 @@ import re
 
 from partitioner.diagnostics import quote
 from partitioner.formats.mlir.attribute_text import attribute_text
-from partitioner.formats.mlir.elements import bit_width, literal_problem
+from partitioner.formats.mlir.elements import bit_width, literal_problem, with_bits_unpacked
 from partitioner.formats.mlir.scanner import BARE_ID, CHECKED_STRING, STRING, SUFFIX_ID
 from partitioner.formats.mlir.type_parser import TypeParser
 from partitioner.ir import NO_ATTRS, Attr, Attrs, Type, attrs_of
@@ -188,6 +188,7 @@ class AttributeParser(TypeParser):
         type = self.type()
         if type.is_static:
             self._check_elements(literal, type, start)
+            literal = with_bits_unpacked(literal, type)
         elif not type.text.startswith(("vector<", "memref<")):
             message = f"A constant has the type {quote(type.text)}."
             raise self.error(message, "Give it a tensor type with sizes.", at=start)

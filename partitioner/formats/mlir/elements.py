@@ -14,6 +14,7 @@ _STRING = re.compile(CHECKED_STRING)
 _HEX_STRING = re.compile(r'"0x[0-9A-Fa-f]*+"')
 _WIDTH = re.compile(r"[0-9]+")
 _ALL_BUT_PUNCTUATION = bytes(set(range(256)) - set(b"[](),"))
+_BITS_IN_HEX = [bytes(byte >> bit & 1 for bit in range(8)).hex() for byte in range(256)]
 
 
 def bit_width(type: Type) -> int:
@@ -48,6 +49,18 @@ def literal_problem(literal: str, type: Type) -> str:
     if punctuation != (_punctuation(shape, leaf, len(punctuation)) if is_list else leaf):
         return "has elements of another shape"
     return _range_problem(literal, part) if is_numeric and not part.is_float else ""
+
+
+def with_bits_unpacked(literal: str, type: Type) -> str:
+    """A checked literal with a byte for each boolean, where older MLIR prints a bit for each.
+
+    TensorFlow refuses bits, and takes a single byte as the value of all elements.
+    """
+    size, given = math.prod(type.shape or ()), len(literal) // 2 - 2
+    if type.dtype not in ("i1", "si1", "ui1") or literal[:1] != '"' or given in (1, size):
+        return literal
+    digits = "".join([_BITS_IN_HEX[byte] for byte in bytes.fromhex(literal[3:-1])])
+    return f'"0x{digits[: 2 * size]}"'
 
 
 def _number_pattern(type: Type) -> str:

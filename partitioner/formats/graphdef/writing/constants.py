@@ -20,7 +20,7 @@ _SEPARATORS = str.maketrans("[](),", "     ")
 _SPACED_SIGN = re.compile(r"-\s+")
 _STRING = re.compile(STRING)
 _BOOLEANS = {"true": 1, "false": 0}
-_BITS = [bytes(byte >> bit & 1 for bit in range(8)) for byte in range(256)]
+_TRUTH = bytes(map(bool, range(256)))
 _FLOAT8 = {
     "f8E5M2": (2, 15, 0x7B),
     "f8E4M3FN": (3, 7, 0x7E),
@@ -68,8 +68,7 @@ def fill_from_literal(tensor: Any, constant: Dense) -> None:
         tensor.string_val.extend(Scanner(each).string() for each in _STRING.findall(literal))
         return
     data = bytes.fromhex(literal[3:-1]) if literal[0] == '"' else packed_elements(literal, dtype)
-    if type.dtype == "i1" and len(data) != size and len(data) == (size + 7) // 8:
-        data = b"".join(map(_BITS.__getitem__, data))[:size] if literal[0] == '"' else data
+    data = data.translate(_TRUTH) if type.dtype == "i1" else dtype.narrowed(data)
     if len(data) > struct.calcsize(dtype.code) * dtype.parts:
         tensor.tensor_content = data
     elif dtype.field == "float8_val":
@@ -77,14 +76,14 @@ def fill_from_literal(tensor: Any, constant: Dense) -> None:
     elif dtype.field == "bool_val":
         tensor.bool_val.append(bool(data[0]))
     else:
-        getattr(tensor, dtype.field).extend(array.array(dtype.code, data))
+        getattr(tensor, dtype.field).extend(array.array(dtype.code, dtype.widened(data)))
 
 
 def packed_elements(literal: str, dtype: DType) -> bytes:
     items = _SPACED_SIGN.sub("-", literal).translate(_SEPARATORS).split()
     spelling = dtype.spelling.removeprefix("complex<").removesuffix(">")
     width = struct.calcsize(dtype.code)
-    mask = 1 if spelling == "i1" else (1 << 8 * width) - 1
+    mask = 1 if spelling == "i1" else (1 << (dtype.bits or 8 * width)) - 1
 
     @functools.cache
     def pack(item: str) -> bytes:
