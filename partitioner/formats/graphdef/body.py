@@ -15,10 +15,12 @@ from partitioner.formats.graphdef.templates import (
     OUTPUT_SHAPES,
     Template,
     make_template,
+    names_whole_output,
     shapes_in,
 )
 from partitioner.formats.places import Places
 from partitioner.ir import Function, Operation, Type, Value
+from partitioner.ir.attributes import Shape
 from partitioner.ir.topological import sort_graph
 from partitioner.ir.types import named_type, tensor_type
 from partitioner.ir.verifier import invalid, too_deep
@@ -28,6 +30,8 @@ _UNTYPED = named_type("<untyped>")
 _LAST_RESORT = named_type("!tf_type.variant")
 _BY_DTYPE = {each.dtype: each for each in ELEMENTS.values() if not each.is_ref}
 _MOST_NAMES_SEARCHED = 5000
+_LAST_PRODUCER_WITHOUT_SCALARS = 21
+"""Up to this version of GraphDef, a Placeholder's empty shape is an unknown one."""
 
 
 def needed_for(roots: Iterable[Value | Operation], fed: Container[Value] = ()) -> set[Operation]:
@@ -62,6 +66,9 @@ class Shared:
         try:
             try:
                 attrs = self.source.decode_attrs(node.attrs)
+                is_old = self.source.graph.versions.producer <= _LAST_PRODUCER_WITHOUT_SCALARS
+                if is_old and node.op == "Placeholder" and attrs.get("shape") == Shape(()):
+                    attrs = {**attrs, "shape": Shape(None)}
                 return make_template(node, attrs, self.definitions, 4 * self.budget.limit)
             except RecursionError:
                 raise too_deep("Attributes") from None
@@ -84,6 +91,7 @@ class Body:
         self._shared = shared
         self._in_library = in_library
         self._values: dict[str, Value] = {arg.name: arg for arg in function.args}
+        self._values |= {f"{arg.name}:0": arg for arg in function.args}
         self._outputs: dict[Operation, dict[str, range]] = {}
         self._undefined: dict[Operation, dict[str, int]] = {}
         """The ops without a definition, and the names that their results have been given."""
@@ -144,6 +152,25 @@ class Body:
             message, fix = self._why_unknown(reference)
             raise GraphError("unknown-name", f"{user.label} uses {message}.", fix, user)
         return found
+
+    def find_all(self, reference: str, user: Operation) -> Sequence[Value | Operation]:
+        """Also takes a function's `name:output`, for all tensors of that output, and `^argument`.
+
+        A function starts once it has its arguments, so waiting for one needs no edge.
+        """
+        if self._in_library and reference[:1] == "^":
+            argument = self._values.get(reference[1:])
+            if argument is not None and argument.name == reference[1:] and argument.op is None:
+                return []
+        elif self._in_library and names_whole_output(reference):
+            name, _, output = reference.partition(":")
+            op = self.nodes.get(name)
+            if op in self._undefined:
+                reference += ":0"
+            elif op is not None and (positions := self._outputs[op].get(output)) is not None:
+                self._shared.budget.spend(len(positions) // 4)
+                return op.results[positions.start : positions.stop]
+        return [self.find(reference, user)]
 
     def is_defined(self, op: Operation) -> bool:
         return op not in self._undefined
@@ -208,7 +235,7 @@ class Body:
         return op.results[index]
 
     def _connect(self, op: Operation, references: Sequence[str], dtypes: list[str] | None) -> None:
-        found = [self.find(each, op) for each in references]
+        found = [each for reference in references for each in self.find_all(reference, op)]
         operands = [each for each in found if isinstance(each, Value)]
         if dtypes is not None and len(operands) != len(dtypes):
             problem = f"needs {count(len(dtypes), 'input')} and has {len(operands)}"

@@ -202,11 +202,13 @@ class _Entry:
                 self._controls += [holder] if holder and op not in self._awaited else []
                 continue
             is_followed = op in self._awaited or op.is_used or op.kind == executor.SINK
+            is_followed |= any(each in self._feeds for each in results)
             if can_return and op.kind not in _NEVER_RETURNED and _cluster(op) not in closed:
-                for value in results:
+                for result in results:
+                    value = self._arguments.get(result, result)
                     # Beside other results, a handle is only passed through, as by a loop.
                     if not (value.users or (value.type.is_resource and len(results) > 1)):
-                        self._returned.append((value, _tensor_name(value), NO_ATTRS))
+                        self._returned.append((value, _tensor_name(result), NO_ATTRS))
                         is_followed = True
             if not is_followed:
                 self._controls.append(op)

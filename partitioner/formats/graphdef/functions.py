@@ -92,7 +92,8 @@ def _add_arguments(function: Function, source: Any, input_shapes: list[Dims | No
 def _returned(arg: Any, source: Any, body: Body) -> Value:
     function = body.function
     dtype = _element(arg, function).dtype
-    value = body.find(source.ret[arg.name], function) if arg.name in source.ret else None
+    found = body.find_all(source.ret[arg.name], function) if arg.name in source.ret else []
+    value = found[0] if len(found) == 1 else None
     if not isinstance(value, Value) or not body.expect(value, dtype):
         message = f"The function {function.label} returns no {dtype} as {quote(arg.name)}."
         raise GraphError("type-mismatch", message, "Correct its `ret`.", function)

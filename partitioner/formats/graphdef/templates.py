@@ -81,7 +81,8 @@ def make_template(
             raise GraphError("invalid-attribute", message, "Add the attribute.")
         outputs[arg.name] = range(len(elements), len(elements) + len(some))
         elements += map(reference_to, some) if arg.is_ref else some
-    inputs = [_elements(arg, attrs, len(node.inputs)) for arg in definition.inputs]
+    most_inputs = most_results if any(map(names_whole_output, node.inputs)) else len(node.inputs)
+    inputs = [_elements(arg, attrs, most_inputs) for arg in definition.inputs]
     dtypes = None if None in inputs else [each.dtype for some in inputs for each in some or ()]
     kind = _kind(op, definition, attrs)
     types = _result_types(kind, elements, attrs)
@@ -92,6 +93,11 @@ def make_template(
     if kind == executor.SOURCE:
         types.append(TOKEN)
     return Template(kind, types, _flattened(attrs), dtypes, outputs)
+
+
+def names_whole_output(reference: str) -> bool:
+    """Whether it has the form `node:output`, which in a function may stand for several tensors."""
+    return reference.partition(":")[2].isidentifier()
 
 
 def _elements(arg: ArgumentInfo, attrs: dict[str, Attr], most: int) -> list[Type] | None:

@@ -15,6 +15,7 @@ from partitioner.ir.attributes import Shape
 EFFECTS = "all_effects"
 
 _OWN_ATTRIBUTES = (tf.DEVICE, "shape", "index")
+_MOST_FED_OUTPUTS = 1024
 
 
 def main_nodes(function: Function, templates: Templates) -> list[Node]:
@@ -47,6 +48,8 @@ class _Main:
             if op.kind == tf.NO_OP and marks.CONTROLS_OF in op.attrs and graph.has_imported_edges
         }
         self._controls_of: dict[str, Operation] = {}
+        self._placeholders: dict[Value, str] = {}
+        self._stand_ins: list[Node] = []
         self._ends: list[tuple[str, str, Attrs, list[Value]]] = []
         """The nodes to add behind the ops: name, kind, attributes and inputs."""
         # In TF1's control flow, waiting for a node that does not run would stop the output too.
@@ -69,7 +72,7 @@ class _Main:
         graph.name_ops()
         effects = [f"^{graph.claim(EFFECTS)}"] if self._must_wait else []
         graph.more_controls = {op: each for op in self._waiting for each in effects}
-        nodes = [*map(self._placeholder, args), *graph.nodes()]
+        nodes = [*map(self._placeholder, args), *self._stand_ins, *graph.nodes()]
         if effects:
             awaited = [f"^{graph.names[op]}" for op in graph.fetch.controls]
             nodes.append(
@@ -99,13 +102,34 @@ class _Main:
         return [f"^{self._graph.names[op]}" for op in holder.controls] if holder else []
 
     def _name_arguments(self) -> None:
+        """A fed tensor keeps its name, unless its node must keep it in order to be fetched."""
         args = self._function.args
-        for arg, feed in zip(args, self._listed("inputs", len(args)), strict=True):
-            name, index = _split(feed)
-            is_fed_op = self._graph.is_imported and name != arg.name
-            wish = arg.name if index or is_fed_op else name or arg.name
-            wish = wish or arg.attrs.string("tf._user_specified_name") or f"input_{arg.index}"
-            self._graph.references[arg] = self._claim(wish)
+        feeds = [_split(each) for each in self._listed("inputs", len(args))]
+        computed = set(map(_split, self._listed("outputs"))) - set(feeds)
+        fetched = {name for name, _ in computed} | set(self._listed("control_outputs"))
+        fetched -= {arg.name for arg in args}
+        several = {name for name, index in feeds if index}
+        outputs: dict[str, dict[int, Value]] = {}
+        for arg, (name, index) in zip(args, feeds, strict=True):
+            is_free = not (name in fetched and (self._graph.is_imported or name in several))
+            if is_free and name in several and index < _MOST_FED_OUTPUTS:
+                outputs.setdefault(name, {})[index] = arg
+            wish = name if is_free and name not in several else ""
+            wish = wish or arg.name or arg.attrs.string("tf._user_specified_name")
+            claimed = self._claim(wish or f"input_{arg.index}")
+            self._graph.references[arg] = self._placeholders[arg] = claimed
+        for name, values in outputs.items():
+            self._stand_in(self._graph.claim(name), values)
+
+    def _stand_in(self, name: str, fed: dict[int, Value]) -> None:
+        """A Placeholder has one output, so `node:1` is that of an IdentityN behind it."""
+        filler = next(iter(fed.values()))
+        values = [fed.get(index, filler) for index in range(max(fed) + 1)]
+        types = [each.type for each in values]
+        template = self._graph.templates.make(tf.IDENTITY_N, NO_ATTRS, types, types)
+        self._stand_ins.append((name, [self._placeholders[each] for each in values], template))
+        for index, value in fed.items():
+            self._graph.references[value] = f"{name}:{index}" if index else name
 
     def _placeholder(self, arg: Argument) -> Node:
         attrs = {
@@ -117,7 +141,7 @@ class _Main:
         if arg.type.subtypes and "_handle_dtypes" not in attrs:
             attrs["_handle_dtypes"] = tuple(map(plain_dtype, arg.type.subtypes))
             attrs["_handle_shapes"] = shapes_of(arg.type.subtypes)
-        name = self._graph.references[arg]
+        name = self._placeholders[arg]
         try:
             template = self._graph.templates.make(f"tf.{op!s}", attrs_of(attrs), (), [arg.type])
         except GraphError as error:

@@ -167,7 +167,7 @@ class Graph:
         if not distinct or self.has_imported_edges:
             return {}
         now = {op.name: self.names[op] for op in reversed(self.ops)}
-        now |= {arg.name: self.references[arg] for arg in self.function.args}
+        now |= {arg.name: self.references[arg].partition(":")[0] for arg in self.function.args}
         groups: dict[Attr, str] = {f"loc:@{old}": f"loc:@{new}" for old, new in now.items()}
         changed = {}
         for attrs in distinct:
