@@ -162,7 +162,7 @@ class Explainer:
         if node.site.where == "function":  # It may have been inlined.
             replicas = replicas or next(iter(by_function.values()), None)
         if node.kind == tf.REPLICATED_INPUT and replicas:
-            gets = "the same value" if node.attrs.flag("is_packed") else "its own input"
+            gets = wording.what_a_replica_gets(node)
             text = f"became an argument of the replicate: each of {replicas} replicas gets {gets}."
             return Site("argument"), f"{label} {text}"
         if any(each.action in ("removed", "rewritten") for each in decisions):

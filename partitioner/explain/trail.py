@@ -26,6 +26,7 @@ class Node(NamedTuple):
     attrs: Attrs
     function: str
     site: Site
+    gives_handle: bool
 
     def has_part(self, kind: str) -> bool:
         """Whether such an op with the node's key does its work, and is not just put around it."""
@@ -85,5 +86,6 @@ class Trail:
             self.arguments += [(arg.name, function.name) for arg in function.args if arg.name]
             for op in function.body.walk():
                 if op in sites:
-                    node = Node(op.origin, op.kind, op.attrs, function.name, sites[op])
+                    is_handle = any(each.type.is_resource for each in op.results)
+                    node = Node(op.origin, op.kind, op.attrs, function.name, sites[op], is_handle)
                     self.nodes.setdefault(key_of(op), node)

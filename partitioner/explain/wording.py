@@ -93,6 +93,13 @@ def why_it_varies(node: Node) -> str:
     return f"{short(node.kind)} {why}" if why else ""
 
 
+def what_a_replica_gets(node: Node) -> str:
+    """Of a TPUReplicatedInput."""
+    if not node.attrs.flag("is_packed"):
+        return "its own input"
+    return "its own variable from the packed handle" if node.gives_handle else "the same value"
+
+
 def why_gone(node: Node, by: str) -> str:
     """What became of a node that no op stands for, to follow its name."""
     if node.kind == tf.METADATA and by == FORMATION:

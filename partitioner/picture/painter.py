@@ -10,6 +10,7 @@ from partitioner.dialects import tf
 from partitioner.explain import Explainer, Trail
 from partitioner.explain.sites import COMPILING_PASS, cluster_name
 from partitioner.explain.trail import Key, key_of
+from partitioner.explain.wording import HOISTING, SINKING
 from partitioner.ir import Module, Operation
 from partitioner.ir.module import function_of
 from partitioner.passes.base import Context
@@ -21,6 +22,8 @@ from partitioner.picture.sketch import Sketch
 from partitioner.topology.placement import CLUSTER_KINDS, Placement
 
 _MOST_MESHES = 16
+_LEAVE_REPLICATE = (HOISTING, SINKING, "hoist-compilation")
+"""Other passes hoist and sink too, but only out of a cluster or into a branch."""
 
 
 class Painter:
@@ -72,7 +75,7 @@ class Painter:
         after = Sketch(module)
         moves: dict[tuple[Key, str], Move] = {}
         for each in context.decisions:
-            if each.action == "hoisted" or each.action == "sunk":
+            if each.by in _LEAVE_REPLICATE and (each.action == "hoisted" or each.action == "sunk"):
                 moves[each.node if each.mark == NO_MARK else each.mark, each.op] = each.action
         for op, node in after.ops.items():
             item = after.items[node]

@@ -131,3 +131,17 @@ def test_every_node_of_a_model_has_an_answer(model):
     assert len(found) >= sum(bool(each.name) for each in trail.nodes.values())
     assert all(f"`{each.node}`" in each.text for each in found)
     assert {each.where for each in found if each.op == "tf.MatMul"} <= {"cluster", "removed"}
+
+
+def test_each_replica_has_its_own_variable_of_a_packed_handle():
+    handle = "tensor<!tf_type.resource<tensor<4xf32>>>"
+    source = step(
+        node("packed", "TPUReplicatedInput", "w", types=[handle], host=True, is_packed=True),
+        node("x", "TPUReplicatedInput", "x0", host=True, is_packed=True),
+        node("read", "ReadVariableOp", "packed"),
+        node("update", "AssignAddVariableOp", "packed", "y", types=[]),
+    )
+    explainer = Explainer(*traced(source))
+    assert "each of 2 replicas gets its own variable" in explainer.named("packed").text
+    assert "gives each replica its own variable" in explainer.named("read").text
+    assert "each of 2 replicas gets the same value" in explainer.named("x").text

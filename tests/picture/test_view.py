@@ -133,3 +133,11 @@ def test_every_op_of_a_model_is_drawn(model, pipeline):
     for items in (view["before"], view["after"] or []):
         ends = {end for each in items for end in each.inputs + each.controls}
         assert all(items[end].role in LEAVES for end in ends)
+
+
+def test_a_read_that_only_left_the_cluster_is_not_marked_as_hoisted():
+    view = view_of((ROOT / "tests/models/mirrored_variables.mlir.gz").read_bytes())
+    after = view["after"]
+    reads = [each for each in after if each.op == "tf.ReadVariableOp"]
+    inside = [each for each in reads if "replicate" in boxes_around(after, each)]
+    assert {each.move for each in inside} == {""}

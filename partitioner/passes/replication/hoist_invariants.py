@@ -126,6 +126,13 @@ class _Hoister:
         writers = [self.first_write[each] for each in candidates if each in self.first_write]
         return min(writers, key=lambda each: each.order, default=None)
 
+    def _why_inside(self, value: Value) -> str:
+        if value.op is not None or value.index < self.replicate.replicated_count:
+            return "which each replica has for itself"
+        if value.type.is_resource:
+            return "a packed handle, which gives each replica its own variable"
+        return "a packed input of the replicate"
+
     def _obstacle(self, op: Operation) -> str:
         """Why the op must stay, or ""."""
         if op.kind in _NEVER:
@@ -137,7 +144,7 @@ class _Hoister:
                 return f"it holds {each.label}, which runs once for each replica"
         for value in inputs_of(op):
             if value.block is self.body:
-                return f"it uses {value.label}, which each replica has for itself"
+                return f"it uses {value.label}, {self._why_inside(value)}"
         effects = self.effects[op]
         if effects is PURE:
             return ""
