@@ -139,5 +139,4 @@ def test_a_read_that_only_left_the_cluster_is_not_marked_as_hoisted():
     view = view_of((ROOT / "tests/models/mirrored_variables.mlir.gz").read_bytes())
     after = view["after"]
     reads = [each for each in after if each.op == "tf.ReadVariableOp"]
-    inside = [each for each in reads if "replicate" in boxes_around(after, each)]
-    assert {each.move for each in inside} == {""}
+    assert {(boxes_around(after, each)[-1], each.move) for each in reads} == {("replicate", "")}

@@ -159,8 +159,8 @@ class Body:
         A function starts once it has its arguments, so waiting for one needs no edge.
         """
         if self._in_library and reference[:1] == "^":
-            argument = self._values.get(reference[1:])
-            if argument is not None and argument.name == reference[1:] and argument.op is None:
+            # Any other value of a function has a colon in its name.
+            if ":" not in reference and reference[1:] in self._values:
                 return []
         elif self._in_library and names_whole_output(reference):
             name, _, output = reference.partition(":")
