@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from partitioner.check.coverage import Coverage
+from partitioner.check.coverage import TURNED_OFF, Coverage
 from partitioner.check.pairs import Verdict, check_pair
 from partitioner.check.watcher import Watcher
 from partitioner.diagnostics import (
@@ -147,6 +147,8 @@ def process(
             with _timed(seconds, "verify"):
                 verify(module)
             coverage = run_passes(module, [] if is_done(module) else passes, context, seconds)
+            if coverage.gave_up:
+                context.warnings.append(_not_verified(coverage.reason))
             if OUTPUTS[options.format].needs_flat_graphs:
                 run_passes(module, passes_to_flatten(module), context, seconds)
                 refuse_initializers(module, context)
@@ -221,7 +223,13 @@ def run_passes(
             message = f"The passes made an invalid graph, which is a fault of ours: {error}"
             raise InternalError("internal", message, "Please report it, with the graph.") from error
     _free_later(watcher)
-    return watcher.coverage if watcher else Coverage(not_checked=names, reason="the check is off")
+    return watcher.coverage if watcher else Coverage(not_checked=names, reason=TURNED_OFF)
+
+
+def _not_verified(reason: str) -> Finding:
+    message = f"The check gave up, so the answer is not verified: {reason}."
+    fix = "Run both graphs and compare the numbers, or set `check=false` to go without the check."
+    return Finding("not-verified", message, fix, (), "warning")
 
 
 def _free_later(large: object) -> None:

@@ -1,5 +1,6 @@
 """Branches and loops, in a form that is the same whether variables are passed or written."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from partitioner.check.machine import Machine
@@ -7,7 +8,9 @@ from partitioner.check.terms import Terms, Unmodelled
 from partitioner.dialects import calls, tf
 from partitioner.ir import Operation
 
-_MOST_ROUNDS = 64
+_EXACT_ROUNDS = 64
+"""A chain of slots that start alike takes a round for each link, so a long one is cut short."""
+_MOST_ROUNDS = 2 * _EXACT_ROUNDS
 
 Part = Callable[[int, Sequence[int]], list[int]]
 """Runs the op's region or function with this index on these arguments."""
@@ -64,7 +67,7 @@ def run_loop(machine: Machine, op: Operation, part: Part) -> None:
     count, names = len(first), list(first)
     handles: list[int] = []
     start = _Checkpoint(machine)
-    for _ in range(_MOST_ROUNDS):
+    for rounds in range(1, _MOST_ROUNDS + 1):
         for index, handle in sorted(enumerate(handles, count), key=lambda each: each[1]):
             if names[index] != first[index]:
                 memory.store(handle, names[index])
@@ -86,6 +89,9 @@ def run_loop(machine: Machine, op: Operation, part: Part) -> None:
         if refined == names and not new:
             break
         names = refined
+        if rounds == _EXACT_ROUNDS:
+            names = _by_position(terms, machine.loops, op, names)
+            memory.doubt = f"{op.label} passes values through a long chain of its variables"
         start.forget_effects()
     else:
         raise Unmodelled(f"{op.label} passes values through too long a chain of its variables")
@@ -127,6 +133,19 @@ def _refined(
         else:
             refined.append(name)
     return refined
+
+
+def _by_position(terms: Terms, depth: int, op: Operation, names: list[int]) -> list[int]:
+    """Tells apart all slots that share a name. That is sound, but a new order looks different."""
+    handles = {index for index, value in enumerate(op.operands) if value.type.is_resource}
+    sharers = Counter(names)
+    seen: Counter[int] = Counter()
+    apart = list(names)
+    for index, name in enumerate(names):
+        if sharers[name] > 1 and index not in handles:
+            seen[name] += 1
+            apart[index] = terms.of("a loop variable", (depth, seen[name]), [name])
+    return apart
 
 
 class _Checkpoint:

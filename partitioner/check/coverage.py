@@ -40,6 +40,8 @@ PURE_UNKNOWN_OPS = "Unknown ops are pure, as hoist-unknown-ops says."
 TWO_WORLDS = "Only the values that they exchange order a cluster's ops and the host's effects."
 READS_FIRST = "Between passes, all replicas read a shared variable before one of them writes it."
 UNORDERED_GRAPH = "a graph has new edges, and the order that they give is not checked"
+NOTHING_MOVES = "no pass of the pipeline moves or groups ops"
+TURNED_OFF = "the check is off"
 
 
 class Coverage(msgspec.Struct):
@@ -56,3 +58,7 @@ class Coverage(msgspec.Struct):
     @property
     def is_verified(self) -> bool:
         return bool(self.checked) and not self.reason
+
+    @property
+    def gave_up(self) -> bool:
+        return self.reason not in ("", NOTHING_MOVES, TURNED_OFF)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from partitioner.check import rules
+from partitioner.check.homes import Home, Homes, Name, name_of
 from partitioner.check.machine import Machine
 from partitioner.check.rules import Rule
 from partitioner.check.terms import Unmodelled
@@ -16,8 +17,9 @@ _TRUE = Dense("true", tensor_type(I1, ()))
 
 
 class Effects:
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, homes: Homes) -> None:
         self._machine = machine
+        self._homes = homes
         self._terms = machine.terms
         self._memory = machine.memory
         self.path = self._terms.of("no call")
@@ -62,18 +64,32 @@ class Effects:
         return self._terms.of_one("a run", self._memory.count(alike), alike)
 
     def _make_handle(self, op: Operation, rule: Rule, inputs: list[int]) -> None:
-        name = op.attrs.data("shared_name")
-        is_new = name == tf.ANONYMOUS_NAME.encode() or not (name or op.kind == tf.VAR_HANDLE)
-        if is_new:
+        name = name_of(op)
+        if name is None:
             inputs = [self._draw(op, rule, inputs)]
         results = self.results(op, rule, inputs)
-        if results and is_new:
+        if results and name is None:
             self._memory.private.add(results[0])
             self._memory.names[results[0]] = f"the variable of {op.label}"
-        elif results:
-            results[0] = self._terms.of("a named variable", (op.attrs.data("container"), name))
-            self._memory.names[results[0]] = f"the variable {quote(name.decode(errors='replace'))}"
+        elif results and name is not None:
+            results[0] = self._named_handle(name, self._homes.of(op))
         self._machine.bind(op.results, results)
+
+    def _named_handle(self, name: Name, home: Home) -> int:
+        memory, handle = self._memory, self._terms.of("a named variable", (name, home))
+        label = f"the variable {quote(name[1].decode(errors='replace'))}"
+        others = self._homes.overlapping(name, home)
+        if not others:
+            place = self._homes.describe(name, home)
+            memory.names[handle] = f"{label} on {quote(place)}" if place else label
+            return handle
+        # Each pair that may be one gets a variable in common, so that their accesses conflict.
+        memory.spend(len(others))
+        pairs = [frozenset((home, other)) for other in others]
+        shared = [self._terms.of("a variable on an open device", (name, pair)) for pair in pairs]
+        memory.names.update(dict.fromkeys(shared, label))
+        memory.add_alias(handle, shared)
+        return handle
 
     def _access(self, op: Operation, rule: Rule, role: int, inputs: list[int]) -> None:
         machine, memory = self._machine, self._memory

@@ -6,6 +6,7 @@ from partitioner.check import rules, transfers
 from partitioner.check.control_flow import run_branches, run_loop
 from partitioner.check.effects import Effects
 from partitioner.check.graphs import ops_to_run
+from partitioner.check.homes import Homes
 from partitioner.check.machine import Frame, Machine, Reading
 from partitioner.check.memory import Fork
 from partitioner.check.rules import ACCUMULATE, ASSIGN, CONSTANT, PURE, READ, Rule, Rules
@@ -35,9 +36,11 @@ class _Place:
 
 
 class Evaluator(Machine):
-    def __init__(self, table: Rules, functions: Mapping[str, Function], reading: Reading) -> None:
+    def __init__(
+        self, table: Rules, functions: Mapping[str, Function], reading: Reading, homes: Homes
+    ) -> None:
         Machine.__init__(self, table, functions, reading)
-        self.effects = Effects(self)
+        self.effects = Effects(self, homes)
         self.interleaved: set[int] = set()
         """What other ops access between those of a tagged cluster, in a graph."""
         self._host: transfers.Host | None = None

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from partitioner.check.machine import Reading
-from partitioner.check.rules import tag_of
-from partitioner.dialects import device, executor, tf
-from partitioner.dialects.behaviour import must_run
+from partitioner.check.rules import MARKERS, tag_of
+from partitioner.dialects import calls, device, executor, tf
+from partitioner.dialects.behaviour import Behaviour, behaviour_of, must_run
 from partitioner.dialects.entry_points import has_known_fetches
 from partitioner.ir import Block, Function, Module, Operation
+from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import function_of
 from partitioner.ir.topological import predecessors
 
@@ -87,12 +88,24 @@ def ranks_in(
     for function in before:
         for op in function.body.walk():
             inner = op.body.ops[0] if op.kind == executor.ISLAND else op
+            if _only_passes_order_on(inner):
+                continue
             place = places.get((function.name, ("cluster", tag_of(inner.attrs))))
-            if place is None or not tag_of(inner.attrs) or inner.kind == tf.CONST:
+            if place is None or not tag_of(inner.attrs):
                 place = places.get((function.name, identity(inner)))
             if place is not None:
                 ranks[op] = place
     return ranks
+
+
+def _only_passes_order_on(op: Operation) -> bool:
+    """A pure op or marker may stand before the cluster op that it waits for, as long as its users
+    wait. With a rank, it would pull that op ahead of the rest of its cluster."""
+    if op.regions or op.kind in calls.CALLERS or any(each.type.is_ref for each in op.operands):
+        return False
+    return op.kind in MARKERS or (
+        behaviour_of(op.kind) is Behaviour.PURE and not symbols_in(op.attrs)
+    )
 
 
 def wiring_of(module: Module) -> list[Wiring]:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from partitioner.check.homes import Homes
 from partitioner.check.memory import Fork, Memory
 from partitioner.check.races import Races, StrictMemory
 from partitioner.check.rules import Rules
@@ -33,6 +34,8 @@ class Reading:
     edges: Edges = field(default_factory=dict)
     ranks: Mapping[Operation, int] = field(default_factory=dict)
     """The order to prefer for the nodes of a graph, where its edges leave a choice."""
+    homes: Homes | None = None
+    """Where the first graph of the comparison has its named resources."""
 
 
 class Frame:
@@ -73,6 +76,8 @@ class Machine(ABC):
         self.events: list[tuple[int, Operation]] = []
         """Each run of an op with an effect, other than on a variable."""
         self._referred: dict[Value, int] = {}
+        self._referents: dict[int, int] = {}
+        """For a read of a reference, the reference: a region or call passes that on unread."""
 
     @abstractmethod
     def run_ops(self, ops: list[Operation]) -> None: ...
@@ -89,7 +94,7 @@ class Machine(ABC):
             number = numbers[index]
             # Each use of a TF1 reference is a read, so it must not be found the quick way.
             if value.type.is_ref:
-                self._referred[value] = number
+                self._referred[value] = self._referents.get(number, number)
             else:
                 known.set(value, number)
 
@@ -108,7 +113,9 @@ class Machine(ABC):
             return number
         if value in self._referred:
             held = self.memory.read(self.references)
-            return self.terms.of("a reference", 0, [self._referred[value], held])
+            number = self.terms.of("a reference", 0, [self._referred[value], held])
+            self._referents[number] = self._referred[value]
+            return number
         if op is not None:
             if op.kind in (executor.ISLAND, device.LAUNCH):
                 return self.number(op.body.terminator.operands[value.index])

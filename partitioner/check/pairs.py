@@ -11,6 +11,7 @@ from partitioner.check import rules, transfers
 from partitioner.check.compare import Comparison, compare, compare_races
 from partitioner.check.coverage import ASSUMPTIONS, PURE_UNKNOWN_OPS, TWO_WORLDS, UNORDERED_GRAPH
 from partitioner.check.graphs import ops_to_run, ranks_in, wiring_of
+from partitioner.check.homes import Homes
 from partitioner.check.machine import Reading
 from partitioner.check.rules import Rules
 from partitioner.check.summary import entry_points, summarize
@@ -66,6 +67,7 @@ def _best_comparison(before: Module, after: Module, table: Rules, reading: Readi
     """Names may or may not have been kept, and a graph may have been run in another order."""
     old, new = ({each.name: each for each in module.functions} for module in (before, after))
     names = entry_points(old)
+    reading = replace(reading, homes=Homes(old))
     readings = [reading, replace(reading, by_name=False)]
     if before.body.find(executor.GRAPH):
         ranks = ranks_in(after, before.functions, lambda op: (op.kind, op.origin))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from partitioner.check.evaluator import Evaluator
+from partitioner.check.homes import Homes
 from partitioner.check.machine import Reading
 from partitioner.check.memory import Fork, Memory
 from partitioner.check.races import Races, is_easily_settled, race_in
@@ -82,9 +83,10 @@ def summarize(
     functions: Mapping[str, Function], names: Sequence[str], rules: Rules, reading: Reading
 ) -> dict[str, Summary]:
     summaries = {name: Summary(functions[name]) for name in names if name in functions}
+    homes = Homes(functions, reading.homes)
     for name, summary in summaries.items():
         try:
-            _fill(summary, Evaluator(rules, functions, reading))
+            _fill(summary, Evaluator(rules, functions, reading, homes))
         except Unmodelled as error:
             summary.unmodelled = f"in the function {quote(name)}, {error}"
         except RecursionError:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from partitioner.check import coverage
 from partitioner.check.compare import Comparison, compare, compare_races
 from partitioner.check.graphs import Wiring, ranks_in, wiring_of
+from partitioner.check.homes import Homes
 from partitioner.check.machine import Edges, Reading
 from partitioner.check.rules import Rules
 from partitioner.check.summary import Summary, entry_points, summarize
@@ -34,7 +35,7 @@ class Watcher:
         self._stretch: _Stretch | None = None
         self._start = self._end = 0
         if not self._ends:
-            self.coverage.reason = "no pass of the pipeline moves or groups ops"
+            self.coverage.reason = coverage.NOTHING_MOVES
 
     def before(self, index: int, module: Module, edges: Edges) -> None:
         if index in self._ends:
@@ -97,8 +98,10 @@ class _Stretch:
         self.assumed = [coverage.TWO_WORLDS] if two_worlds else []
         lifts, sinks = coverage.LIFTING in passes, coverage.SINKING in passes
         is_strict = not (lifts or sinks or coverage.HOISTING in passes)
-        self.reading = Reading(two_worlds=two_worlds, is_strict=is_strict, edges=dict(edges))
         functions = _functions(module)
+        self.reading = Reading(
+            two_worlds=two_worlds, is_strict=is_strict, edges=dict(edges), homes=Homes(functions)
+        )
         self._names = entry_points(functions)
         self._before = summarize(functions, self._names, rules, self.reading)
         self._wirings: list[Wiring] = [] if coverage.DISSOLVING in passes else wiring_of(module)
