@@ -51,12 +51,13 @@ class CallGraph:
         return list(done)
 
     def checked_callees(
-        self, calls: Iterable[Operation], any_reference: bool = False
+        self, calls: Iterable[Operation], any_reference: bool = False, needs_bodies: bool = False
     ) -> list[Function]:
         """All functions that these ops of `CALLERS` run, at any depth, each after its callees.
 
         Recursion or a missing callee raises a `GraphError` that shows the chain of calls.
         With `any_reference`, the functions that other ops name are followed too.
+        With `needs_bodies`, a callee that is only declared counts as missing.
         """
 
         def edges(ops: Iterable[Operation]) -> Iterator[tuple[Operation, str]]:
@@ -78,8 +79,8 @@ class CallGraph:
                     done[chain.popitem()[0]] = None
                 continue
             callee = self.functions.get(name)
-            if callee is None or callee in chain:
-                raise _broken_chain([*chain.values(), op], [*chain], name, callee is None)
+            if callee is None or callee in chain or (needs_bodies and callee.is_declaration):
+                raise _broken_chain([*chain.values(), op], [*chain], name, callee)
             if callee not in done:
                 chain[callee] = op
                 stack.append(edges(dict.fromkeys(op for op, _ in self.calls_in[callee])))
@@ -88,19 +89,22 @@ class CallGraph:
     def callee(self, op: Operation, name: str) -> Function:
         """The function that the op names, or a `GraphError` if there is none."""
         if name not in self.functions:
-            raise _broken_chain([op], [], name, is_missing=True)
+            raise _broken_chain([op], [], name, None)
         return self.functions[name]
 
 
 def _broken_chain(
-    calls: Sequence[Operation], entered: Sequence[Function], name: str, is_missing: bool
+    calls: Sequence[Operation], entered: Sequence[Function], name: str, callee: Function | None
 ) -> GraphError:
     start = function_of(calls[0])
     names = [quote(each.name) for each in (start, *entered) if each is not None] + [quote(name)]
     if len(names) > _LONGEST_CHAIN:
         names[_LONGEST_CHAIN // 2 : -_LONGEST_CHAIN // 2] = ["…"]
-    if is_missing:
+    if callee is None:
         code, problem, fix = "missing-callee", "is not defined", "Add it, or correct the name."
+    elif callee.is_declaration:
+        code, problem = "missing-callee", "has no body to compile"
+        fix = "Give it a body, or call it outside the cluster."
     else:
         code, problem, fix = "recursive-call", "calls itself", "Write the recursion as a loop."
     message = f"{calls[-1].label} calls {quote(name)}, which {problem}: {' → '.join(names)}."

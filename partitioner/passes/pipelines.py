@@ -10,8 +10,6 @@ _ORDER_OPS = [
     "tf-executor-to-functional-conversion",
 ]
 
-_FORM_CLUSTERS = ["tf-tpu-cluster-formation", "tf-tpu-cleanup-cluster-attributes"]
-
 # From the user's graph to clusters that hold only what the TPU runs.
 _CLUSTER = [
     "complete-hand-typed",
@@ -20,7 +18,8 @@ _CLUSTER = [
     "tf-tpu-reorder-replicate-partitioned-inputs",
     "assign-topology",
     "preflight{defer-kernels=true}",
-    *_FORM_CLUSTERS,
+    "tf-tpu-cluster-formation{allow-host-compilation=true}",
+    "tf-tpu-cleanup-cluster-attributes",
     "require-clusters",
     "inline-in-clusters",
     "tf-device-decompose-resource-ops-in-cluster",
@@ -90,7 +89,7 @@ PIPELINES: dict[str, list[str]] = {
         "generalize-space-batch",
         "expand-space-batch",
     ],
-    "formation": [*_ORDER_OPS, *_FORM_CLUSTERS],
+    "formation": [*_ORDER_OPS, "tf-tpu-cluster-formation", "tf-tpu-cleanup-cluster-attributes"],
     "partition": [*_CLUSTER, "partition-by-device", *_THIN_REPLICATES],
     "auto": [*_CLUSTER, *_THIN_REPLICATES, "place-ops"],
     "bridge": [

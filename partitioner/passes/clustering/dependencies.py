@@ -99,7 +99,7 @@ class Dependencies:
 
         for edge in search(False, lambda op: False):
             if edge.target in inside:
-                raise _cycle_error(name, edge, reached_by)
+                raise _cycle_error(name, _path_to(edge, reached_by))
         behind = set(reached_by)
         if self._preferred:
             needed: set[Operation] = set()
@@ -109,6 +109,38 @@ class Dependencies:
             search(True, needed.__contains__)
             behind.update(reached_by)
         return sorted(behind, key=order_of), escaping
+
+    def check_acyclic(self, clusters: Sequence[list[Operation]]) -> None:
+        """Refuses clusters that need each other. It runs before any of them is formed.
+
+        The search is depth first, with the members of each cluster as one node.
+        """
+        members_of = {members[0]: members for members in clusters}
+        leader = {op: members[0] for members in clusters for op in members}
+
+        def exits(node: Operation) -> list[_Edge]:
+            ops = members_of.get(node, [node])
+            edges = [e for op in ops for e in self._data_edges(op) + self._listed(op, False)]
+            return [each for each in reversed(edges) if leader.get(each.target) is not node]
+
+        finished: set[Operation] = set()
+        for root in members_of:
+            depth, path = {root: 0}, list[_Edge]()
+            stack = [] if root in finished else [exits(root)]
+            while stack:
+                if not stack[-1]:
+                    stack.pop()
+                    finished.add(depth.popitem()[0])
+                    del path[-1:]
+                    continue
+                edge = stack[-1].pop()
+                node = leader.get(edge.target, edge.target)
+                if node in depth:
+                    raise _mutual_error([*path[depth[node] :], edge], leader)
+                if node not in finished:
+                    depth[node] = len(stack)
+                    path.append(edge)
+                    stack.append(exits(node))
 
     def _data_edges(self, op: Operation) -> list[_Edge]:
         users = [self._block.ancestor_of(user) for result in op.results for user in result.users]
@@ -141,11 +173,36 @@ def _effects_can_matter(
     return False
 
 
-def _cycle_error(name: str, last: _Edge, reached_by: Mapping[Operation, _Edge]) -> GraphError:
+def _path_to(last: _Edge, reached_by: Mapping[Operation, _Edge]) -> list[_Edge]:
     edges = [last]
     while edges[-1].source in reached_by:
         edges.append(reached_by[edges[-1].source])
-    edges.reverse()
+    return edges[::-1]
+
+
+def _mutual_error(cycle: list[_Edge], leader: Mapping[Operation, Operation]) -> GraphError:
+    first = next(index for index, edge in enumerate(cycle) if edge.source in leader)
+    cycle = cycle[first:] + cycle[:first]
+    names = [edge.source.attrs.string(tf.CLUSTER_TAG) for edge in cycle if edge.source in leader]
+    if len(names) == 1:
+        return _cycle_error(names[0], cycle)
+    path, kinds = [cycle[0].source], list[str]()
+    for edge in cycle:
+        if edge.source is not path[-1]:
+            path.append(edge.source)
+            kinds.append("same cluster")
+        path.append(edge.target)
+        kinds.append(edge.kind)
+    return GraphError(
+        "cluster-cycle",
+        f"The clusters {quote(names[0])} and {quote(names[1])} need each other, so neither can run"
+        f" first: {describe_path(path, kinds)}.",
+        "Give their ops one tag, split one of the clusters in two, or remove one of these edges.",
+        *path,
+    )
+
+
+def _cycle_error(name: str, edges: list[_Edge]) -> GraphError:
     path = [edges[0].source, *[edge.target for edge in edges]]
     return GraphError(
         "cluster-cycle",

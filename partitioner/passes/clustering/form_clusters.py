@@ -12,6 +12,7 @@ from partitioner.passes.clustering.dependencies import Dependencies
 from partitioner.passes.clustering.replicate_cluster import input_markers, replicate_cluster
 from partitioner.passes.clustering.tags import (
     MARKERS,
+    check_device_types,
     collect,
     host_regions,
     replica_count,
@@ -32,27 +33,37 @@ class FormTpuClusters(Pass):
     it. If the cluster needs one of those, that is an error, which shows the path. The ops that mark
     inputs and outputs are not among them: a control edge into one orders its users, and an edge out
     of one stands for what it waits for.
+
+    As in TensorFlow, the ops beside a TPUReplicateMetadata op need both `_replication_info` and
+    `_xla_compile_device_type` or neither, and all that have a device type need the same one. With
+    `allow-host-compilation`, an op that has only a device type is left on the host.
     """
 
     name = "tf-tpu-cluster-formation"
 
+    allow_host_compilation: bool = False
+
     def run(self, module: Module, context: Context) -> None:
         for function in module.functions:
-            _form_in(function.body, module, context)
+            _form_in(function.body, module, context, self.allow_host_compilation)
             _remove_markers(function.body)
         context.graph_edges.clear()
 
 
-def _form_in(block: Block, module: Module, context: Context) -> None:
+def _form_in(block: Block, module: Module, context: Context, allow_host_compilation: bool) -> None:
     metadata, clusters, constants = collect(block)
+    if metadata:
+        check_device_types(block, allow_host_compilation)
     formed = [members for name, members in clusters.items() if name in metadata]
     for region in host_regions(block, metadata):
-        _form_in(region, module, context)
+        _form_in(region, module, context, allow_host_compilation)
     for op in metadata.values():
         op.erase()
     if formed:
         edges = context.graph_edges.get(block)
         dependencies = Dependencies(block, formed, edges, EffectAnalysis(module))
+        if len(formed) > 1:
+            dependencies.check_acyclic(formed)
         formed.sort(key=lambda members: members[-1].order)
         for members in formed:
             name = members[0].attrs.string(tf.CLUSTER_TAG)

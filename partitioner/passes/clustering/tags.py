@@ -10,6 +10,7 @@ from partitioner.ir.verifier import invalid
 
 MOST_REPLICAS = 1 << 16
 MARKERS = (tf.METADATA, tf.REPLICATED_INPUT, tf.REPLICATED_OUTPUT)
+NEVER_MEMBERS = frozenset({tf.CONST, device.CLUSTER, *MARKERS})
 
 
 def collect(
@@ -20,13 +21,12 @@ def collect(
     clusters: dict[str, list[Operation]] = {}
     constants = []
     groups: dict[Attrs, list[Operation] | None] = {}
-    special = {tf.CONST, device.CLUSTER, *MARKERS}
     for op in block.ops:
         members = groups.get(op.attrs)
         if members is None and op.attrs not in groups:
             name = _cluster_name(op)
             members = groups[op.attrs] = clusters.setdefault(name, []) if name else None
-        if op.kind not in special:
+        if op.kind not in NEVER_MEMBERS:
             if members is not None:
                 members.append(op)
         elif op.kind == tf.CONST:
@@ -61,6 +61,41 @@ def _cluster_name(op: Operation) -> str:
         problem = "has a cluster tag that is empty or not a string"
         raise invalid(op, problem, "Name its cluster, or remove the tag.", "invalid-tag")
     return attrs.string(tf.CLUSTER_TAG) if device_type == "TPU" else ""
+
+
+def check_device_types(block: Block, allow_host_compilation: bool) -> None:
+    """Refuses an op with only one of the two tags, and ops that are compiled for two devices."""
+    seen: set[Attrs] = set()
+    first: Operation | None = None
+    for op in block.ops:
+        attrs = op.attrs
+        if attrs in seen or op.kind in NEVER_MEMBERS:
+            continue
+        seen.add(attrs)
+        has_cluster = tf.CLUSTER_TAG in attrs
+        if tf.DEVICE_TYPE_TAG not in attrs:
+            if has_cluster:
+                problem = f"has `{tf.CLUSTER_TAG}` and no `{tf.DEVICE_TYPE_TAG}`"
+                fix = f'Give it `{tf.DEVICE_TYPE_TAG} = "TPU"`, or run complete-hand-typed first.'
+                raise invalid(op, problem, fix, "invalid-tag")
+        elif not has_cluster:
+            if not allow_host_compilation:
+                problem = f"has `{tf.DEVICE_TYPE_TAG}` and no `{tf.CLUSTER_TAG}`, beside a cluster"
+                fix = "Tag it for the cluster, or set the pass option `allow-host-compilation`."
+                raise invalid(op, problem, fix, "invalid-tag")
+        elif first is None:
+            first = op
+        elif _device_type(op) != _device_type(first):
+            message = (
+                f"{first.label} is compiled for {_device_type(first)} and {op.label} for"
+                f" {_device_type(op)}, and the clusters of one block run on one type of device."
+            )
+            fix = f'Give both `{tf.DEVICE_TYPE_TAG} = "TPU"`, or remove the host op\'s tags.'
+            raise GraphError("invalid-tag", message, fix, op, first)
+
+
+def _device_type(op: Operation) -> str:
+    return op.attrs.string(tf.DEVICE_TYPE_TAG) or "no device"
 
 
 def host_regions(block: Block, metadata: Mapping[object, Operation]) -> list[Block]:

@@ -18,7 +18,7 @@ class InlineInClusters(Pass):
     only clusters called goes. A call marked `_noinline` stays unless it hides an op that is marked
     for the host.
 
-    Recursion and a missing callee are errors only where a cluster reaches them.
+    Recursion, a missing callee and one with no body are errors only where a cluster reaches them.
     """
 
     name = "inline-in-clusters"
@@ -29,6 +29,8 @@ class InlineInClusters(Pass):
         clusters = [op for each in module.functions for op in each.body.find(device.CLUSTER)]
         roots = dict.fromkeys(op for each in clusters for op in each.body.find(*CALLS, *FUNCTIONAL))
         if roots:
-            inliner = Inliner(CallGraph(module), list(roots), context, opens_control_flow=True)
+            graph = CallGraph(module)
+            graph.checked_callees(roots, needs_bodies=True)
+            inliner = Inliner(graph, list(roots), context, opens_control_flow=True)
             inliner.expand(list(roots))
             remove_unneeded(module, inliner.inlined)

@@ -7,8 +7,10 @@ from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.dialects.op_table import known_kinds, op_info
 from partitioner.dialects.protos import parse_message
 from partitioner.formats.graphdef import marks
-from partitioner.ir import Attr, Module, Operation
+from partitioner.ir import Attr, Attrs, Module, Operation
+from partitioner.ir.rewrite import map_attrs
 from partitioner.passes.base import Context, Pass
+from partitioner.passes.clustering.tags import NEVER_MEMBERS
 
 _MOST_SUGGESTIONS = 10
 """Each one searches the whole op table."""
@@ -19,8 +21,9 @@ class CompleteHandTyped(Pass):
     """Takes a graph as a person would type it.
 
     A TPUReplicateMetadata op gets the defaults of the attributes that it omits, so that every
-    cluster states them. An op that TensorFlow does not have is kept, with one warning a kind,
-    unless its OpDef came with the GraphDef.
+    cluster states them. An op of its function that has `_replication_info` and no
+    `_xla_compile_device_type` is compiled for the TPU. An op that TensorFlow does not have is kept,
+    with one warning a kind, unless its OpDef came with the GraphDef.
     """
 
     name = "complete-hand-typed"
@@ -37,6 +40,11 @@ class CompleteHandTyped(Pass):
                 op.attrs = op.attrs.updated({**_metadata_defaults(), **op.attrs})
             else:
                 unknown.setdefault(op.kind, []).append(op)
+        for function in (each for each in module.functions if each.body.find(tf.METADATA)):
+            for block in function.body.blocks():
+                map_attrs(
+                    [op for op in block.ops if op.kind not in NEVER_MEMBERS], _with_device_type
+                )
         for index, (kind, some) in enumerate(unknown.items()):
             candidates = known_kinds() if index < _MOST_SUGGESTIONS else []
             close = difflib.get_close_matches(kind[:100], candidates, n=1, cutoff=0.85)
@@ -49,6 +57,12 @@ class CompleteHandTyped(Pass):
                 else "If it has no effects, give it `is_stateless = true` so that it may move.",
                 *some,
             )
+
+
+def _with_device_type(attrs: Attrs) -> Attrs:
+    if tf.CLUSTER_TAG in attrs and tf.DEVICE_TYPE_TAG not in attrs:
+        return attrs.updated({tf.DEVICE_TYPE_TAG: "TPU"})
+    return attrs
 
 
 def _custom_kinds(module: Module) -> set[str]:

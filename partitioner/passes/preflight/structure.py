@@ -85,9 +85,14 @@ def cycle_findings(survey: Survey, analysis: EffectAnalysis, context: Context) -
             continue
         members = [each.members for each in clusters]
         dependencies = Dependencies(block, members, controls, analysis)
+        found: list[Finding] = []
         for cluster in clusters:
-            with collecting(findings):
+            with collecting(found):
                 dependencies.followers(cluster.name, cluster.members)
+        if len(clusters) > 1 and not found:
+            with collecting(found):
+                dependencies.check_acyclic(members)
+        findings += found
     return findings
 
 

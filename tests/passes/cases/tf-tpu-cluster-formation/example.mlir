@@ -3,7 +3,7 @@
 func.func @f(%x0: tensor<f32>, %x1: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
   "tf.TPUReplicateMetadata"() {_replication_info = "step", num_replicas = 2, topology = ""} : () -> ()
   %x = "tf.TPUReplicatedInput"(%x0, %x1) : (tensor<f32>, tensor<f32>) -> tensor<f32>
-  %y = "tf.Relu"(%x) {_replication_info = "step"} : (tensor<f32>) -> tensor<f32>
+  %y = "tf.Relu"(%x) {_replication_info = "step", _xla_compile_device_type = "TPU"} : (tensor<f32>) -> tensor<f32>
   %ys:2 = "tf.TPUReplicatedOutput"(%y) : (tensor<f32>) -> (tensor<f32>, tensor<f32>)
   return %ys#0, %ys#1 : tensor<f32>, tensor<f32>
 }

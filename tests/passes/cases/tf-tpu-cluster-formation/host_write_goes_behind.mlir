@@ -3,11 +3,11 @@
 !var = tensor<!tf_type.resource>
 func.func @f(%v: !var, %w: !var, %x: tensor<f32>) -> tensor<f32> {
   "tf.TPUReplicateMetadata"() {_replication_info = "step", num_replicas = 1} : () -> ()
-  %old = "tf.ReadVariableOp"(%v) {_replication_info = "step"} : (!var) -> tensor<f32>
+  %old = "tf.ReadVariableOp"(%v) {_replication_info = "step", _xla_compile_device_type = "TPU"} : (!var) -> tensor<f32>
   %same = "tf.Identity"(%v) : (!var) -> !var
   "tf.AssignVariableOp"(%same, %x) : (!var, tensor<f32>) -> ()
   "tf.AssignVariableOp"(%w, %x) : (!var, tensor<f32>) -> ()
-  %y = "tf.Neg"(%old) {_replication_info = "step"} : (tensor<f32>) -> tensor<f32>
+  %y = "tf.Neg"(%old) {_replication_info = "step", _xla_compile_device_type = "TPU"} : (tensor<f32>) -> tensor<f32>
   return %y : tensor<f32>
 }
 // ----- expected

@@ -6,7 +6,7 @@ func.func @f(%p: tensor<i1>, %v: !var, %x0: tensor<2xf32>, %x1: tensor<3xf32>) {
     "tf.TPUReplicateMetadata"() {_replication_info = "step", num_replicas = 2} : () -> ()
     %var = "tf.TPUReplicatedInput"(%v) {is_packed = true, is_mirrored_variable = true} : (!var) -> !var
     %x = "tf.TPUReplicatedInput"(%x0, %x1) : (tensor<2xf32>, tensor<3xf32>) -> tensor<?xf32>
-    "tf.AssignVariableOp"(%var, %x) {_replication_info = "step"} : (!var, tensor<?xf32>) -> ()
+    "tf.AssignVariableOp"(%var, %x) {_replication_info = "step", _xla_compile_device_type = "TPU"} : (!var, tensor<?xf32>) -> ()
     "tf.Yield"() : () -> ()
   }, {
     "tf.Yield"() : () -> ()

@@ -3,9 +3,9 @@
 func.func @f(%x: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
   "tf.TPUReplicateMetadata"() {_replication_info = "step", num_replicas = 1} : () -> ()
   "tf.TPUReplicateMetadata"() {_replication_info = "b", num_replicas = 1} : () -> ()
-  %a = "tf.Neg"(%x) {_replication_info = "step"} : (tensor<f32>) -> tensor<f32>
-  %b = "tf.Exp"(%a) {_replication_info = "b"} : (tensor<f32>) -> tensor<f32>
-  %c = "tf.Sin"(%a) {_replication_info = "step"} : (tensor<f32>) -> tensor<f32>
+  %a = "tf.Neg"(%x) {_replication_info = "step", _xla_compile_device_type = "TPU"} : (tensor<f32>) -> tensor<f32>
+  %b = "tf.Exp"(%a) {_replication_info = "b", _xla_compile_device_type = "TPU"} : (tensor<f32>) -> tensor<f32>
+  %c = "tf.Sin"(%a) {_replication_info = "step", _xla_compile_device_type = "TPU"} : (tensor<f32>) -> tensor<f32>
   return %b, %c : tensor<f32>, tensor<f32>
 }
 // ----- expected

@@ -4,9 +4,9 @@
 func.func @main(%v: !var, %x: tensor<f32>) {
   tf_executor.graph {
     %c0 = tf_executor.island wraps "tf.TPUReplicateMetadata"() {_replication_info = "step", num_replicas = 1} : () -> ()
-    %old, %c1 = tf_executor.island wraps "tf.ReadVariableOp"(%v) {_replication_info = "step"} : (!var) -> tensor<f32>
+    %old, %c1 = tf_executor.island wraps "tf.ReadVariableOp"(%v) {_replication_info = "step", _xla_compile_device_type = "TPU"} : (!var) -> tensor<f32>
     %init = tf_executor.island(%c0) wraps "tf.AssignVariableOp"(%v, %x) : (!var, tensor<f32>) -> ()
-    %write = tf_executor.island wraps "tf.AssignVariableOp"(%v, %old) {_replication_info = "step"} : (!var, tensor<f32>) -> ()
+    %write = tf_executor.island wraps "tf.AssignVariableOp"(%v, %old) {_replication_info = "step", _xla_compile_device_type = "TPU"} : (!var, tensor<f32>) -> ()
     tf_executor.fetch
   }
   return
