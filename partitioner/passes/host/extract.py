@@ -31,6 +31,7 @@ class ExtractOutsideCompilation(Pass):
     Where the shape of a host result is unknown, the transfer carries the host ops as a module for
     the compiler to infer it from. Each core of a replica gets a launch. Only the first has ops,
     unless they have `_xla_map_outside_compilation`: then each runs them on its own shard.
+    A result that comes from no shard is whole, and the first core's host sends it.
 
     Effects keep their order. The TPU's accesses to a variable follow a host op that they conflict
     with. If both sides act on the world (feeds, files, printing), each waits for the other even
@@ -138,6 +139,7 @@ def _extract(
     for op in program:
         settle_on_host(op)
     if shards is not None:
+        program = [op for op in program if op not in splitter.whole_sends]
         for launch, end in zip(launches[1:], ends[1:], strict=True):
             _repeat(program, ends[0], end, launch)
     if not splitter.channels:

@@ -6,6 +6,7 @@ from partitioner.diagnostics import GraphError
 from partitioner.dialects import sharding, tf
 from partitioner.ir import Attr, Builder, Operation, Type, Value
 from partitioner.ir.attributes import Shape, string_attr
+from partitioner.ir.rewrite import inputs_of
 from partitioner.ir.types import tensor_type
 
 
@@ -33,6 +34,18 @@ class Shards:
     def __init__(self, cores: int) -> None:
         self.cores = cores
         self.encoded: sharding.Encoded | None = None
+        self._on_hosts: set[Value] = set()
+        """The values of which each core's host has only a shard."""
+
+    def follow(self, group: Sequence[Operation], sent: Sequence[Value]) -> bool:
+        """Whether the group's results are shards. They are whole if no shard leads to them."""
+        if not sent and all(self._on_hosts.isdisjoint(inputs_of(op)) for op in group):
+            return False
+        self._on_hosts.update(result for op in group for result in op.results)
+        return True
+
+    def receive(self, values: Sequence[Value]) -> None:
+        self._on_hosts.update(values)
 
     def cut(self, builder: Builder, value: Value, op: Operation) -> Value:
         found = None if value.op is None else sharding.sharding_of(value.op)
@@ -53,8 +66,7 @@ class Shards:
         return builder.value("tf.XlaSpmdShardToFullShape", [shard], type, attrs)
 
     def shard_type(self, type: Type, op: Operation) -> Type:
-        if self.encoded is None:
-            raise _refusal(op, "has no sharded input", "Pass it a sharded value from the TPU.")
+        assert self.encoded is not None
         decoded = sharding.decode(self.encoded)
         splits = (decoded.splits if decoded else ()) or (self.cores,)
         shape = list(type.shape or ())

@@ -37,6 +37,8 @@ class Splitter:
         self.needs_fence = needs_fence
         """Whether a host op must wait for the TPU, and the TPU for it, even with no data."""
         self.channels = 0
+        self.whole_sends: set[Operation] = set()
+        """The sends of mapped ops whose results are no shards. One core's host makes them."""
         self._only_on_host = set(end.placeholders)
 
     def split(self, host_end: Operation) -> None:
@@ -87,6 +89,7 @@ class Splitter:
         with_shapes = any(is_dynamic(value.type) for value in outputs)
         inputs = [v for v in inputs_for(group, self.cluster) if v not in self._only_on_host]
         self._only_on_host.update(result for op in group for result in op.results)
+        shards = self.shards if self.shards and self.shards.follow(group, inputs) else None
         is_fenced = self.shards is None and any(map(self.needs_fence, group))
         if is_fenced and not inputs:
             inputs = [_token(on_device)]
@@ -103,15 +106,19 @@ class Splitter:
         self.channels += 1
         shapes = shape_function(group, inputs, outputs) if with_shapes else ""
         attrs = {"host_mlir_module": shapes, "send_key": send_key, "recv_key": receive_key}
-        returned = self._call_host(on_device, inputs, outputs, attrs, last)
+        returned = self._call_host(on_device, inputs, outputs, attrs, last, shards)
 
         received: list[Value] = []
         if inputs:
             received = self.end.receive(on_host_side, [v.type for v in inputs], send_key).results
             self._only_on_host.update(received)
+            if shards is not None:
+                shards.receive(received)
         anchor.block.extend(group, anchor)
         if outputs:
-            self.end.send(on_host_side, outputs, receive_key)
+            send = self.end.send(on_host_side, outputs, receive_key)
+            if shards is None:
+                self.whole_sends.add(send)
         self._use_on_host(dict(zip(inputs, received, strict=True)), group, block)
         self._use_on_device(dict(zip(outputs, returned, strict=True)), anchor.block, with_shapes)
 
@@ -122,8 +129,9 @@ class Splitter:
         outputs: list[Value],
         attrs: Mapping[str, Attr],
         op: Operation,
+        shards: Shards | None,
     ) -> list[Value]:
-        shards, types = self.shards, [value.type for value in outputs]
+        types = [value.type for value in outputs]
         if shards is None:
             return builder.create(HOST_COMPUTE, inputs, types, attrs).results
         inputs = [shards.cut(builder, value, op) for value in inputs]
