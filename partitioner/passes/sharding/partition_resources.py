@@ -1,11 +1,13 @@
 from dataclasses import dataclass
 
 from partitioner.dialects import device, executor, sharding, tf
-from partitioner.ir import Attr, Builder, Module, Operation, Value
+from partitioner.dialects.device_names import ARGUMENT_DEVICE
+from partitioner.ir import Argument, Attr, Builder, Module, Operation, Value
 from partitioner.ir.rewrite import replace_values
 from partitioner.ir.verifier import invalid
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.outlining.callees import made_by, outer_results, sole_write
+from partitioner.passes.runtime.ops import COMPOSITE
 from partitioner.passes.sharding.shards import cores_of, shards_of
 
 
@@ -17,7 +19,8 @@ class PartitionResources(Pass):
     joined instead. A write becomes a TPUPartitionedOutputV2 and a write to each handle. The new
     ops stand where the old one stood. The handles' types must say what they hold.
 
-    A host op that uses the value takes the first shard, so the variable must then be replicated.
+    A host op that uses the value takes the first shard, so the variable must then be replicated,
+    and its handles must be neither packed nor on a composite device.
     """
 
     name = "tf-tpu-resource-partition"
@@ -57,6 +60,12 @@ def _join_of(access: Operation, context: Context) -> Operation | None:
     return join
 
 
+def _is_on_composite(handle: Value) -> bool:
+    if isinstance(handle, Argument):
+        return COMPOSITE in handle.attrs.string(ARGUMENT_DEVICE)
+    return handle.op is not None and COMPOSITE in tf.device_of(handle.op)
+
+
 def _layout(join: Operation, *more: str) -> dict[str, Attr]:
     names = ("partition_dims", sharding.SHARDING, *more)
     return {name: join.attrs[name] for name in names if name in join.attrs}
@@ -88,6 +97,10 @@ def _split_read(read: Operation, join: Operation) -> Value:
         if is_cut or layout is None or layout.kind is not sharding.Kind.REPLICATED:
             problem = f"is split over cores, and {host.label} needs all of it on the host"
             fix = "Replicate the variable, or pass its value to the host from inside the cluster."
+            raise invalid(join, problem, fix, "invalid-sharding")
+        if join.attrs.flag("is_packed") or any(map(_is_on_composite, join.operands)):
+            problem = f"has a packed handle, which names no one device for {host.label} to read"
+            fix = "Pass the value to the host from inside the cluster, or do not pack the variable."
             raise invalid(join, problem, fix, "invalid-sharding")
         tf.forward_values({read.result: shards[0]}, lambda user: user.kind != device.CLUSTER_FUNC)
     return builder.value(join.kind, shards, read.result.type, _layout(join, "is_packed"))
