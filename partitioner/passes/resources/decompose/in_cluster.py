@@ -9,6 +9,7 @@ from partitioner.ir.module import function_of
 from partitioner.ir.rewrite import clone_function, map_attrs
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.tags import on_host
+from partitioner.passes.resources.decompose.collectives import COLLECTIVES, drop_tokens, tokens_of
 from partitioner.passes.resources.decompose.rewriter import ALL_RULES, decompose
 
 
@@ -18,7 +19,8 @@ class DecomposeResourceOpsInCluster(Pass):
 
     Only plain reads and writes can be lifted out of a cluster. So beyond the ops of
     `tf-device-decompose-resource-ops`, this covers every other dense ResourceApply op, every
-    ResourceScatter op, ResourceGatherNd, ResourceStridedSliceAssign and RngSkip.
+    ResourceScatter op, ResourceGatherNd, ResourceStridedSliceAssign and RngSkip. Every collective
+    loses its ordering tokens, which are handles that no compiled program can take.
 
     Functions that clusters reach are rewritten too. If the host can also run one, the clusters get
     a copy, and the host's updates stay atomic.
@@ -33,17 +35,20 @@ class DecomposeResourceOpsInCluster(Pass):
         inside: list[Operation] = []
         holders: set[Function] = set()
         for function in module.functions:
-            for op in function.body.find(*ALL_RULES):
+            for op in function.body.find(*ALL_RULES, *COLLECTIVES):
+                if op.kind in COLLECTIVES and not tokens_of(op):
+                    continue
                 if op.enclosing(device.CLUSTER):
                     inside.append(op)
                 else:
                     holders.add(function)
         if holders and len(module.body.ops) > 1:
             for function in _device_functions(module, holders):
-                inside += function.body.find(*ALL_RULES)
+                inside += function.body.find(*ALL_RULES, *COLLECTIVES)
         # On the host an update is one atomic step, which each replica takes.
         inside = [op for op in dict.fromkeys(inside) if not on_host(op)]
-        decompose(inside, context, in_cluster=True)
+        drop_tokens([op for op in inside if op.kind in COLLECTIVES], context, in_cluster=True)
+        decompose([op for op in inside if op.kind in ALL_RULES], context, in_cluster=True)
 
 
 def _device_functions(module: Module, holders: set[Function]) -> list[Function]:

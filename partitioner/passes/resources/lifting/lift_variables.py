@@ -22,6 +22,8 @@ class LiftVariables(Pass):
     its handle and give back the new one. A function that is also called from elsewhere is copied
     first. A variable that is written on some paths only is read too, so it must have a value.
     The write behind the cluster has `validate_shape` if all the writes that it stands for had it.
+    An anonymous variable that the cluster makes and assigns is dissolved into its values, and a
+    `DestroyResourceOp` that is its last access goes with it.
 
     All accesses to a variable stay where they are, with a warning, if:
 
@@ -52,6 +54,9 @@ class LiftVariables(Pass):
         lifter = Lifter(callees, survey, context)
         for cluster, lifted in zip(clusters, chosen, strict=True):
             _lift_out_of(cluster, lifter.reduce(cluster.body, lifted), context)
+            for destroy in filter(None, dict.fromkeys(each.destroy for each in lifted.values())):
+                context.decide(destroy, "removed", "its variable ends with the cluster")
+                destroy.erase()
             for handle in lifted:
                 maker = handle.op
                 is_spent = not handle.users and cluster.body.defines(handle)

@@ -23,6 +23,8 @@ class Carried:
     """A type for every value that the variable has, which control flow can pass along."""
     keeps_shape: bool = False
     """Whether every write has `validate_shape`, so that the one that remains may have it."""
+    destroy: Operation | None = None
+    """The op that ends a variable which lives only inside the cluster."""
 
 
 Lifted = dict[Value, Carried]
@@ -81,7 +83,9 @@ def select(
             _explain(usage, reason, context)
         else:
             keeps_shape = not usage.has_unchecked_write
-            chosen[candidate] = Carried(candidate.handle, _carried_type(candidate), keeps_shape)
+            chosen[candidate] = Carried(
+                candidate.handle, _carried_type(candidate), keeps_shape, usage.destroy
+            )
     return {handle: chosen[each] for handle, each in candidates.items() if each in chosen}
 
 
@@ -119,6 +123,8 @@ def _obstacle(cluster: Operation, candidate: _Candidate) -> str:
         return "the cluster is still a node of a tf_executor.graph"
     if usage.obstacle:
         return f"{usage.obstacle.label} needs the variable's handle"
+    if usage.destroy and not candidate.is_local:
+        return f"{usage.destroy.label} needs the variable's handle"
     if usage.own_handle_call:
         return f"a function that {usage.own_handle_call.label} runs makes a handle of its own"
     if candidate.is_local and not _is_scratch(cluster, candidate):

@@ -12,6 +12,7 @@ from partitioner.passes.resources.lifting.callees import Callees
 CONTROL_REGIONS = frozenset({tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION})
 IS_INITIALIZED = "tf.VarIsInitializedOp"
 VARIABLE_SHAPE = "tf.VariableShape"
+DESTROY = "tf.DestroyResourceOp"
 
 
 @dataclass(slots=True)
@@ -27,6 +28,8 @@ class Usage:
     """A VarIsInitializedOp."""
     obstacle: Operation | None = None
     """An op that needs the handle itself."""
+    destroy: Operation | None = None
+    """A DestroyResourceOp that is the last access, and is in no control flow or callee."""
     own_handle_call: Operation | None = None
     """A call whose callee makes the handle itself."""
     has_unchecked_write: bool = False
@@ -42,7 +45,7 @@ class Usage:
         self.write = other.write or self.write
         self.checked_write = self.checked_write or other.checked_write
         self.query = self.query or other.query
-        self.obstacle = self.obstacle or other.obstacle
+        self.obstacle = self.obstacle or other.obstacle or self.destroy or other.destroy
         self.own_handle_call = self.own_handle_call or other.own_handle_call
         self.read_types |= other.read_types
         self.written_types |= other.written_types
@@ -87,8 +90,11 @@ class Survey:
                 if operand.type.is_resource and not _is_handed_back(op, operand):
                     usage = summary.usage(operand, op)
                     usage.is_nested |= is_nested
-                    usage.obstacle = usage.obstacle or holder
-                    _record(usage, op, operand)
+                    usage.obstacle = usage.obstacle or holder or usage.destroy
+                    if op.kind == DESTROY and not is_nested:
+                        usage.destroy = op
+                    else:
+                        _record(usage, op, operand)
             for region in op.regions:
                 self._visit(
                     region, summary, True, holder or (None if op.kind in CONTROL_REGIONS else op)

@@ -1,0 +1,11 @@
+// passes: tf-device-decompose-resource-ops
+// Only the token orders the two, and this pass leaves the gather its own.
+func.func @main(%x: tensor<4xf32>, %k: tensor<i32>, %t: tensor<!tf_type.resource<tensor<4xf32>>>) -> tensor<4xf32> {
+  %out = "tf_device.cluster"() ({
+    %a = "tf.CollectiveReduceV2"(%x, %k, %k, %k, %t) {merge_op = "Add", final_op = "Id", Nordering_token = 1} : (tensor<4xf32>, tensor<i32>, tensor<i32>, tensor<i32>, tensor<!tf_type.resource<tensor<4xf32>>>) -> tensor<4xf32>
+    %y = "tf.CollectiveGatherV2"(%x, %k, %k, %k, %t) {Nordering_token = 1} : (tensor<4xf32>, tensor<i32>, tensor<i32>, tensor<i32>, tensor<!tf_type.resource<tensor<4xf32>>>) -> tensor<4xf32>
+    tf_device.return %y : tensor<4xf32>
+  }) : () -> tensor<4xf32>
+  return %out : tensor<4xf32>
+}
+// ----- unchanged
