@@ -30,19 +30,21 @@ def bypass_markers(
     block.number()
     start = min([members[0].order for members in clusters], default=0)
     end = max([members[-1].order for members in clusters], default=0)
-    home = {op: index for index, members in enumerate(clusters) for op in members}
-    markers = [op for op in block.find(*_BOUNDARY) if op.block is block and op not in home]
+    inside = {op for members in clusters for op in members}
+    # One of several clusters may move behind another op by op, so each of its edges counts.
+    as_one = inside if len(clusters) == 1 else set()
+    markers = [op for op in block.find(*_BOUNDARY) if op.block is block and op not in inside]
     markers += [op for op in controls if op.block is block and _is_tagged_constant(op)]
     for_users: dict[Operation, list[Operation]] = {}
     for_waiters: dict[Operation, list[Operation]] = {}
 
     def resolve(ops: Iterable[Operation]) -> list[Operation]:
-        """One member stands for its whole cluster, which keeps the lists short."""
-        found: dict[object, Operation] = {}
+        """One member stands for all of an only cluster, which keeps the lists short."""
+        found: dict[Operation | None, Operation] = {}
         for op in ops:
             if op.block is block and op.order >= start and op.kind != tf.METADATA:
                 for source in for_waiters.get(op, [op]):
-                    found.setdefault(home.get(source, source), source)
+                    found.setdefault(None if source in as_one else source, source)
         return list(found.values())
 
     edges: list[tuple[Operation, Iterable[Operation]]] = []
@@ -61,8 +63,8 @@ def bypass_markers(
         if len(listed) == 1 and listed[0].block is not block:  # Usually the metadata.
             continue
         if target.kind != tf.METADATA:
-            own = home.get(target, -1)
-            edges.append((target, resolve([op for op in listed if home.get(op, -2) != own])))
+            sources = [op for op in listed if op not in as_one] if target in as_one else listed
+            edges.append((target, resolve(sources)))
     return edges
 
 

@@ -100,6 +100,22 @@ def test_an_edge_through_an_input_orders_a_host_op():
     assert position(module, "host") > position(module, "last")
 
 
+@pytest.mark.parametrize("through", ["^b1", "^in"])
+def test_a_cluster_keeps_its_order_when_part_of_it_moves_behind_another(through):
+    nodes = [
+        *map(metadata, "ab"),
+        node("b0", "Neg", ["x"], "b"),
+        node("a1", "Neg", ["x"], "a"),
+        node("b1", "Neg", ["a1"], "b"),
+        node("in", "TPUReplicatedInput", ["x", "^b0", "^b1"]),
+        node("b2", "Tanh", ["x", through], "b"),
+        node("a2", "Tanh", ["x"], "a"),
+        node("b3", "Tanh", ["b0"], "b"),
+    ]
+    module, _ = run(graph(nodes, ["a2", "b2", "b3"]), "formation")
+    assert [op.name for op in named(module, "b0").block.ops[:-1]] == ["b0", "b1", "b2", "b3"]
+
+
 def test_an_edge_from_the_metadata_orders_nothing():
     nodes = [
         node("first", "Neg", ["x"], "a"),
