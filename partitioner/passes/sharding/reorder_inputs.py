@@ -34,6 +34,8 @@ class ReorderInputs(Pass):
             if any(each.op and each.op.kind == tf.PARTITIONED_INPUT for each in op.operands):
                 cores = _cores(op, metadata.get(op.block, {}))
                 _reorder(op, cores, context.graph_edges.get(op.block, {}))
+                if op.block in context.graph_edges:  # Control edges alone may have kept it.
+                    joins.append(op)
         _remove([op for op in joins if not op.is_used and not executor.is_graph(op.block)], context)
 
 
