@@ -72,10 +72,8 @@ class Homes:
 
 def name_of(op: Operation) -> Name | None:
     """None if the op makes a new resource on each run."""
-    name = op.attrs.data("shared_name")
-    if name == tf.ANONYMOUS_NAME.encode() or not (name or op.kind == tf.VAR_HANDLE):
-        return None
-    return op.attrs.data("container"), name
+    name = tf.resource_name(op)
+    return None if name is None else (op.attrs.data("container"), name)
 
 
 def _handles(functions: Mapping[str, Function]) -> Iterator[tuple[Operation, Name, Home]]:

@@ -2,7 +2,11 @@
 
 import pytest
 
+from partitioner.check import coverage
+from partitioner.diagnostics import InternalError
 from partitioner.driver import check
+from tests.check.test_watcher import break_pass
+from tests.support import answer, named
 
 VAR, F32 = "tensor<!tf_type.resource<tensor<f32>>>", "tensor<f32>"
 CPU, TPU = (f"/job:w/replica:0/task:0/device:{each}:0" for each in ("CPU", "TPU"))
@@ -86,3 +90,27 @@ def test_placement_may_settle_an_open_device_and_no_more(before, after, expected
 def test_a_lost_write_names_its_device():
     before, after = (program((CPU, TPU), *each, "take x") for each in (["write b"], []))
     assert f"`v` on `{TPU}` is no longer written" in check(before, after).diagnostics[0].message
+
+
+def test_a_table_may_be_found_by_its_nodes_name():
+    def with_node_names(*steps):
+        text = program((CPU, CPU), *steps, kind="MutableHashTableV2")
+        return text.replace(b'shared_name = "v"', b"use_node_name_sharing = true", 1).replace(
+            b'shared_name = "v"', b'shared_name = "a"'
+        )
+
+    steps = ["insert a", "find b"]
+    assert check(with_node_names(*steps), with_node_names(*steps[::-1])).outcome == "differs"
+
+
+@pytest.mark.parametrize("devices", [(CPU, TPU), ("", CPU)])
+def test_a_pass_that_merges_namesakes_is_caught(monkeypatch, devices):
+    def merge(module):
+        named(module, "r").set_operands([named(module, "a").result])
+        named(module, "b").erase()
+
+    source = program(devices, "write a", "read b")
+    assert answer(source, coverage.LIFTING)["report"]["verified"]
+    break_pass(monkeypatch, coverage.LIFTING, merge)
+    with pytest.raises(InternalError, match="result 0"):
+        answer(source, coverage.LIFTING)

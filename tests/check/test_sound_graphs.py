@@ -30,8 +30,8 @@ def graph(nodes, fetch, *others):
     return {"version": 1, "functions": [main, *others]}
 
 
-def metadata():
-    return node("meta", "TPUReplicateMetadata", num_replicas=2, **IN_CLUSTER)
+def metadata(**attrs):
+    return node("meta", "TPUReplicateMetadata", num_replicas=2, **IN_CLUSTER, **attrs)
 
 
 WAITERS = {
