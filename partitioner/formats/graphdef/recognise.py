@@ -17,8 +17,10 @@ _OWNERS = {
     for field in fields.split()
 }
 _FIRST_JSON_KEY = re.compile(rb'\s*+\{\s*+(?:"version"\s*+:[^,{\[]*+,\s*+)?"(\w++)"')
+_SPACE = rb"(?:\s|\xc2\xa0)"
+"""Protobuf's parser also skips the no-break spaces of text that is copied from a web page."""
 _FIRST_TEXT_FIELD = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?:\s++|#[^\n]*+|version\s*+:\s*+\d++)*+(\w++)\s*+[:{<]"
+    rb"(?:\xef\xbb\xbf)?(?:%b++|#[^\n]*+|version\s*+:\s*+\d++)*+(\w++)%b*+[:{<]" % (_SPACE, _SPACE)
 )
 _STARTS_AS_BINARY = re.compile(
     rb"[\x08\x12\x18]|[\x0a\x22\x2a](?!\0)[^\0-\x08\x0e-\x19]{0,4096}+[\0-\x08\x0e-\x19]"

@@ -333,3 +333,7 @@ def test_the_manual_s_example():
     page = (MODELS.parents[1] / "docs/inputs.md").read_text(encoding="utf-8")
     source, result = re.findall(r"```(?:textproto|mlir)\n(.*?)```", page, re.DOTALL)
     assert result in as_mlir(source)
+
+
+def test_a_text_proto_with_no_break_spaces_is_recognised():
+    assert as_mlir(f" {CHAIN}".replace(" ", "\N{NO-BREAK SPACE}")) == as_mlir(CHAIN)
