@@ -36,6 +36,7 @@ _CLUSTER = [
 # From clusters to functions whose arguments and results have shardings.
 _OUTLINE = [
     "dissolve-xla-clusters",
+    "type-tensor-lists",
     "tf-device-cluster-outlining",
     "tf-tpu-resource-read-for-write{trust-callers=false}",
     "tf-device-mark-input-output-aliases",
