@@ -80,6 +80,8 @@ OPS = {
     "tf.AssignVariableOp": Meaning(lambda call, held, x: x, writes=True),
     "tf.AssignAddVariableOp": Meaning(lambda call, held, x: held + x, reads=True, writes=True),
     "tf.AssignSubVariableOp": Meaning(lambda call, held, x: held - x, reads=True, writes=True),
+    "tf.Assign": Meaning(lambda call, held, x: x, writes=True),
+    "tf.AssignAdd": Meaning(lambda call, held, x: held + x, reads=True, writes=True),
     "tf.ResourceApplyGradientDescent": Meaning(
         lambda call, held, rate, x: held - rate * x, reads=True, writes=True
     ),

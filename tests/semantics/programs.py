@@ -113,14 +113,19 @@ class Program:
         earlier = [name for name, t, c in self.effects if c & touches or t & changes]
         if self.form == "graph":
             earlier = [each for each in earlier if self.keeps_all_edges or self.chance(0.7)]
-            refs += [f"^{each}" for each in earlier]
-            if earlier and self.chance(0.2):
-                refs[len(inputs) :] = ["^" + self._append(scope, "tf.NoOp", refs[len(inputs) :])]
+            refs = self._behind(scope, inputs, earlier)
         name = self._append(scope, kind, refs, types, attrs, **more)
         self.sources[name] += earlier
         if touches:
             self.effects.append((name, touches, changes))
         return [Tensor(f"{name}:{index}", type) for index, type in enumerate(types)]
+
+    def _behind(self, scope, inputs, earlier):
+        """The inputs of a node that waits for the `earlier` ones."""
+        controls = [f"^{each}" for each in earlier]
+        if earlier and self.chance(0.2):
+            controls = ["^" + self._append(scope, "tf.NoOp", controls)]
+        return [each.ref for each in inputs] + controls
 
     def _append(self, scope, kind, refs, types=(), attrs=None, **more):
         name = f"{kind.partition('.')[2]}{len(self.sources)}"

@@ -12,6 +12,7 @@ import pytest
 from partitioner.diagnostics import GraphError
 from partitioner.formats.mlir.writer import write_mlir
 from tests.semantics.control_programs import ControlProgram, LoopedProgram
+from tests.semantics.graph_programs import MarkedProgram, PlacedProgram, ReferenceProgram
 from tests.semantics.interpreter import Model, TooManyStates, strictest_model
 from tests.semantics.programs import Program
 from tests.support import load, run
@@ -45,6 +46,16 @@ CONTROL_TRIALS = [
     (LoopedProgram, "regions", f"{OPEN},partition", {"hoisted": 0.5, "sunk": 0.1}),
 ]
 
+GRAPH_TRIALS = [
+    (MarkedProgram, "graph", "formation", {}),
+    (MarkedProgram, "graph", "partition", {"hoisted": 0.5, "sunk": 0.2}),
+    (PlacedProgram, "graph", "partition", {"hoisted": 0.35, "sunk": 0.1}),
+    (PlacedProgram, "body", "partition", {"hoisted": 0.35, "sunk": 0.1}),
+    (ReferenceProgram, "graph", "formation", {}),
+    (ReferenceProgram, "graph", "partition", {"hoisted": 0.5, "sunk": 0.1}),
+    (ReferenceProgram, "body", "partition", {"hoisted": 0.5, "sunk": 0.1}),
+]
+
 
 def has_cause(program, diagnostic):
     """Whether the program really has what a refusal blames."""
@@ -70,7 +81,8 @@ def check(program, pipeline):
 
 
 @pytest.mark.parametrize(
-    ("kind", "form", "pipeline", "shares"), [(Program, *each) for each in TRIALS] + CONTROL_TRIALS
+    ("kind", "form", "pipeline", "shares"),
+    [(Program, *each) for each in TRIALS] + CONTROL_TRIALS + GRAPH_TRIALS,
 )
 def test_no_new_outcome(kind, form, pipeline, shares):
     tally = Counter()

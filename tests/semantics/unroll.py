@@ -23,7 +23,12 @@ LOG = "<log>"
 INPUT_SIZE, VARIABLE_SIZE = 3, 1
 """The sizes that `?` stands for in an argument, and in a variable at the start."""
 
-_MARKERS = ("tf.TPUReplicateMetadata", "tf.TPUReplicatedInput", "tf.TPUReplicatedOutput")
+_MARKERS = (
+    "tf.TPUReplicateMetadata",
+    "tf.TPUReplicatedInput",
+    "tf.TPUReplicatedOutput",
+    "tf.TPUPartitionedInputV2",
+)
 
 
 def freeze(array):
@@ -109,6 +114,26 @@ def _tag(op):
     return op.attrs.get("_tpu_replicate") or op.attrs.get("_replication_info")
 
 
+def _task(op):
+    """Where a variable lives. One whose device names no task lands on the first."""
+    while op is not None and not op.attrs.string("device"):
+        op = op.parent
+    return int(op is not None and "/task:1" in op.attrs.string("device"))
+
+
+def _waits_of(op, passed_on):
+    """The nodes that order `op` through control edges. Markers only pass theirs on."""
+    found = [source for each in op.operands for source in passed_on.get(each.op, ())]
+    pending = list(op.controls)
+    for each in pending:  # The list grows as it is read.
+        if each.kind not in _MARKERS:
+            found.append(each)
+        elif each.kind != _MARKERS[0]:
+            found += passed_on[each]
+            pending += [value.op for value in each.operands if value.op in passed_on]
+    return found
+
+
 def _known(term):
     assert not term.needs, "a condition depends on an event"
     return int(thaw(term.value(())))
@@ -152,7 +177,8 @@ class Unrolled:
         return self._variable(name, arg.type)
 
     def _variable(self, name, type):
-        self.memory[name] = freeze(noise(_sizes(type.subtypes[0], VARIABLE_SIZE), name))
+        held = type if type.is_ref else type.subtypes[0]
+        self.memory[name] = freeze(noise(_sizes(held, VARIABLE_SIZE), name))
         return Handle(name)
 
     def _bind(self, value, lane, meaning):
@@ -197,11 +223,20 @@ class Unrolled:
             call = Call(op, lane.replica, self._counts[key])
             self._counts[key] += 1
             operands = [self._get(each, lane) for each in op.operands]
+            if not meaning.writes:
+                operands = [self._load(op, each, lane) for each in op.operands]
             if meaning.collective:
                 operands = [self._get(op.operands[0], each) for each in lanes]
             result = self._run(call, lane, meaning, operands)
             if op.results:
-                self._bind(op.result, lane, result)
+                self._bind(op.result, lane, operands[0] if op.result.type.is_ref else result)
+
+    def _load(self, op, value, lane):
+        """An op that is given a reference variable reads it when it runs."""
+        found = self._get(value, lane)
+        if not value.type.is_ref:
+            return found
+        return self._run(Call(op, lane.replica, 0), lane, OPS["tf.ReadVariableOp"], [found])
 
     def _run(self, call, lane, meaning, operands):
         def compute(*arrays):
@@ -243,11 +278,15 @@ class Unrolled:
         earlier = (1 << len(self.events)) - 1
         finished = {}
         """For each node and lane, the events that are over when the node is."""
+        passed_on = {}
+        """For each node, what its users wait for in its place."""
         for op in graph.body.ops[:-1]:
             if op not in needed:
                 continue
             sources = [each.op for each in op.operands if each.op in finished]
-            sources += [each for each in op.controls if each.kind not in _MARKERS]
+            waits = _waits_of(op, passed_on)
+            passed_on[op] = waits if op.kind in _MARKERS else []
+            sources += [] if op.kind in _MARKERS else waits
             self._waits = {
                 lane: earlier
                 | union(
@@ -335,10 +374,12 @@ class Unrolled:
     def _identity(self, op, lanes):
         for lane in lanes:
             for result, operand in zip(op.results, op.operands, strict=True):
-                self._bind(result, lane, self._get(operand, lane))
+                keeps = result.type.is_ref
+                found = self._get(operand, lane) if keeps else self._load(op, operand, lane)
+                self._bind(result, lane, found)
 
     def _var_handle(self, op, lanes):
-        name = f"{op.attrs.string('container')}/{op.attrs.string('shared_name')}"
+        name = f"{_task(op)}/{op.attrs.string('container')}/{op.attrs.string('shared_name')}"
         for lane in lanes:
             self._bind(op.result, lane, self._variable(name, op.result.type))
 
@@ -355,8 +396,10 @@ STRUCTURE = {
     "tf.TPUReplicatedInput": Unrolled._nothing,
     "tf.TPUReplicatedOutput": Unrolled._replicated_output,
     "tf.Identity": Unrolled._identity,
+    "tf.TPUPartitionedInputV2": Unrolled._identity,  # Of a replica with one core.
     "tf.IdentityN": Unrolled._identity,
     "tf.VarHandleOp": Unrolled._var_handle,
+    "tf.VariableV2": Unrolled._var_handle,
     "tf.NoOp": Unrolled._nothing,
     "tf.Cast": Unrolled._identity,
     **dict.fromkeys(CALLS, Unrolled._call),

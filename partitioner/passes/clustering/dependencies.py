@@ -125,7 +125,8 @@ class Dependencies:
 
         finished: set[Operation] = set()
         for root in members_of:
-            depth, path = {root: 0}, list[_Edge]()
+            depth = {root: 0}
+            path: list[_Edge] = []
             stack = [] if root in finished else [exits(root)]
             while stack:
                 if not stack[-1]:
@@ -186,7 +187,8 @@ def _mutual_error(cycle: list[_Edge], leader: Mapping[Operation, Operation]) -> 
     names = [edge.source.attrs.string(tf.CLUSTER_TAG) for edge in cycle if edge.source in leader]
     if len(names) == 1:
         return _cycle_error(names[0], cycle)
-    path, kinds = [cycle[0].source], list[str]()
+    path = [cycle[0].source]
+    kinds: list[str] = []
     for edge in cycle:
         if edge.source is not path[-1]:
             path.append(edge.source)

@@ -93,6 +93,18 @@ def test_an_edge_from_an_output_stands_for_one_from_its_operand(replicas):
     assert refusal(step(replicas, early, host, last=["x", "^host"])).code == "cluster-cycle"
 
 
+@REPLICAS
+def test_a_cluster_may_wait_for_its_own_partitioned_output(replicas):
+    early = node("early", "TPUReplicatedOutput", ["first"], results=replicas)
+    splits = [
+        node(f"split{each}", "TPUPartitionedOutputV2", [f"early:{each}"], partition_dims=[])
+        for each in range(replicas)
+    ]
+    waits = [f"^{each['name']}" for each in splits]
+    module, _ = run(step(replicas, early, *splits, last=["x", *waits]), "partition")
+    assert named(module, "first").parent is named(module, "last").parent
+
+
 def test_an_edge_through_an_input_orders_a_host_op():
     host = node("host", "NoOp", ["^in"], results=0)
     source = step(2, *inputs_behind("first", "replicated", 2), host, last=["in"])
