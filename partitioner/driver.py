@@ -31,7 +31,12 @@ from partitioner.ir.module import MODULE
 from partitioner.limits import Limits
 from partitioner.options import Options
 from partitioner.passes.base import Context, Observer, Pass
-from partitioner.passes.flattening import passes_to_flatten, refuse_initializers
+from partitioner.passes.deferred import DeferredCallees, lowers
+from partitioner.passes.flattening import (
+    has_flat_deferred_callees,
+    passes_to_flatten,
+    refuse_initializers,
+)
 from partitioner.passes.registry import parse_pipeline, unused_options
 from partitioner.report import Report, Reporter
 from partitioner.report.dumps import Dump, Dumper
@@ -146,11 +151,14 @@ def process(
         try:
             with _timed(seconds, "verify"):
                 verify(module)
-            coverage = run_passes(module, [] if is_done(module) else passes, context, seconds)
+            is_flat = OUTPUTS[options.format].needs_flat_graphs
+            passes = [] if is_done(module) else passes
+            coverage = run_passes(module, passes, context, seconds, is_flat or lowers(passes))
             if coverage.gave_up:
                 context.warnings.append(_not_verified(coverage.reason))
-            if OUTPUTS[options.format].needs_flat_graphs:
-                run_passes(module, passes_to_flatten(module), context, seconds)
+            if is_flat:
+                defers = has_flat_deferred_callees(module)
+                run_passes(module, passes_to_flatten(module), context, seconds, defers)
                 refuse_initializers(module, context)
             if options.warnings_as_errors and context.warnings:
                 findings, context.warnings = context.warnings, []
@@ -194,17 +202,28 @@ def _read_valid(data: bytes, content_type: str, limits: Limits | None, which: st
 
 
 def run_passes(
-    module: Module, passes: Sequence[Pass], context: Context, seconds: dict[str, float]
+    module: Module,
+    passes: Sequence[Pass],
+    context: Context,
+    seconds: dict[str, float],
+    defers: bool = False,
 ) -> Coverage:
-    """Runs the passes on a verified module, and checks and verifies what they leave."""
+    """Runs the passes on a verified module, and checks and verifies what they leave.
+
+    With `defers`, the callees of TPUPartitionedCalls are checked and come back unchanged.
+    """
     if passes and (nested := module.body.find(MODULE)):
         message = "The module holds another module, and passes work on the functions of one."
         raise GraphError("nested-module", message, "Send each module on its own.", *nested)
     names = [each.name for each in passes]
     is_told_pure = any(getattr(each, "hoist_unknown_ops", False) for each in passes)
     watcher = Watcher(names, is_told_pure) if context.options.check else None
+    deferred = None
     for index, each in enumerate(passes):
         context.show(module, each.name)
+        if defers and deferred is None:
+            deferred = DeferredCallees(module)
+            deferred.check(passes, context)
         context.current_pass = each.name
         if watcher:
             with _timed(seconds, "check"):
@@ -214,6 +233,8 @@ def run_passes(
         if watcher:
             with _timed(seconds, "check"):
                 watcher.after(index, module)
+    if deferred is not None:
+        deferred.restore()
     context.show(module, "")
     if passes:
         try:

@@ -135,6 +135,9 @@ class EffectAnalysis:
 
     def _called(self, op: Operation, name: str) -> Effects:
         callee = self.aliases.functions.get(name)
+        if callee is None and op.kind == calls.TPU_PARTITIONED_CALL:
+            # The callee is set aside while the passes run, and may find any variable by name.
+            return Effects(writes=frozenset({ANY}), world=True, varies=True)
         if callee is None or callee.is_declaration:
             world = not op.attrs.flag("is_stateless")
             return Effects(writes=self._handles(op), world=world, varies=world)

@@ -13,6 +13,9 @@ CALL_ATTRIBUTE = {
 }
 """For each op that calls one function once, the attribute that names it."""
 
+TPU_PARTITIONED_CALL = "tf.TPUPartitionedCall"
+"""Its kernel lowers its callee, so the passes do not treat it as a call."""
+
 IFS = frozenset({"tf.If", "tf.StatelessIf"})
 CASES = frozenset({"tf.Case", "tf.StatelessCase"})
 WHILES = frozenset({"tf.While", "tf.StatelessWhile"})

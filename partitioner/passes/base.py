@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from partitioner.diagnostics import Finding
-from partitioner.ir import Block, Module, Operation
+from partitioner.ir import Block, Function, Module, Operation
 from partitioner.options import Options
 
 Action = Literal["hoisted", "sunk", "kept", "moved", "removed", "rewritten"]
@@ -42,6 +42,11 @@ class Context:
     """For each block that was a tf_executor.graph, its ops' control inputs.
 
     Until clusters are formed, only these and the data edges order the block.
+    """
+    programs: dict[str, list[Function]] = field(default_factory=dict)
+    """For the text of each TPU program, the functions that it was printed from, the entry last.
+
+    Unlike the text, their ops know the user's nodes.
     """
 
     def warn(self, code: str, message: str, fix: str, *ops: Operation) -> None:

@@ -5,6 +5,7 @@ from partitioner.dialects import device, executor
 from partitioner.formats.graphdef import marks
 from partitioner.ir import Function, Module
 from partitioner.passes.base import Context, Pass
+from partitioner.passes.deferred import deferred_functions
 from partitioner.passes.devices.form_xla_clusters import is_xla_cluster
 from partitioner.passes.nodes import is_island, wrapped_op
 from partitioner.passes.pipelines import FLATTEN_V1
@@ -21,6 +22,11 @@ def passes_to_flatten(module: Module) -> list[Pass]:
         return parse_pipeline("unwrap-islands") if module.body.find(executor.ISLAND) else []
     nodes = [node for graph in module.body.find(executor.GRAPH) for node in graph.body.ops[:-1]]
     return parse_pipeline("flatten" if all(map(is_island, nodes)) else ",".join(FLATTEN_V1))
+
+
+def has_flat_deferred_callees(module: Module) -> bool:
+    """Whether the functions that TPUPartitionedCalls run can be written as they are."""
+    return all(map(_has_one_op_per_node, deferred_functions(module)))
 
 
 def refuse_initializers(module: Module, context: Context) -> None:

@@ -54,6 +54,7 @@ _THIN_REPLICATES = [
 _COMPILE = [
     "default-versions",
     "assign-ordinals",
+    "tf-rewrite-tpu-embedding-ops",
     "tf-tpu-rewrite",
     "symbol-dce",
     # The shapes that the compile op takes leave the replicate, and then it can follow.
@@ -62,6 +63,7 @@ _COMPILE = [
     "tf-tpu-merge-variables-with-execute",
     "tf-tpu-parallel-execute-sink-resource-write",
     "tf-tpu-colocate-composite-resource-ops",
+    "colocate-variable-shapes",
 ]
 
 # From regions to a graph with a node for each op. Only the nodes' listing orders their effects.
@@ -108,6 +110,7 @@ PIPELINES: dict[str, list[str]] = {
         *_UNROLL,
         "tf-replica-id-to-device-ordinal",
         *_CONNECT,
+        "require-compilable",
     ],
     # The GraphDef formats run it where a graph still has regions.
     "flatten": [

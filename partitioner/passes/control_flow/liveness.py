@@ -34,7 +34,7 @@ def remove_unneeded(module: Module, candidates: Collection[Function]) -> list[Fu
         seen |= fresh
         fresh = set()
     for function in doomed:
-        function.erase()
+        function.detach()  # It uses no outer value, and `Context.programs` may still read it.
     return list(doomed)
 
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from partitioner.analysis.call_graph import CallGraph
-from partitioner.diagnostics import GraphError, count, quote
+from partitioner.diagnostics import NO_MARK, GraphError, PartitionError, count, quote
 from partitioner.dialects import sharding
 from partitioner.dialects.protos import message_class, parse_message
-from partitioner.dialects.verify import RESOURCES
+from partitioner.dialects.verify import RESOURCES, verify
 from partitioner.formats.graphdef.dtypes import NUMBERS
+from partitioner.formats.mlir.reader import read_mlir
 from partitioner.formats.mlir.writer import write_mlir
 from partitioner.ir import Attr, Function, Module, Operation, Type, Value, attrs_of
 from partitioner.ir.attributes import as_integer, string_attr
@@ -66,11 +67,26 @@ def _bad_attribute(cluster: Operation, name: str, wanted: str, fix: str) -> Grap
     return invalid(cluster, f"needs {wanted} as `{name}`", fix, "bad-cluster-attribute")
 
 
+def read_embedded(text: str) -> Module:
+    """The module in an attribute, or an empty one if only TensorFlow can judge the text."""
+    try:
+        module = read_mlir(text.encode())
+        verify(module)
+    except PartitionError:
+        return Module()
+    for op in module.walk():
+        op.mark = NO_MARK  # It would point into the attribute, not into the input.
+    return module
+
+
 class Programs:
     """Serializes each function once, however many clusters run it."""
 
-    def __init__(self, module: Module, calls: CallGraph) -> None:
-        self._module = module
+    def __init__(
+        self, module: Module, calls: CallGraph, sources: dict[str, list[Function]]
+    ) -> None:
+        """`sources` is filled as `Context.programs` says."""
+        self._module, self._sources = module, sources
         self._calls = calls
         self._texts: dict[Function, str] = {}
 
@@ -102,7 +118,9 @@ class Programs:
         program = Module(attrs_of(kept), "module_unknown_graph")
         program.body.insert(_view(entry, _ENTRY, ""))
         program.body.extend(_view(each, each.name, "private") for each in reached[:-1])
-        return write_mlir(program, locations=False)
+        text = write_mlir(program, locations=False)
+        self._sources[text] = reached
+        return text
 
 
 def _view(function: Function, name: str, visibility: str) -> Function:

@@ -47,7 +47,7 @@ class RewriteForTpu(Pass):
             shapes: dict[Value, Value] = {}
             for cluster, assignment in assignments.items():
                 shapes |= return_shapes(cluster, len(assignment.cores[0]), calls)
-            programs = Programs(module, CallGraph(module) if shapes else calls)
+            programs = Programs(module, CallGraph(module) if shapes else calls, context.programs)
             named: dict[Operation, dict[str, tuple[str, ...]]] = {}
             for cluster, assignment in assignments.items():
                 _name_devices(cluster, assignment, named)

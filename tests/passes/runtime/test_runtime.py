@@ -139,3 +139,20 @@ def test_joining_undoes_splitting(seed):
     module, _ = run(source, "default-versions,assign-topology,tf-tpu-rewrite", topology="v3-32")
     given = {at: at for at in itertools.product(*map(range, shape))}
     assert elements(module.functions[0].body.terminator.operands[0], given) == given
+
+
+def test_the_shape_of_a_packed_variable_is_taken_on_a_core_that_has_a_component():
+    source = """
+    !t = tensor<?xf32>
+    !v = tensor<!tf_type.resource<!t>>
+    func.func @main(%v: !v {tf._composite_device = "/device:COMPOSITE:0"}) -> (!t, !t) {
+      "tf.TPUReplicateMetadata"() {_tpu_replicate = "c", num_replicas = 2} : () -> ()
+      %p = "tf.TPUReplicatedInput"(%v) {is_packed = true, is_mirrored_variable = true} : (!v) -> !v
+      %x = "tf.ReadVariableOp"(%p) {_tpu_replicate = "c"} : (!v) -> !t
+      %y = "tf.Neg"(%x) {_tpu_replicate = "c"} : (!t) -> !t
+      %o:2 = "tf.TPUReplicatedOutput"(%y) : (!t) -> (!t, !t)
+      return %o#0, %o#1 : !t, !t
+    }"""
+    module, _ = run(source, "runtime", devices="TPU:0, TPU:1")
+    assert devices_of(module, "tf.VariableShape") == [f"{LOCAL}TPU:0"]
+    assert len(module.body.find("tf._TPUCompileMlir")) == 1

@@ -1,0 +1,141 @@
+"""require-compilable"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.diagnostics import Finding, GraphError, quote
+from partitioner.dialects import tf
+from partitioner.ir import Function, Module, Operation, Value
+from partitioner.passes.base import Context, Pass
+from partitioner.passes.host.channel import HOST_COMPUTE
+from partitioner.passes.runtime import ops
+from partitioner.passes.runtime.program import read_embedded
+from partitioner.passes.runtime.rewrite_embeddings import XLA_FORMS
+from partitioner.passes.runtime.survivors import surviving_ops
+from partitioner.passes.runtime.unknown_sizes import (
+    SIZED_BY_OPERAND,
+    is_sized_by_argument,
+    unsized_results,
+)
+
+_ANNOTATION = "tf.TPUAnnotateTensorsWithDynamicShape"
+_COPY = "tf.TPUCopyWithDynamicShape"
+"""It has a kernel, but none that a program can hold."""
+_MARKERS = sorted(
+    tf.kinds(
+        "TPUReplicatedInput TPUReplicatedOutput TPUPartitionedInput TPUPartitionedInputV2"
+        " TPUPartitionedOutput TPUPartitionedOutputV2"
+    )
+)
+_EFFECTS = frozenset({*XLA_FORMS, HOST_COMPUTE})
+_LEAVE_TO_TENSORFLOW = "Check the graph with the default pipeline, and let TensorFlow lower it."
+
+
+@dataclass(frozen=True)
+class RequireCompilable(Pass):
+    """Refuses a lowered graph whose TPU programs cannot compile or run, and changes nothing.
+
+    It finds a handle among a program's arguments, an op that has no kernel because TensorFlow's
+    bridge always replaces it, a size that must be a constant and is an argument, and a result of
+    host ops whose shape the compiler cannot infer.
+
+    An op that the compiler may drop unseen, such as one in a branch whose condition may be
+    constant, gets a warning instead. A program that passes may still fail for another reason.
+    """
+
+    name = "require-compilable"
+
+    def run(self, module: Module, context: Context) -> None:
+        # The replicas of one node are one mistake.
+        annotations = {(op.origin, op.mark): op for op in module.body.find(_ANNOTATION)}
+        findings = [_bridge_only(op) for op in annotations.values()]
+        for text in dict.fromkeys(
+            op.attrs.string("mlir_module") for op in module.body.find(ops.COMPILE)
+        ):
+            functions = context.programs.get(text) or _read_program(text)
+            if functions:
+                findings += _Program(functions).findings()
+        errors = [each for each in findings if each.diagnostic.severity == "error"]
+        context.warnings += [each for each in findings if each.diagnostic.severity != "error"]
+        if errors:
+            raise GraphError.of(errors)
+
+
+def _read_program(text: str) -> list[Function]:
+    """The program of a compile op that came with the input."""
+    module = read_embedded(text)
+    graph = CallGraph(module)
+    return graph.callees_first([each for each in module.functions if each.name == "main"])
+
+
+class _Program:
+    def __init__(self, functions: Sequence[Function]) -> None:
+        """The entry is the last of the `functions`."""
+        self._functions, self._entry = functions, functions[-1]
+        self._compiled: set[Operation] | None = None
+
+    def findings(self) -> Iterator[Finding]:
+        yield from (_handle(arg) for arg in self._entry.args if arg.type.is_resource)
+        for op, finding in self._faults():
+            if self._compiled is None:
+                self._compiled = surviving_ops(self._functions, _EFFECTS)
+            if op not in self._compiled:
+                finding.diagnostic.severity = "warning"
+                finding.diagnostic.message += " The program compiles only if that op is dropped."
+            yield finding
+
+    def _faults(self) -> Iterator[tuple[Operation, Finding]]:
+        for function in self._functions:
+            for op in function.body.find(*XLA_FORMS, _ANNOTATION, _COPY, *_MARKERS):
+                yield op, _bridge_only(op)
+            for op in function.body.find(HOST_COMPUTE):
+                yield from ((op, _host_shape(op, *each)) for each in unsized_results(op)[:1])
+        for op in self._entry.body.find(*SIZED_BY_OPERAND):
+            if is_sized_by_argument(op):
+                yield op, _not_constant(op)
+
+
+def _handle(arg: Value) -> Finding:
+    users = [op for op in arg.users if op.kind not in (tf.READ, tf.ASSIGN)] or list(arg.users)
+    who = users[0].label if users else "the program"
+    if arg.type.subtypes:
+        cause = f"{who} needs the handle itself"
+        fix = "Move that op to the host, or give it the variable's value in place of the handle."
+    else:
+        cause = f"{who} uses a handle whose type does not say what it holds"
+        fix = (
+            "Give the handle a type such as tensor<!tf_type.resource<tensor<4xf32>>> in the"
+            " function that has the cluster, or let TensorFlow lower the graph."
+        )
+    message = f"A TPU program takes only tensors, and a variable could not be lifted: {cause}."
+    return Finding("handle-in-program", message, fix, users)
+
+
+def _bridge_only(op: Operation) -> Finding:
+    message = (
+        f"The op {quote(op.kind)} cannot be compiled or run where it is: only TensorFlow's bridge"
+        f" removes it, and this pipeline has left it at {op.label}."
+    )
+    fix = _LEAVE_TO_TENSORFLOW
+    if op.kind in _MARKERS:
+        fix = "Put it outside the cluster, next to the input or output that it marks."
+    return Finding("op-not-lowered", message, fix, [op])
+
+
+def _not_constant(op: Operation) -> Finding:
+    message = (
+        f"The size of {op.label} must be a constant when its program is compiled, and it comes"
+        " from outside the cluster as an argument."
+    )
+    fix = "Compute the size inside the cluster, from constants and shapes."
+    return Finding("size-not-constant", message, fix, [op])
+
+
+def _host_shape(op: Operation, index: int, cause: str) -> Finding:
+    message = (
+        f"The TPU needs the shape of result {index} of the host ops that end in {op.label},"
+        f" and the compiler cannot infer it: {cause}."
+    )
+    fix = "Give that result a static type, as `set_shape` does in a graph saved with its shapes."
+    return Finding("host-shape-unknown", message, fix, [op])

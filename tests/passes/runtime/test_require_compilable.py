@@ -1,0 +1,135 @@
+"""What `runtime` refuses to write, and what it must not refuse."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from partitioner.formats.mlir.writer import write_mlir
+from tests.support import refusal, run
+
+FAULTS = Path(__file__).with_name("faults")
+KEEPS_EMBEDDINGS = "bridge,default-versions,tf-tpu-rewrite,symbol-dce,require-compilable"
+TAG = '_tpu_replicate = "step"'
+HOST = f'{TAG}, _xla_outside_compilation = "0"'
+RECEIVE = '%rows = "tf.RecvTPUEmbeddingActivations"() {config = ""} : () -> tensor<4xf32>'
+
+
+def step(body, result="tensor<?xf32>"):
+    return f"""
+    func.func @main(%x: tensor<4xf32>, %n: tensor<1xi32>, %p: tensor<i1>) -> {result} {{
+      "tf.TPUReplicateMetadata"() {{{TAG}, num_replicas = 1 : i64}} : () -> ()
+      {body}
+      return %y : {result}
+    }}"""
+
+
+def codes(source):
+    _, context = run(source, KEEPS_EMBEDDINGS, topology="v3-8")
+    return [each.diagnostic.code for each in context.warnings]
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "node"),
+    [
+        ("generator_handle_reaches_execute.mlir", "handle-in-program", "old"),
+        ("variable_shape_keeps_handle.mlir", "handle-in-program", "s"),
+        ("variable_shape_in_callee.mlir", "handle-in-program", "shape"),
+        ("constant_arrives_as_parameter.mlir", "size-not-constant", "y"),
+        ("constant_through_a_call.pb", "size-not-constant", "Tile"),
+        ("host_sum_without_shapes.mlir", "host-shape-unknown", "b"),
+        ("host_strings_without_shapes.mlir", "host-shape-unknown", "b"),
+        ("dynamic_shape_annotation.mlir", "op-not-lowered", "a"),
+    ],
+)
+def test_a_program_that_cannot_compile_is_refused_at_the_users_node(name, code, node):
+    source = (FAULTS / name).read_bytes()
+    found = refusal(source, "runtime", topology="" if b"tf.devices" in source else "v3-8")
+    assert (found.code, found.severity, found.nodes) == (code, "error", [node])
+
+
+def tile(size, result):
+    return f'%y = "tf.Tile"(%x, {size}) {{{TAG}}} : (tensor<4xf32>, tensor<1xi32>) -> {result}'
+
+
+def test_a_size_that_follows_from_a_shape_is_taken():
+    shape = f'%s = "tf.Shape"(%x) {{{TAG}}} : (tensor<4xf32>) -> tensor<1xi32>\n'
+    assert codes(step(shape + tile("%s", "tensor<?xf32>"))) == []
+
+
+def test_a_broadcast_to_an_argument_is_taken():
+    assert codes(step(tile("%n", "tensor<?xf32>").replace("Tile", "BroadcastTo"))) == []
+
+
+@pytest.mark.parametrize(
+    ("host_op", "type"),
+    [
+        ('"tf.Cos"(%a) {HOST} : (tensor<4xf32>)', "tensor<*xf32>"),
+        ('"tf.PyFunc"(%a) {HOST, token = "f"} : (tensor<4xf32>)', "tensor<4xf32>"),
+    ],
+)
+def test_a_host_result_whose_shape_is_given_or_follows_is_taken(host_op, type):
+    body = f"""
+      %a = "tf.Neg"(%x) {{{TAG}}} : (tensor<4xf32>) -> tensor<4xf32>
+      %b = {host_op.replace("HOST", HOST)} -> {type}
+      %y = "tf.Neg"(%b) {{{TAG}}} : ({type}) -> {type}"""
+    assert codes(step(body, type)) == []
+
+
+def branch(condition):
+    body = f"""
+      %no = "tf.Const"() {{{TAG}, value = dense<false> : tensor<i1>}} : () -> tensor<i1>
+      %never = "tf.LogicalAnd"(%p, %no) {{{TAG}}} : (tensor<i1>, tensor<i1>) -> tensor<i1>
+      %y = "tf.IfRegion"({condition}) ({{
+        {RECEIVE}
+        "tf.Yield"(%rows) : (tensor<4xf32>) -> ()
+      }}, {{
+        "tf.Yield"(%x) : (tensor<4xf32>) -> ()
+      }}) {{{TAG}, is_stateless = false}} : (tensor<i1>) -> tensor<4xf32>"""
+    return step(body, "tensor<4xf32>")
+
+
+def test_an_op_in_a_branch_that_may_be_folded_is_only_warned_of():
+    assert codes(branch("%no")) == codes(branch("%never")) == ["op-not-lowered"]
+    assert refusal(branch("%p"), KEEPS_EMBEDDINGS, topology="v3-8").code == "op-not-lowered"
+
+
+def loop(condition):
+    body = f"""
+      %no = "tf.Const"() {{{TAG}, value = dense<false> : tensor<i1>}} : () -> tensor<i1>
+      %y = "tf.WhileRegion"(%x) ({{
+      ^bb0(%a: tensor<4xf32>):
+        %axis = "tf.Const"() {{value = dense<0> : tensor<i32>}} : () -> tensor<i32>
+        %nan = "tf.IsNan"(%a) : (tensor<4xf32>) -> tensor<4xi1>
+        %any = "tf.Any"(%nan, %axis) : (tensor<4xi1>, tensor<i32>) -> tensor<i1>
+        "tf.Yield"({condition}) : (tensor<i1>) -> ()
+      }}, {{
+      ^bb0(%a: tensor<4xf32>):
+        {RECEIVE}
+        "tf.Yield"(%rows) : (tensor<4xf32>) -> ()
+      }}) {{{TAG}, is_stateless = false}} : (tensor<4xf32>) -> tensor<4xf32>"""
+    return step(body, "tensor<4xf32>")
+
+
+def test_an_op_in_a_loop_is_refused_unless_the_condition_may_be_constant():
+    for condition in ("%p", "%any"):
+        assert refusal(loop(condition), KEEPS_EMBEDDINGS, topology="v3-8").nodes == ["rows"]
+    assert "op-not-lowered" in codes(loop("%no"))
+
+
+def test_a_program_that_comes_with_the_input_is_read_from_its_text():
+    source = step(tile("%n", "tensor<?xf32>"))
+    lowered, _ = run(source, "bridge,default-versions,tf-tpu-rewrite,symbol-dce", devices="TPU:0")
+    found = refusal(write_mlir(lowered), "require-compilable")
+    assert (found.code, found.nodes, found.place) == ("size-not-constant", ["y"], None)
+
+
+def test_embedding_ops_reach_the_program_in_the_forms_that_xla_compiles():
+    source = (FAULTS / "embedding_not_rewritten.mlir").read_text()
+    module, _ = run(source, "runtime", topology="v3-8")
+    program = module.body.find("tf._TPUCompileMlir")[0].attrs["mlir_module"]
+    assert re.findall(r'"tf\.(\w*Embedding\w+)', program) == [
+        "XlaRecvTPUEmbeddingDeduplicationData",
+        "XlaRecvTPUEmbeddingActivations",
+        "XlaSendTPUEmbeddingGradients",
+    ]
