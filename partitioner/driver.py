@@ -220,7 +220,10 @@ def run_passes(
     watcher = Watcher(names, is_told_pure) if context.options.check else None
     deferred = None
     for index, each in enumerate(passes):
-        context.show(module, each.name)
+        if deferred is None:
+            context.show(module, each.name)
+        else:
+            deferred.show(context, each.name)
         if defers and deferred is None:
             deferred = DeferredCallees(module)
             deferred.check(passes, context)

@@ -30,7 +30,10 @@ class Effects:
     def run(self, op: Operation, rule: Rule) -> None:
         machine, role = self._machine, rule.role
         inputs = machine.numbers(op.operands)
-        if rule.symbols and any(self._may_act(name) for name in rule.symbols):
+        # A TPUPartitionedCall's callee always acts, and may be set aside while the passes run.
+        if rule.symbols and (
+            op.kind == calls.TPU_PARTITIONED_CALL or any(map(self._may_act, rule.symbols))
+        ):
             self._memory.doubt = f"{op.label} runs a function with effects in an unknown way"
             role = rules.WORLD
         if role == rules.STATELESS:

@@ -48,6 +48,8 @@ class DeferredCallees:
         if not calls:
             return
         graph = CallGraph(module)
+        for op in calls:
+            graph.callee(op, op.attrs.symbol("f"))  # Refuses a call to a missing function.
         self._functions = _reached(graph, calls)
         deferred = set(self._functions)
         called_by_others = [
@@ -84,6 +86,13 @@ class DeferredCallees:
                 break
             if "devices" not in each.request_options:  # Only the kernel knows them.
                 each.run(copy, scratch)
+
+    def show(self, context: Context, next_pass: str) -> None:
+        """Observers see the whole module, or they would take the functions for removed."""
+        self._module.body.extend(self._functions)
+        context.show(self._module, next_pass)
+        for function in self._functions:
+            function.detach()
 
     def restore(self) -> None:
         """A function is renamed only if a pass has given its name to a new one."""

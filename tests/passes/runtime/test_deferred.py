@@ -92,3 +92,14 @@ def test_the_call_stays_behind_a_write_to_a_variable_that_its_callee_finds_by_na
     module = written(served(write, more=read))
     (call,) = module.body.find("tf.TPUPartitionedCall")
     assert "tf.AssignVariableOp" in [each.kind for each in call.controls]
+
+
+def test_the_rest_of_the_graph_is_verified_and_no_dump_lacks_the_callee():
+    found = answer(TRACED, "runtime", warnings_as_errors=True, dump=True)
+    assert found["report"]["verified"]
+    assert all("TPUReplicateMetadata" in each["mlir"] for each in found["dumps"] if each["mlir"])
+
+
+def test_a_missing_callee_is_refused():
+    source = served().replace("f = @outer", "f = @absent")
+    assert refusal(source, "runtime").code == "missing-callee"
