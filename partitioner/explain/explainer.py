@@ -115,6 +115,8 @@ class Explainer:
             site, first = self._present(label, node, ops, decisions)
         else:
             site, first = self._absent(label, node, key, decisions)
+        if site.where == "host":  # The status of a compile op stays at first, and then follows it.
+            decisions = [d for d in decisions if (d.by, d.action) != (wording.HOISTING, "kept")]
         sentences = [first] if first else []
         parts = list(dict.fromkeys([node.kind, *[each.op for each in decisions]]))
         for each in sorted(decisions, key=lambda each: parts.index(each.op)):
@@ -151,7 +153,9 @@ class Explainer:
         if site.where == "replicate" and any(each.by in _THINNING for each in decisions):
             return site, ""
         is_moved = any(each.action in ("hoisted", "sunk", "moved") for each in decisions)
-        why = wording.why_there(node, site, is_used) if self._knows_input and not is_moved else ""
+        why = wording.why_off_the_tpu(node, site)
+        if self._knows_input and not is_moved:
+            why = wording.why_there(node, site, is_used)
         return site, f"{label} runs {site}{why and ': '}{why}."
 
     def _absent(

@@ -74,7 +74,7 @@ def why_there(node: Node, site: Site, is_used: bool) -> str:
         is_called = node.site.where == "function"
         return f"the cluster calls its function, {quote(node.function)}" if is_called else ""
     if site.where == "host-region":
-        return "it is marked for outside compilation" if tf.OUTSIDE_TAG in node.attrs else ""
+        return why_off_the_tpu(node, site)
     if site.where == "launch":
         return "its `device` asks for that" if asked else ""
     if site.where == "replicate":
@@ -86,6 +86,12 @@ def why_there(node: Node, site: Site, is_used: bool) -> str:
     if site.where == "function":
         return "no cluster calls that function"
     return "it is tagged for no cluster" + (f", and asks for {quote(asked)}" if asked else "")
+
+
+def why_off_the_tpu(node: Node, site: Site) -> str:
+    """Empty unless the user asked for it. A pass that tags an op itself gives its own reason."""
+    is_asked = tf.OUTSIDE_TAG in node.attrs and site.where in ("host-region", "launch")
+    return "it is tagged for outside compilation" if is_asked else ""
 
 
 def why_it_varies(node: Node) -> str:

@@ -145,3 +145,34 @@ def test_each_replica_has_its_own_variable_of_a_packed_handle():
     assert "each of 2 replicas gets its own variable" in explainer.named("packed").text
     assert "gives each replica its own variable" in explainer.named("read").text
     assert "each of 2 replicas gets the same value" in explainer.named("x").text
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "when"),
+    [
+        ("scaled", ["x", "x"], "it needs nothing of its cluster, so it runs first"),
+        ("moved", ["scaled", "read"], "it runs beside its cluster, in the middle of a step"),
+        ("last", ["y", "y"], "its cluster does not need it, so it runs last"),
+    ],
+)
+def test_a_host_op_is_said_to_be_tagged(name, inputs, when):
+    graph = step(
+        node(name, "Mul", *inputs, _xla_outside_compilation="0"),
+        node("also", "TPUReplicatedOutput", name, types=["tensor<4xf32>"] * 2, host=True),
+        fetch=["also:0"],
+    )
+    assert explained(name, graph).text == (
+        f"`{name}` runs in a host region, on each of 2 replicas:"
+        f" it is tagged for outside compilation. It was moved: {when}."
+    )
+
+
+def test_an_op_with_no_kernel_is_not_said_to_be_tagged():
+    graph = step(
+        node("meta", "TPUReplicateMetadata", types=[], num_replicas=2, allow_soft_placement=True),
+        node("text", "AsString", "scaled", types=["tensor<4x!tf_type.string>"]),
+        node("moved", "StringToNumber", "text"),
+    )
+    text = explained("text", graph).text
+    assert "kernel" in text
+    assert "tagged" not in text

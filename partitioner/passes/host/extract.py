@@ -120,7 +120,7 @@ def _extract(
     # The shard of an only core is the whole value.
     shards = Shards(len(hosts)) if is_mapped(cluster, marked) and len(hosts) > 1 else None
     for op in marked:
-        context.decide(op, "moved", "it is a host op in the middle of a step")
+        context.decide(op, "moved", "it runs beside its cluster, in the middle of a step")
     make_room(cluster)
     parallel = Builder.before(cluster).create(device.PARALLEL_EXECUTE)
     launches, ends = [], []

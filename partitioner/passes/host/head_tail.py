@@ -41,9 +41,9 @@ class ExtractHeadAndTail(Pass):
                 tail = _tail(cluster, [op for op in movable if op not in head], order)
                 _move_behind(cluster, tail, host)
                 for op in head:
-                    context.decide(op, "moved", "it is a host op that can run before its cluster")
+                    context.decide(op, "moved", "it needs nothing of its cluster, so it runs first")
                 for op in tail:
-                    context.decide(op, "moved", "it is a host op that can run after its cluster")
+                    context.decide(op, "moved", "its cluster does not need it, so it runs last")
                 if head or tail:
                     bypass_outer_results(cluster)
 
