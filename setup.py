@@ -12,9 +12,9 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 # What runs once for each op of a large graph. Compiling more would only slow the install.
-# A subclass of a compiled class must be compiled too. A msgspec Struct must not be, since its
-# fields would lose their types. Compiled code copies a tuple of fixed length, so never rely on the
-# identity of one.
+# A subclass of a compiled class must be compiled too. A msgspec Struct or a Pass must not be, since
+# it would lose its fields' types or its manual. Compiled code copies a tuple of fixed length, so
+# never rely on the identity of one.
 HOT = {
     "ir": "core module types builder rewrite value_numbers verifier",
     "dialects": "tf",
@@ -23,9 +23,8 @@ HOT = {
     "analysis": "effects",
     "report": "canonical variables",
     "passes": "regions",
-    "passes/graph": "prune to_functional",
-    "passes/clustering": "cleanup_attributes dependencies form_clusters marker_edges"
-    " sink_constants tags",
+    "passes/clustering": "dependencies marker_edges tags",
+    "rewrite": "rewriter patterns",
 }
 DIRECT_CALLS = ["-fvisibility=hidden", "-fno-plt"]
 

@@ -2,41 +2,38 @@
 
 import contextlib
 import gc
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import msgspec
 
-from partitioner.check.coverage import TURNED_OFF, Coverage
+from partitioner.check.coverage import Coverage
 from partitioner.check.pairs import Verdict, check_pair
-from partitioner.check.watcher import Watcher
 from partitioner.diagnostics import (
     NO_MARK,
     Diagnostic,
     Finding,
     GraphError,
-    InternalError,
     PartitionError,
     UsageError,
     quote,
 )
-from partitioner.dialects.verify import verify
 from partitioner.formats.detect import read_module
 from partitioner.formats.json_graph.schema import Graph
 from partitioner.formats.json_graph.writer import write_json
 from partitioner.formats.outputs import OUTPUTS, PICTURES
 from partitioner.ir import Module
-from partitioner.ir.module import MODULE
 from partitioner.limits import Limits
+from partitioner.ops.verify import verify
 from partitioner.options import Options
-from partitioner.passes.base import Context, Observer, Pass
-from partitioner.passes.deferred import DeferredCallees, lowers
+from partitioner.passes.base import Context, Observer
+from partitioner.passes.deferred import lowers
 from partitioner.passes.flattening import (
     has_flat_deferred_callees,
     passes_to_flatten,
     refuse_initializers,
 )
+from partitioner.passes.manager import PassManager, timed
 from partitioner.passes.registry import parse_pipeline, unused_options
 from partitioner.report import Report, Reporter
 from partitioner.report.dumps import Dump, Dumper
@@ -96,7 +93,6 @@ def partition(
             return output.write(run.module)
         report = reporter.report(run.module, run.context, run.coverage)
         response = Response(write_json(run.module), report, run.warnings, dumper.dumps)
-        _free_later(response)
         return msgspec.json.encode(response)
 
     return process(data, options, content_type, limits, write, observers)
@@ -145,20 +141,21 @@ def process(
     context = Context(options, unused_options(passes, options), observers=list(observers))
     seconds: dict[str, float] = {}
     with _collector_paused():
-        with _timed(seconds, "read"):
+        with timed(seconds, "read"):
             module = read_module(data, content_type, options, limits or Limits(), context.warnings)
         on_read(module)
         try:
-            with _timed(seconds, "verify"):
+            with timed(seconds, "verify"):
                 verify(module)
             is_flat = OUTPUTS[options.format].needs_flat_graphs
             passes = [] if is_done(module) else passes
-            coverage = run_passes(module, passes, context, seconds, is_flat or lowers(passes))
+            manager = PassManager(context, seconds)
+            coverage = manager.run(module, passes, is_flat or lowers(passes))
             if coverage.gave_up:
                 context.warnings.append(_not_verified(coverage.reason))
             if is_flat:
                 defers = has_flat_deferred_callees(module)
-                run_passes(module, passes_to_flatten(module), context, seconds, defers)
+                manager.run(module, passes_to_flatten(module), defers)
                 refuse_initializers(module, context)
             if options.warnings_as_errors and context.warnings:
                 findings, context.warnings = context.warnings, []
@@ -166,7 +163,7 @@ def process(
                     finding.diagnostic.severity = "error"
                 raise GraphError.of(findings)
             warnings = _locate(context.warnings, module)
-            with _timed(seconds, "write"):
+            with timed(seconds, "write"):
                 body = write(Run(module, context, coverage, warnings))
         except PartitionError as error:
             error.findings += context.warnings
@@ -201,65 +198,10 @@ def _read_valid(data: bytes, content_type: str, limits: Limits | None, which: st
     return module
 
 
-def run_passes(
-    module: Module,
-    passes: Sequence[Pass],
-    context: Context,
-    seconds: dict[str, float],
-    defers: bool = False,
-) -> Coverage:
-    """Runs the passes on a verified module, and checks and verifies what they leave.
-
-    With `defers`, the callees of TPUPartitionedCalls are checked and come back unchanged.
-    """
-    if passes and (nested := module.body.find(MODULE)):
-        message = "The module holds another module, and passes work on the functions of one."
-        raise GraphError("nested-module", message, "Send each module on its own.", *nested)
-    names = [each.name for each in passes]
-    is_told_pure = any(getattr(each, "hoist_unknown_ops", False) for each in passes)
-    watcher = Watcher(names, is_told_pure) if context.options.check else None
-    deferred = None
-    for index, each in enumerate(passes):
-        if deferred is None:
-            context.show(module, each.name)
-        else:
-            deferred.show(context, each.name)
-        if defers and deferred is None:
-            deferred = DeferredCallees(module)
-            deferred.check(passes, context)
-        context.current_pass = each.name
-        if watcher:
-            with _timed(seconds, "check"):
-                watcher.before(index, module, context.graph_edges)
-        with _timed(seconds, each.name):
-            each.run(module, context)
-        if watcher:
-            with _timed(seconds, "check"):
-                watcher.after(index, module)
-    if deferred is not None:
-        deferred.restore()
-    context.show(module, "")
-    if passes:
-        try:
-            with _timed(seconds, "verify"):
-                verify(module)
-        except GraphError as error:
-            message = f"The passes made an invalid graph, which is a fault of ours: {error}"
-            raise InternalError("internal", message, "Please report it, with the graph.") from error
-    _free_later(watcher)
-    return watcher.coverage if watcher else Coverage(not_checked=names, reason=TURNED_OFF)
-
-
 def _not_verified(reason: str) -> Finding:
     message = f"The check gave up, so the answer is not verified: {reason}."
     fix = "Run both graphs and compare the numbers, or set `check=false` to go without the check."
     return Finding("not-verified", message, fix, (), "warning")
-
-
-def _free_later(large: object) -> None:
-    """Leaves it to the collector, which a worker runs once its answer has gone."""
-    cycle = [large]
-    cycle.append(cycle)
 
 
 def _locate(findings: Sequence[Finding], module: Module) -> list[Diagnostic]:
@@ -267,13 +209,6 @@ def _locate(findings: Sequence[Finding], module: Module) -> list[Diagnostic]:
         if finding.diagnostic.place is None and finding.mark != NO_MARK:
             finding.diagnostic.place = module.locate(finding.mark)
     return [finding.diagnostic for finding in findings]
-
-
-@contextlib.contextmanager
-def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
-    start = time.perf_counter()
-    yield
-    seconds[stage] = seconds.get(stage, 0) + time.perf_counter() - start
 
 
 @contextlib.contextmanager

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes partitioner/dialects/kernel_table.json from an installed TensorFlow wheel.
+"""Writes partitioner/ops/kernel_table.json from an installed TensorFlow wheel.
 
 Run it after generate_op_table.py, with g++ and a Python that has the wheel pinned in
 requirements/tensorflow.txt. partitioner/dialects/kernels.py says what the table means.
@@ -112,7 +112,7 @@ def main() -> None:
     sets = ",\n".join(map(json.dumps, dtype_sets))
     lines = ",\n".join(f'"{k}":{json.dumps(v, separators=(",", ":"))}' for k, v in ops.items())
     text = f'{{"dtype_sets":[\n{sets}\n],"ops":{{\n{lines}\n}}}}\n'
-    (DIALECTS / "kernel_table.json").write_text(text)
+    (DIALECTS.with_name("ops") / "kernel_table.json").write_text(text)
 
 
 if __name__ == "__main__":

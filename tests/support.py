@@ -5,12 +5,13 @@ import json
 import pytest
 
 from partitioner.diagnostics import PartitionError
-from partitioner.dialects.verify import verify
-from partitioner.driver import partition, run_passes
+from partitioner.driver import partition
 from partitioner.formats.detect import read_module
 from partitioner.formats.mlir.writer import write_mlir
+from partitioner.ops.verify import verify
 from partitioner.options import Options
 from partitioner.passes.base import Context
+from partitioner.passes.manager import PassManager
 from partitioner.passes.registry import parse_pipeline
 
 
@@ -30,7 +31,7 @@ def load(source):
 def run(source, pipeline, **options):
     """The module after the pipeline, and the context with its warnings and decisions."""
     module, context = load(source), Context(Options(pipeline=pipeline, **options))
-    run_passes(module, parse_pipeline(pipeline), context, {})
+    PassManager(context, {}).run(module, parse_pipeline(pipeline))
     return module, context
 
 

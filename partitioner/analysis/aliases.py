@@ -11,9 +11,9 @@ from collections.abc import Iterable
 
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.named import Named, NamedResources, name_of
-from partitioner.dialects import calls, device, executor, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects import device, tf
 from partitioner.ir import Argument, Function, Module, Operation, SymbolTable, Value
+from partitioner.ops import Effect, calls, effect_of, traits
 
 Variable = Value | Named
 """A name, a function's argument, or the result of an op that makes a new resource."""
@@ -25,27 +25,6 @@ ANY = Named(b"\0", b"any")
 REFERENCES = Named(b"\0", b"references")
 """Stands for all of TF1's reference variables, which have no handles."""
 
-_FORWARDS_BY_INDEX = frozenset({tf.IDENTITY, tf.IDENTITY_N})
-_FORWARDS_ANY = frozenset(
-    {
-        tf.REPLICATED_INPUT,
-        tf.REPLICATED_OUTPUT,
-        tf.PARTITIONED_INPUT,
-        tf.PARTITIONED_OUTPUT,
-        "tf.TPUPartitionedInput",
-        "tf.TPUPartitionedOutput",
-        "tf.XlaSharding",
-        "tf.StopGradient",
-        executor.SWITCH,
-        executor.SWITCH_N,
-        executor.MERGE,
-        executor.ENTER,
-        executor.EXIT,
-    }
-)
-_RETURNS_BY_INDEX = frozenset(
-    {executor.GRAPH, executor.ISLAND, device.CLUSTER, device.LAUNCH, tf.IF_REGION, tf.CASE_REGION}
-)
 _DEEPEST_CALL = 40
 """Past this depth of calls the answer is `ANY`. That also ends recursion."""
 
@@ -57,11 +36,6 @@ def may_overlap(left: Variables, right: Variables) -> bool:
 def is_composite(handle: Value) -> bool:
     """Whether the handle stands for one variable on each of several devices."""
     return isinstance(handle, Argument) and "tf._composite_device" in handle.attrs
-
-
-def passed_values(op: Operation) -> list[Value]:
-    """For an op of `calls.CALLERS`, values that stand for its callees' arguments."""
-    return op.results if op.kind in calls.WHILES else calls.call_arguments(op)
 
 
 class Aliases:
@@ -132,7 +106,7 @@ class Aliases:
             self._passed[arg] = frozenset({ANY})
             passed: set[Variable] = set()
             for op in self._callers.get(arg.owner.parent.name if arg.owner.parent else "", ()):
-                given = passed_values(op) if op.kind in calls.CALLERS else []
+                given = calls.passed_values(op) if op.kind in traits.CALLER else []
                 if arg.index < len(given):
                     passed |= self.variables(given[arg.index])
             self._passed[arg] = frozenset(passed)
@@ -143,7 +117,7 @@ class Aliases:
         """What the handle may stand for, in terms of its own function's arguments."""
         known = self._roots
         chain = []
-        while handle not in known and handle.op and handle.op.kind in _FORWARDS_BY_INDEX:
+        while handle not in known and handle.op and handle.op.kind in traits.IDENTITY:
             chain.append(handle)
             handle = handle.op.operands[handle.index]
         if handle not in known:
@@ -168,11 +142,11 @@ class Aliases:
         if op is None:
             assert isinstance(value, Argument)
             return self._argument_sources(value)
-        if op.kind in _FORWARDS_BY_INDEX:
+        if op.kind in traits.IDENTITY:
             return [op.operands[index]], ()
-        if op.kind in _FORWARDS_ANY:
+        if op.kind in traits.FORWARDS_HANDLES:
             return [each for each in op.operands if each.type.is_resource], ()
-        if op.kind in _RETURNS_BY_INDEX:
+        if op.kind in traits.RETURNS_REGION:
             return [region.terminator.operands[index] for region in op.regions], ()
         if op.kind == device.REPLICATE:
             return [op.body.terminator.operands[index // device.Replicate(op).n]], ()
@@ -180,9 +154,9 @@ class Aliases:
             return [[v for region in op.regions for v in region.terminator.operands][index]], ()
         if op.kind == tf.WHILE_REGION:
             return _carried(op, index), ()
-        if op.kind in calls.CALLERS:
+        if op.kind in traits.CALLER:
             return self._call_sources(op, index)
-        if behaviour_of(op.kind) is not Behaviour.MAKES_HANDLE:
+        if effect_of(op.kind) is not Effect.ALLOCATE:
             return [], (ANY,)
         return [], (name_of(op) or value,)
 
@@ -207,10 +181,10 @@ class Aliases:
         return self._unique_ids[function][arg.attrs.integer(key)]
 
     def _call_sources(self, op: Operation, index: int) -> tuple[list[Value], Iterable[Variable]]:
-        is_loop = op.kind in calls.WHILES
+        is_loop = op.kind in traits.WHILE
         sources = op.operands[index : index + 1] if is_loop else []
         variables: list[Variable] = []
-        given = passed_values(op)
+        given = calls.passed_values(op)
         for name in calls.callees_of(op)[is_loop:]:
             callee = self.functions.get(name)
             returned = callee.body.last.operands if callee and callee.body.last else []

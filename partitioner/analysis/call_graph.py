@@ -4,10 +4,10 @@ import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 from partitioner.diagnostics import GraphError, quote
-from partitioner.dialects.calls import CALLERS, callees_of
 from partitioner.ir import Function, Module, Operation, SymbolTable
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import function_of
+from partitioner.ops import calls, traits
 
 _LONGEST_CHAIN = 12
 """How many functions of a call chain a message shows."""
@@ -51,9 +51,9 @@ class CallGraph:
         return list(done)
 
     def checked_callees(
-        self, calls: Iterable[Operation], any_reference: bool = False, needs_bodies: bool = False
+        self, roots: Iterable[Operation], any_reference: bool = False, needs_bodies: bool = False
     ) -> list[Function]:
-        """All functions that these ops of `CALLERS` run, at any depth, each after its callees.
+        """All functions that these callers run, at any depth, each after its callees.
 
         Recursion or a missing callee raises a `GraphError` that shows the chain of calls.
         With `any_reference`, the functions that other ops name are followed too.
@@ -62,15 +62,15 @@ class CallGraph:
 
         def edges(ops: Iterable[Operation]) -> Iterator[tuple[Operation, str]]:
             for op in ops:
-                if op.kind in CALLERS:
-                    yield from ((op, name) for name in callees_of(op))
+                if op.kind in traits.CALLER:
+                    yield from ((op, name) for name in calls.callees_of(op))
                 if any_reference:
                     yield from ((op, n) for n in symbols_in(op.attrs) if n in self.functions)
 
         done: dict[Function, None] = {}
         chain: dict[Function, Operation] = {}
         """The functions being visited, each with the op that called it."""
-        stack = [edges(calls)]
+        stack = [edges(roots)]
         while stack:
             op, name = next(stack[-1], (None, ""))
             if op is None:

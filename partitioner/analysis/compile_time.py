@@ -3,24 +3,12 @@
 from partitioner.dialects import device, tf
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import Block, Operation, Value
+from partitioner.ops import traits
 
-_ELEMENTWISE = tf.kinds(
-    "Abs Add AddN AddV2 Cast Ceil Div DivNoNan Equal Floor FloorDiv FloorMod Greater GreaterEqual"
-    " Identity Less LessEqual LogicalAnd LogicalNot LogicalOr Maximum Minimum Mod Mul Neg NotEqual"
-    " Pow RealDiv Reciprocal Rsqrt Select SelectV2 Sqrt Square Sub Pack"
-)
-SHAPE_ARITHMETIC = _ELEMENTWISE | tf.kinds(
-    "ConcatV2 GatherV2 Max Min Prod Slice StridedSlice Sum Unpack"
-)
+_ARITHMETIC = traits.ELEMENTWISE | {tf.IDENTITY, "tf.Pack", "tf.Select"}
+SHAPE_ARITHMETIC = _ARITHMETIC | traits.SIZE_ARITHMETIC
 """Pure ops whose results are hardly larger than their operands."""
-
-_WRITES = tf.kinds("AssignVariableOp AssignAddVariableOp AssignSubVariableOp")
-_TAKES_ONLY_DATA = _ELEMENTWISE | _WRITES | {device.RETURN}
-_TAKES_ONLY_CONSTANTS = tf.kinds(
-    "BroadcastArgs BroadcastGradientArgs ConcatOffset DynamicStitch DynamicPartition"
-    " InvertPermutation LinSpace ListDiff ParallelDynamicStitch Range Unique UniqueV2 Where"
-)
-_READS_ONLY_SHAPES = tf.kinds("Shape ShapeN Size Rank")
+_TAKES_ONLY_DATA = _ARITHMETIC | traits.STORES | {device.RETURN}
 
 
 def compile_time_values(block: Block) -> dict[Value, Operation]:
@@ -30,14 +18,14 @@ def compile_time_values(block: Block) -> dict[Value, Operation]:
     """
     needed_by: dict[Value, Operation] = {}
     for op in block.walk()[::-1]:
-        if not op.operands or op.kind in _READS_ONLY_SHAPES:
+        if not op.operands or op.kind in traits.READS_ONLY_SHAPES:
             continue
         needer = None
         for result in op.results:
             needer = needed_by.get(result, needer)
         if op.kind == tf.YIELD or (op.kind == device.RETURN and op.block is not block):
             needer = op.parent
-        if op.kind in _WRITES:
+        if op.kind in traits.STORES:
             needer = needed_by.get(op.operands[0])  # A later read passes the value on.
         if needer is not None:
             needed_by.update(dict.fromkeys(op.operands, needer))
@@ -49,7 +37,7 @@ def compile_time_values(block: Block) -> dict[Value, Operation]:
 def _constant_operands(op: Operation) -> list[Value]:
     info = op_info(op.kind)
     calls = info is not None and any("func" in each.kind for each in info.attrs.values())
-    if info is None or not info.inputs or calls or op.kind in _TAKES_ONLY_CONSTANTS:
+    if info is None or not info.inputs or calls or op.kind in traits.NEEDS_CONSTANTS:
         return op.operands
     first = 0 if info.inputs[0].only_integers else 1
     return [each for each in op.operands[first:] if each.type.is_integer]

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from partitioner.analysis.accesses import Accesses, Channel, State
+from partitioner.analysis.accesses import Accesses, State
 from partitioner.analysis.aliases import ANY
 from partitioner.ir import Operation
+from partitioner.ops.channels import Channel
 
 Join = Callable[[list[Operation]], Operation]
 """Makes a node that waits for the given ones, and that the op being added can wait for."""

@@ -2,11 +2,12 @@
 
 from partitioner.analysis.aliases import ANY, Variable
 from partitioner.analysis.effects import EffectAnalysis
-from partitioner.dialects import calls, device, tf
+from partitioner.dialects import device, tf
 from partitioner.ir import Operation, Value
+from partitioner.ops import calls, traits
 
-_BRANCHES = calls.IFS | calls.CASES | {tf.IF_REGION, tf.CASE_REGION}
-CONTROL_FLOW = _BRANCHES | calls.WHILES | {tf.WHILE_REGION}
+_BRANCHES = traits.IF | traits.CASE | {tf.IF_REGION, tf.CASE_REGION}
+CONTROL_FLOW = _BRANCHES | traits.WHILE | {tf.WHILE_REGION}
 
 
 def divergent_ops(replicate: Operation, effects: EffectAnalysis) -> list[Operation]:
@@ -14,7 +15,7 @@ def divergent_ops(replicate: Operation, effects: EffectAnalysis) -> list[Operati
 
     It follows what differs between replicas forwards, and errs towards yes for functions.
     """
-    if not replicate.body.find(*CONTROL_FLOW, *calls.CALL_ATTRIBUTE):
+    if not replicate.body.find(*CONTROL_FLOW, *traits.CALL):
         return []
     return _Spread(replicate, effects).run()
 
@@ -74,14 +75,14 @@ class _Spread:
         for variable in list(self._readers) if ANY in writes else [ANY, *writes] if writes else ():
             for reader in self._readers.pop(variable, ()):
                 self._pending += reader.results
-                if reader.kind in calls.WHILES or self._calls_control_flow(reader):
+                if reader.kind in traits.WHILE or self._calls_control_flow(reader):
                     self._divergent[reader] = None
 
     def _calls_control_flow(self, op: Operation) -> bool:
-        if op.kind not in calls.CALLERS:
+        if op.kind not in traits.CALLER:
             return False
         callees = [self._effects.aliases.functions.get(name) for name in calls.callees_of(op)]
-        kinds = (*CONTROL_FLOW, *calls.CALL_ATTRIBUTE)
+        kinds = (*CONTROL_FLOW, *traits.CALL)
         return any(callee is not None and callee.body.find(*kinds) for callee in callees)
 
 

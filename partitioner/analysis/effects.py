@@ -11,13 +11,12 @@ from partitioner.analysis.aliases import (
     Variable,
     Variables,
     may_overlap,
-    passed_values,
 )
 from partitioner.analysis.named import Named
-from partitioner.dialects import calls
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects import tf
 from partitioner.ir import Argument, Module, Operation
 from partitioner.ir.attributes import symbols_in
+from partitioner.ops import Effect, calls, effect_of, traits
 
 _NONE: Variables = frozenset()
 _DEEPEST_CALL = 60
@@ -86,7 +85,7 @@ class EffectAnalysis:
     def _local(self, op: Operation) -> Effects:
         """In terms of the arguments of the op's own function."""
         symbols = self._symbols_in(op.attrs)
-        if op.kind in calls.CALLERS and not all(calls.callees_of(op)):
+        if op.kind in traits.CALLER and not all(calls.callees_of(op)):
             symbols = [*symbols, ""]  # A callee that is not named may do what a missing one may.
         if not op.regions and not symbols:
             return self._own(op)
@@ -99,26 +98,26 @@ class EffectAnalysis:
         return self._holders[op]
 
     def _own(self, op: Operation) -> Effects:
-        behaviour = behaviour_of(op.kind)
-        if behaviour is Behaviour.PURE:
+        effect = effect_of(op.kind)
+        if effect is Effect.PURE:
             for operand in op.operands:
                 if operand.type.is_ref:
                     return Effects(reads=frozenset({REFERENCES}))
             return PURE
-        if behaviour is Behaviour.READS_HANDLES:
+        if effect is Effect.READ:
             return Effects(reads=self._handles(op))
-        if behaviour is Behaviour.WRITES_HANDLES:
+        if effect is Effect.WRITE:
             # Given no handle, it is ill-typed, and must not pass for pure.
             handles = self._handles(op)
             return Effects(writes=handles) if handles else _VARIES
-        if behaviour is Behaviour.MAKES_HANDLE:
+        if effect is Effect.ALLOCATE:
             roots = self.aliases.roots(op.results[0]) if op.results else _NONE
             return PURE if all(isinstance(root, Named) for root in roots) else _VARIES
-        if behaviour is Behaviour.UNKNOWN and self._unknown_ops_are_pure:
+        if effect is Effect.UNREGISTERED and self._unknown_ops_are_pure:
             return PURE
-        if behaviour is Behaviour.UNKNOWN and op.attrs.flag("is_stateless"):
+        if effect is Effect.UNREGISTERED and op.attrs.flag("is_stateless"):
             return combined([Effects(writes=self._handles(op))])
-        if behaviour in (Behaviour.UNKNOWN, Behaviour.WORLD):
+        if effect in (Effect.UNREGISTERED, Effect.SIDE_EFFECT):
             return Effects(writes=self._handles(op), world=True, varies=True)
         has_references = any(operand.type.is_ref for operand in op.operands)
         return Effects(frozenset({REFERENCES}), varies=True) if has_references else _VARIES
@@ -135,7 +134,7 @@ class EffectAnalysis:
 
     def _called(self, op: Operation, name: str) -> Effects:
         callee = self.aliases.functions.get(name)
-        if callee is None and op.kind == calls.TPU_PARTITIONED_CALL:
+        if callee is None and op.kind == tf.TPU_PARTITIONED_CALL:
             # The callee is set aside while the passes run, and may find any variable by name.
             return Effects(writes=frozenset({ANY}), world=True, varies=True)
         if callee is None or callee.is_declaration:
@@ -148,7 +147,7 @@ class EffectAnalysis:
             self._holders[callee] = anything  # What a recursive call sees.
             self._holders[callee] = combined([self._local(each) for each in callee.body.ops])
         inner = self._holders[callee]
-        given = passed_values(op) if op.kind in calls.CALLERS else []
+        given = calls.passed_values(op) if op.kind in traits.CALLER else []
 
         def outside(variables: Variables) -> Variables:
             found: set[Variable] = set()

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from partitioner.dialects import device, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.dialects.device_names import DeviceName, canonical_device, parse_device
 from partitioner.ir import Block, Module, Operation
+from partitioner.ops import Effect, effect_of
+from partitioner.ops.resources import resource_name
 
 
 class Named(NamedTuple):
@@ -18,7 +19,7 @@ class Named(NamedTuple):
 
 
 def name_of(op: Operation) -> Named | None:
-    name = tf.resource_name(op)
+    name = resource_name(op)
     if name is None:
         return None
     return Named(op.attrs.data("container"), name, canonical_device(home_of(op)))
@@ -32,8 +33,8 @@ def home_of(op: Operation) -> str:
 
 def named_resources_in(block: Block) -> list[Operation]:
     """The ops, at any depth, that look a resource up by its name."""
-    kinds = [k for k in block.possible_kinds() if behaviour_of(k) is Behaviour.MAKES_HANDLE]
-    return [op for op in block.find(*kinds) if tf.resource_name(op) is not None]
+    kinds = [k for k in block.possible_kinds() if effect_of(k) is Effect.ALLOCATE]
+    return [op for op in block.find(*kinds) if resource_name(op) is not None]
 
 
 class NamedResources:

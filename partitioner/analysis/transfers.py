@@ -1,15 +1,12 @@
 """The tensors that must be copied from one device to another."""
 
-import math
-import re
-
 import msgspec
 
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.device_names import ARGUMENT_DEVICE, canonical_device, parse_device
-from partitioner.ir import Argument, Block, Module, Type, Value
+from partitioner.ir import Argument, Block, Module, Value
+from partitioner.ir.types import size_in_bytes
 
-_BITS = re.compile(r"(?:[su]?i|b?f)(\d{1,4})(?:E\w+)?|!tf_type\.qu?int(\d+)")
 _PASSES_ON = frozenset({device.LAUNCH, device.CLUSTER, executor.GRAPH, executor.ISLAND})
 
 
@@ -82,12 +79,3 @@ def _name(value: Value) -> str:
     assert value.op is not None
     name = value.op.origin or value.op.kind
     return f"{name}:{value.index}" if value.index else name
-
-
-def size_in_bytes(type: Type) -> int | None:
-    element = type.element.text
-    parts = 2 if element.startswith("complex<") else 1
-    found = _BITS.fullmatch(element.removeprefix("complex<").removesuffix(">"))
-    if found is None or type.shape is None or not type.is_static:
-        return None
-    return math.prod(type.shape) * parts * math.ceil(int(found[1] or found[2]) / 8)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 
 from partitioner.check.machine import Machine
 from partitioner.check.terms import Terms, Unmodelled
-from partitioner.dialects import calls, tf
+from partitioner.dialects import tf
 from partitioner.ir import Operation
+from partitioner.ops import traits
 
 _EXACT_ROUNDS = 64
 """A chain of slots that start alike takes a round for each link, so a long one is cut short."""
@@ -22,7 +23,7 @@ def run_branches(machine: Machine, op: Operation, count: int, part: Part) -> Non
     if not op.operands or not count:
         raise Unmodelled(f"{op.label} has no selector or no branch")
     selector, *arguments = machine.numbers(op.operands)
-    if op.kind in calls.IFS or op.kind == tf.IF_REGION:
+    if op.kind in traits.IF or op.kind == tf.IF_REGION:
         selector = terms.of("a condition", 0, [terms.truth_of.get(selector, selector)])
     mark = len(memory.journal)
     returned, writes = [], []

@@ -8,10 +8,11 @@ from partitioner.check.machine import Machine
 from partitioner.check.rules import Rule
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
-from partitioner.dialects import calls, tf
+from partitioner.dialects import tf
 from partitioner.ir import Operation
 from partitioner.ir.attributes import Dense
 from partitioner.ir.types import I1, tensor_type
+from partitioner.ops import traits
 
 _TRUE = Dense("true", tensor_type(I1, ()))
 
@@ -32,7 +33,7 @@ class Effects:
         inputs = machine.numbers(op.operands)
         # A TPUPartitionedCall's callee always acts, and may be set aside while the passes run.
         if rule.symbols and (
-            op.kind == calls.TPU_PARTITIONED_CALL or any(map(self._may_act, rule.symbols))
+            op.kind == tf.TPU_PARTITIONED_CALL or any(map(self._may_act, rule.symbols))
         ):
             self._memory.doubt = f"{op.label} runs a function with effects in an unknown way"
             role = rules.WORLD
@@ -154,7 +155,7 @@ class Effects:
             found = [self._machine.rules.of(op) for op in function.body.walk()]
             self._acting[name] = any(
                 rule.symbols
-                or rule.label.kind in calls.CALLERS
+                or rule.label.kind in traits.CALLER
                 or rule.role not in (rules.PURE, rules.CONSTANT, rules.STRUCTURE, rules.STATELESS)
                 for rule in found
             )

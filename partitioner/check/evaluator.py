@@ -12,8 +12,9 @@ from partitioner.check.memory import Fork
 from partitioner.check.rules import ACCUMULATE, ASSIGN, CONSTANT, PURE, READ, Rule, Rules
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
-from partitioner.dialects import calls, device, executor, sharding, tf
+from partitioner.dialects import device, executor, sharding, tf
 from partitioner.ir import Block, Function, Operation
+from partitioner.ops import calls, traits
 
 _DEEPEST = 60
 """Regions and calls. This also ends recursion."""
@@ -150,7 +151,7 @@ class Evaluator(Machine):
             self.effects.accumulate(op, rule)
         elif op.regions:
             self._run_holder(op)
-        elif op.kind in calls.CALLERS:
+        elif op.kind in traits.CALLER:
             self._run_caller(op)
         elif rule.role == rules.STRUCTURE:
             self._run_special(op, rule)
@@ -168,7 +169,7 @@ class Evaluator(Machine):
         )
         if kind in (tf.METADATA, tf.REPLICATED_INPUT) or joins_replicated_inputs:
             return  # Inputs are worked out for whoever uses them.
-        if kind in (tf.IDENTITY, tf.IDENTITY_N) or (
+        if kind in traits.IDENTITY or (
             kind == rules.CAST and op.operands[0].type.dtype == op.result.type.dtype
         ):
             self.bind(op.results, self.numbers(op.operands))
@@ -236,7 +237,7 @@ class Evaluator(Machine):
             self._give_copies(op, returned, view.n)
         elif kind == device.PARALLEL_EXECUTE:
             self._run_parallel(op)
-        elif kind in (tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION):
+        elif kind in traits.CONTROL_REGIONS:
             self._run_control_regions(op)
         else:
             raise Unmodelled(f"it is not known when {op.label} runs its regions")
@@ -321,9 +322,9 @@ class Evaluator(Machine):
             return
         path = self.effects.path
         self.memory.nesting += 1
-        if op.kind in calls.WHILES:
+        if op.kind in traits.WHILE:
             run_loop(self, op, part)
-        elif op.kind not in calls.CALL_ATTRIBUTE:
+        elif op.kind not in traits.CALL:
             run_branches(self, op, len(functions), part)
         else:
             if op.kind != device.LAUNCH_FUNC:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 
 from partitioner.check.machine import Reading
 from partitioner.check.rules import MARKERS, tag_of
-from partitioner.dialects import calls, device, executor, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of, must_run
+from partitioner.dialects import device, executor, tf
 from partitioner.dialects.entry_points import has_known_fetches
 from partitioner.ir import Block, Function, Module, Operation
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import function_of
 from partitioner.ir.topological import predecessors
+from partitioner.ops import Effect, effect_of, traits
 
 Wiring = list[tuple[str, list[int]]]
 """Each node's kind, and the positions of those that it waits for."""
@@ -44,7 +44,7 @@ def _needed(graph: Block) -> list[Operation]:
 
 
 def _always_runs(kind: str) -> bool:
-    return kind in (tf.METADATA, tf.REPLICATED_OUTPUT) or must_run(kind)
+    return kind in (tf.METADATA, tf.REPLICATED_OUTPUT) or kind in traits.MUST_RUN
 
 
 def _by_rank(
@@ -101,11 +101,9 @@ def ranks_in(
 def _only_passes_order_on(op: Operation) -> bool:
     """A pure op or marker may stand before the cluster op that it waits for, as long as its users
     wait. With a rank, it would pull that op ahead of the rest of its cluster."""
-    if op.regions or op.kind in calls.CALLERS or any(each.type.is_ref for each in op.operands):
+    if op.regions or op.kind in traits.CALLER or any(each.type.is_ref for each in op.operands):
         return False
-    return op.kind in MARKERS or (
-        behaviour_of(op.kind) is Behaviour.PURE and not symbols_in(op.attrs)
-    )
+    return op.kind in MARKERS or (effect_of(op.kind) is Effect.PURE and not symbols_in(op.attrs))
 
 
 def wiring_of(module: Module) -> list[Wiring]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from partitioner.dialects import calls, device, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects import device, tf
 from partitioner.dialects.device_names import DeviceName, parse_device
 from partitioner.ir import Function, Operation
+from partitioner.ops import Effect, calls, effect_of
+from partitioner.ops.resources import resource_name
 
 Name = tuple[bytes, bytes]
 """The container and the shared name."""
@@ -72,7 +73,7 @@ class Homes:
 
 def name_of(op: Operation) -> Name | None:
     """None if the op makes a new resource on each run."""
-    name = tf.resource_name(op)
+    name = resource_name(op)
     return None if name is None else (op.attrs.data("container"), name)
 
 
@@ -83,7 +84,7 @@ def _handles(functions: Mapping[str, Function]) -> Iterator[tuple[Operation, Nam
             launched.update(dict.fromkeys(calls.callees_of(op), _home_of(op)))
     for key, function in functions.items():
         possible = function.body.possible_kinds()
-        kinds = [each for each in possible if behaviour_of(each) is Behaviour.MAKES_HANDLE]
+        kinds = [each for each in possible if effect_of(each) is Effect.ALLOCATE]
         for op in function.body.find(*kinds):
             if (name := name_of(op)) is not None:
                 yield op, name, _home_of(op) or launched.get(key) or _ANYWHERE

@@ -17,13 +17,13 @@ from partitioner.check.rules import Rules
 from partitioner.check.summary import entry_points, summarize
 from partitioner.check.terms import Terms
 from partitioner.diagnostics import Diagnostic, Finding, quote
-from partitioner.dialects import calls, device, executor, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Function, Module, Operation
+from partitioner.ops import Effect, effect_of, traits
 
 _SAME_AS = {**rules.ARITHMETIC_OF, rules.VARIABLE_SHAPE: tf.SHAPE}
 _VARIANT = re.compile(r"(V\d|ND)$")
-_COMPOUND = (Behaviour.READS_HANDLES, Behaviour.WRITES_HANDLES)
+_COMPOUND = (Effect.READ, Effect.WRITE)
 _ONLY_MOVE_VALUES = (rules.CONSTANT, rules.READ, rules.ASSIGN, rules.STRUCTURE)
 
 
@@ -87,14 +87,14 @@ def _best_comparison(before: Module, after: Module, table: Rules, reading: Readi
 
 
 def _calls(functions: dict[str, Function], names: list[str]) -> int:
-    return sum(len(functions[name].body.find(*calls.CALLERS)) for name in names)
+    return sum(len(functions[name].body.find(*traits.CALLER)) for name in names)
 
 
 def _rewrite(before: Module, after: Module, table: Rules) -> str:
     """Why the graphs may differ in form only: one op has given way to others."""
     old, new = _census(before, table), _census(after, table)
     gone, is_new = old - new, bool(new.keys() - old.keys())
-    kind = next((each for each in gone if behaviour_of(each) in _COMPOUND), None)
+    kind = next((each for each in gone if effect_of(each) in _COMPOUND), None)
     if kind is not None and new - old:
         return f"{quote(kind)} seems to be rewritten as other ops"
     # Dead code removal also drops ops, and those do not give way to others.

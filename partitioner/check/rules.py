@@ -5,12 +5,12 @@ from typing import Final
 
 from partitioner.check.constants import respelled
 from partitioner.check.terms import Terms
-from partitioner.dialects import calls, device, executor, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects import device, executor, tf
 from partitioner.dialects.cluster_tags import cluster_tag
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import NO_ATTRS, Attr, Attrs, Operation, attrs_of
 from partitioner.ir.attributes import symbols_in
+from partitioner.ops import Effect, effect_of, traits
 
 # Plain numbers, not an enum: the hottest loop compares them.
 PURE: Final = 0
@@ -43,11 +43,11 @@ HANDLE_CARRIERS = tf.kinds(
 MARKERS = frozenset({tf.METADATA, tf.REPLICATED_INPUT, tf.REPLICATED_OUTPUT})
 _STRUCTURE = (
     {tf.IDENTITY, tf.IDENTITY_N, tf.SHAPE, VARIABLE_SHAPE, IS_INITIALIZED, CAST, TO_BOOL}
-    | {tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION}
+    | traits.CONTROL_REGIONS
     | MARKERS
     | HANDLE_CARRIERS
     | PLUMBING
-    | calls.CALLERS
+    | traits.CALLER
     | device.REGION_OPS
 )
 _BY_KIND = {
@@ -58,20 +58,15 @@ _BY_KIND = {
     **dict.fromkeys(ARITHMETIC_OF, ACCUMULATE),
     **dict.fromkeys(_STRUCTURE, STRUCTURE),
 }
-_EMBEDDING_OPS = tf.kinds(
-    "EnqueueTPUEmbeddingArbitraryTensorBatch EnqueueTPUEmbeddingRaggedTensorBatch"
-    " EnqueueTPUEmbeddingSparseTensorBatch RecvTPUEmbeddingActivations SendTPUEmbeddingGradients"
-)
-"""They talk to the embedding engine alone, which orders them itself."""
-_BY_BEHAVIOUR = {
-    Behaviour.PURE: PURE,
-    Behaviour.PER_REPLICA: COUNTED,
-    Behaviour.RANDOM: COUNTED,
-    Behaviour.MAKES_HANDLE: MAKES_HANDLE,
-    Behaviour.READS_HANDLES: READS,
-    Behaviour.WRITES_HANDLES: WRITES,
-    Behaviour.WORLD: WORLD,
-    Behaviour.UNKNOWN: WORLD,
+_BY_EFFECT = {
+    Effect.PURE: PURE,
+    Effect.PER_REPLICA: COUNTED,
+    Effect.NONDETERMINISTIC: COUNTED,
+    Effect.ALLOCATE: MAKES_HANDLE,
+    Effect.READ: READS,
+    Effect.WRITE: WRITES,
+    Effect.SIDE_EFFECT: WORLD,
+    Effect.UNREGISTERED: WORLD,
 }
 
 
@@ -146,16 +141,16 @@ class Rules:
     def _role(self, kind: str, attrs: Attrs) -> int:
         if kind in _BY_KIND:
             return _BY_KIND[kind]
-        if kind in _EMBEDDING_OPS:
+        if kind in traits.EMBEDDING_STEP:
             return COUNTED
         if kind.startswith(executor.PREFIX):
             return STRUCTURE
-        behaviour = behaviour_of(kind)
-        if behaviour is Behaviour.UNKNOWN and self.unknown_ops_are_pure:
+        effect = effect_of(kind)
+        if effect is Effect.UNREGISTERED and self.unknown_ops_are_pure:
             return PURE
-        if behaviour is Behaviour.UNKNOWN and attrs.flag("is_stateless"):
+        if effect is Effect.UNREGISTERED and attrs.flag("is_stateless"):
             return STATELESS
-        return _BY_BEHAVIOUR[behaviour]
+        return _BY_EFFECT[effect]
 
 
 def tag_of(attrs: Attrs) -> str:

@@ -11,9 +11,9 @@ from partitioner.check.races import Races, is_easily_settled, race_in
 from partitioner.check.rules import Rules
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
-from partitioner.dialects import calls
 from partitioner.dialects.entry_points import is_marked_entry
 from partitioner.ir import Function, Operation
+from partitioner.ops import calls, traits
 
 _UNIQUE_ID = "tf._resource_arg_unique_id"
 
@@ -61,7 +61,7 @@ class Summary:
 def entry_points(functions: Mapping[str, Function]) -> list[str]:
     """The functions to compare. The others may change their signature, and count in callers."""
     callees = {
-        name: [each for op in function.body.find(*calls.CALLERS) for each in calls.callees_of(op)]
+        name: [each for op in function.body.find(*traits.CALLER) for each in calls.callees_of(op)]
         for name, function in functions.items()
     }
     called = {each for some in callees.values() for each in some}

@@ -9,7 +9,7 @@ from partitioner.dialects.executor import check_last_in
 from partitioner.ir import Argument, Block, Operation, Value
 from partitioner.ir.attributes import Attrs
 from partitioner.ir.types import types_agree
-from partitioner.ir.verifier import Rule, invalid
+from partitioner.ir.verifier import Verifier, invalid
 
 CLUSTER: Final = "tf_device.cluster"
 CLUSTER_FUNC: Final = "tf_device.cluster_func"
@@ -159,14 +159,10 @@ def _verify_replicate(op: Operation) -> None:
     _check_results(op, [returned[result.index // n] for result in op.results])
 
 
-_RULES: dict[str, Rule] = {
+VERIFIERS: dict[str, Verifier] = {
     CLUSTER: _verify_wrapper,
     LAUNCH: _verify_wrapper,
     PARALLEL_EXECUTE: _verify_parallel_execute,
     REPLICATE: _verify_replicate,
     RETURN: lambda op: check_last_in(op, *sorted(REGION_OPS)),
 }
-
-
-def rule_for(kind: str) -> Rule | None:
-    return _RULES.get(kind)

@@ -5,7 +5,7 @@ from typing import Final
 from partitioner.diagnostics import count
 from partitioner.ir import Block, Operation, Type, Value
 from partitioner.ir.types import CONTROL, TOKEN, shapes_broadcast, types_agree
-from partitioner.ir.verifier import Rule, invalid
+from partitioner.ir.verifier import Verifier, invalid
 
 PREFIX: Final = "tf_executor."
 GRAPH: Final = "tf_executor.graph"
@@ -183,11 +183,7 @@ def _verify_trigger(op: Operation) -> None:
     _verify_node(op, 0, 0)
 
 
-def _verify_unknown(op: Operation) -> None:
-    raise invalid(op, "is no op of tf_executor", "Check the spelling.")
-
-
-_RULES: dict[str, Rule] = {
+VERIFIERS: dict[str, Verifier] = {
     GRAPH: _verify_graph,
     FETCH: lambda op: check_last_in(op, GRAPH),
     ISLAND: _verify_island,
@@ -202,7 +198,3 @@ _RULES: dict[str, Rule] = {
     SOURCE: _verify_source,
     SINK: _verify_sink,
 }
-
-
-def rule_for(kind: str) -> Rule:
-    return _RULES.get(kind, _verify_unknown)

@@ -10,7 +10,8 @@ from partitioner.explain import wording
 from partitioner.explain.sites import Site, Where
 from partitioner.explain.trail import Key, Node, Part, Trail, key_of
 from partitioner.ir import Module, Operation
-from partitioner.passes.base import Action, Context, Decision
+from partitioner.passes.base import Context
+from partitioner.rewrite.decisions import Action, Decision
 
 _MOST_SENTENCES = 8
 _MOST_CANDIDATES = 2000

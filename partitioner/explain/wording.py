@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from partitioner.diagnostics import quote
 from partitioner.dialects import tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.dialects.cluster_tags import cluster_tag
 from partitioner.explain.sites import Site
 from partitioner.explain.trail import Node
-from partitioner.passes.base import Decision
+from partitioner.ops import Effect, effect_of
+from partitioner.rewrite.decisions import Decision
 
 HOISTING = "tf-replicate-invariant-op-hoisting"
 SINKING = "tf-hoist-replicate-invariant-resource-writes"
@@ -31,8 +31,8 @@ _PREDICATES = {
     ("place-ops", "kept"): "was not moved",
 }
 _WHY_IT_VARIES = {
-    Behaviour.RANDOM: "draws anew for each replica",
-    Behaviour.PER_REPLICA: "depends on the replica that runs it",
+    Effect.NONDETERMINISTIC: "draws anew for each replica",
+    Effect.PER_REPLICA: "depends on the replica that runs it",
 }
 
 
@@ -95,7 +95,7 @@ def why_off_the_tpu(node: Node, site: Site) -> str:
 
 
 def why_it_varies(node: Node) -> str:
-    why = _WHY_IT_VARIES.get(behaviour_of(node.kind))
+    why = _WHY_IT_VARIES.get(effect_of(node.kind))
     return f"{short(node.kind)} {why}" if why else ""
 
 

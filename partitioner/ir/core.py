@@ -9,7 +9,7 @@ Two things differ from MLIR, to keep big graphs small and passes short:
 """
 
 import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Final
 
 from partitioner.diagnostics import NO_MARK, quote
@@ -343,6 +343,12 @@ class Block:
         """Every kind of op at any depth, and perhaps some that have left, without a walk."""
         inner = [region.possible_kinds() for op in self.holders for region in op.regions]
         return self.kinds.union(*inner)
+
+    def may_hold(self, kinds: Collection[str]) -> bool:
+        """Whether `possible_kinds` has one of these."""
+        return not self.kinds.isdisjoint(kinds) or any(
+            region.may_hold(kinds) for op in self.holders for region in op.regions
+        )
 
     def add_argument(self, type: Type, name: str = "", attrs: Attrs = NO_ATTRS) -> Argument:
         self.args.append(Argument(type, self, len(self.args), name, attrs))

@@ -1,5 +1,7 @@
 """Types. They are interned, so two types are equal only if they are the same object."""
 
+import math
+import re
 from collections.abc import Sequence
 from weakref import WeakValueDictionary
 
@@ -9,6 +11,8 @@ DYNAMIC = -1
 """The size of a dimension that is not known."""
 
 Dims = tuple[int, ...]
+
+_BITS = re.compile(r"(?:[su]?i|b?f)(\d{1,4})(?:E\w+)?|!tf_type\.qu?int(\d+)")
 
 
 @mypyc_attr(weakrefs=True)
@@ -144,6 +148,15 @@ def common_type(types: Sequence[Type]) -> Type:
             pairs = zip(shape, other.shape, strict=True)
             shape = tuple(a if a == b else DYNAMIC for a, b in pairs)
     return tensor_type(element, shape)
+
+
+def size_in_bytes(type: Type) -> int | None:
+    element = type.element.text
+    parts = 2 if element.startswith("complex<") else 1
+    found = _BITS.fullmatch(element.removeprefix("complex<").removesuffix(">"))
+    if found is None or type.shape is None or not type.is_static:
+        return None
+    return math.prod(type.shape) * parts * math.ceil(int(found[1] or found[2]) / 8)
 
 
 I1 = named_type("i1")

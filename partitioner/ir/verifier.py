@@ -1,11 +1,11 @@
-"""Checks what holds for every op, and hands each op to the rule that its dialect has for it."""
+"""Checks what holds for every op, and hands each op to the verifier of its kind."""
 
 from collections.abc import Callable
 
 from partitioner.diagnostics import GraphError
 from partitioner.ir.core import MAX_NESTING, Block, Operation, Value
 
-Rule = Callable[[Operation], None]
+Verifier = Callable[[Operation], None]
 
 
 def invalid(op: Operation, problem: str, fix: str, code: str = "invalid-op") -> GraphError:
@@ -22,21 +22,24 @@ def too_deep(what: str) -> GraphError:
     )
 
 
-def verify_structure(root: Operation, rule_for: Callable[[str], Rule | None]) -> None:
+def verify_structure(root: Operation, verifier_for: Callable[[str], Verifier | None]) -> None:
     """Raises `GraphError` at the first value used out of reach, or the first broken rule."""
-    rules: dict[str, Rule | None] = {}
+    verifiers: dict[str, Verifier | None] = {}
     for region in root.regions:
-        _verify_block(region, 0, rules, rule_for)
+        _verify_block(region, 0, verifiers, verifier_for)
 
 
 def _verify_block(
-    block: Block, depth: int, rules: dict[str, Rule | None], rule_for: Callable[[str], Rule | None]
+    block: Block,
+    depth: int,
+    verifiers: dict[str, Verifier | None],
+    verifier_for: Callable[[str], Verifier | None],
 ) -> None:
     if depth > MAX_NESTING:
         raise too_deep("Regions")
     block.number()
-    for kind in block.kinds - rules.keys():
-        rules[kind] = rule_for(kind)
+    for kind in block.kinds - verifiers.keys():
+        verifiers[kind] = verifier_for(kind)
     for op in block.ops:
         order = op.order
         for operand in op.operands:
@@ -45,11 +48,11 @@ def _verify_block(
                 _check_reach(op, operand)
         if op.controls:
             _check_controls(op)
-        rule = rules[op.kind]
-        if rule is not None:
-            rule(op)
+        verify = verifiers[op.kind]
+        if verify is not None:
+            verify(op)
         for region in op.regions:
-            _verify_block(region, depth + 1, rules, rule_for)
+            _verify_block(region, depth + 1, verifiers, verifier_for)
 
 
 def _check_controls(op: Operation) -> None:

@@ -1,27 +1,16 @@
 """What a pass is, and what it has to work with."""
 
-from abc import ABCMeta, abstractmethod
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import ClassVar, Protocol
 
+from partitioner.analysis.cache import A, Analysis
 from partitioner.diagnostics import Finding
 from partitioner.ir import Block, Function, Module, Operation
 from partitioner.options import Options
-
-Action = Literal["hoisted", "sunk", "kept", "moved", "removed", "rewritten"]
-
-
-class Decision(NamedTuple):
-    """What a pass did with one of the user's nodes, or did not do, and why."""
-
-    node: str
-    op: str
-    action: Action
-    reason: str
-    by: str
-    mark: int
-    """Tells apart nodes of one name in different functions."""
+from partitioner.rewrite.decisions import Action, Decision
+from partitioner.rewrite.rewriter import Rewriter
 
 
 class Observer(Protocol):
@@ -35,8 +24,7 @@ class Context:
 
     options: Options = field(default_factory=Options)
     warnings: list[Finding] = field(default_factory=list)
-    decisions: list[Decision] = field(default_factory=list)
-    current_pass: str = ""
+    rewriter: Rewriter = field(default_factory=Rewriter)
     observers: list[Observer] = field(default_factory=list)
     graph_edges: dict[Block, dict[Operation, Sequence[Operation]]] = field(default_factory=dict)
     """For each block that was a tf_executor.graph, its ops' control inputs.
@@ -54,25 +42,23 @@ class Context:
 
     def decide(self, op: Operation, action: Action, reason: str) -> None:
         """`reason` is a clause that could follow "because", and names nodes by their `label`."""
-        decision = Decision(op.origin, op.kind, action, reason, self.current_pass, op.mark)
-        self.decisions.append(decision)
+        self.rewriter.decide(op, action, reason)
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return self.rewriter.decisions
+
+    def analysis(self, analysis: Callable[[Module], A], module: Module) -> A:
+        """As it was when a pass first asked for it, since the last one that did not preserve it."""
+        return self.rewriter.analyses.get(analysis, module)
 
     def show(self, module: Module, next_pass: str) -> None:
         for observer in self.observers:
-            observer.see(module, self.current_pass, next_pass)
-
-
-class _PassType(ABCMeta):
-    """A metaclass of its own makes mypyc leave each pass an ordinary dataclass."""
-
-    def __init__(cls, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        # mypyc annotates every class attribute, which would make the name an option.
-        vars(cls).get("__annotations__", {}).pop("name", None)
+            observer.see(module, self.rewriter.current_pass, next_pass)
 
 
 @dataclass(frozen=True)
-class Pass(metaclass=_PassType):
+class Pass(ABC):
     """A frozen dataclass: its fields are its options, and its docstring is its manual.
 
     An option is a `bool`, an `int`, a `str` or a `tuple[str, ...]`. Any subclass with a `name`
@@ -82,6 +68,19 @@ class Pass(metaclass=_PassType):
     name: ClassVar[str]
     request_options: ClassVar[tuple[str, ...]] = ()
     """Which of the request's `devices`, `targets` and `topology` it reads."""
+    anchors: ClassVar[Collection[str]] = ()
+    """The kinds of op that it works on. It is skipped for a module that has none of them."""
+    preserves: ClassVar[tuple[Analysis, ...]] = ()
+    """The analyses that still hold when it has run."""
+
+    def apply(self, module: Module, context: Context) -> None:
+        """Runs the pass unless it would find nothing, and settles what it leaves pending."""
+        rewriter = context.rewriter
+        rewriter.current_pass = self.name
+        if not self.anchors or module.body.may_hold(self.anchors):
+            self.run(module, context)
+            rewriter.commit()
+            rewriter.analyses.invalidate(self.preserves)
 
     @abstractmethod
     def run(self, module: Module, context: Context) -> None:

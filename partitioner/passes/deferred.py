@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from partitioner.analysis.call_graph import CallGraph
-from partitioner.dialects.calls import TPU_PARTITIONED_CALL
+from partitioner.dialects import tf
 from partitioner.dialects.entry_points import is_marked_entry
 from partitioner.ir import Function, Module, Operation, SymbolTable
 from partitioner.ir.attributes import rename_symbols
@@ -16,6 +16,7 @@ from partitioner.ir.module import Names
 from partitioner.ir.rewrite import clone_function, map_attrs
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.runtime.rewrite import RewriteForTpu
+from partitioner.rewrite.rewriter import Rewriter
 
 
 def lowers(passes: Sequence[Pass]) -> bool:
@@ -25,7 +26,7 @@ def lowers(passes: Sequence[Pass]) -> bool:
 
 def deferred_functions(module: Module) -> list[Function]:
     """The callees of the module's TPUPartitionedCalls, and all that those call."""
-    calls = module.body.find(TPU_PARTITIONED_CALL)
+    calls = module.body.find(tf.TPU_PARTITIONED_CALL)
     return _reached(CallGraph(module), calls) if calls else []
 
 
@@ -44,7 +45,7 @@ class DeferredCallees:
     def __init__(self, module: Module) -> None:
         self._module = module
         self._functions: list[Function] = []
-        calls = module.body.find(TPU_PARTITIONED_CALL)
+        calls = module.body.find(tf.TPU_PARTITIONED_CALL)
         if not calls:
             return
         graph = CallGraph(module)
@@ -57,7 +58,7 @@ class DeferredCallees:
             for member, named in graph.calls_in.items()
             if member not in deferred
             for op, name in named
-            if op.kind != TPU_PARTITIONED_CALL and name in graph.functions
+            if op.kind != tf.TPU_PARTITIONED_CALL and name in graph.functions
         ]
         entries = [each for each in self._functions if is_marked_entry(each)]
         shared = _reached_directly(graph, called_by_others + entries)
@@ -76,16 +77,16 @@ class DeferredCallees:
             return
         copy = Module(self._module.attrs)
         copy.body.extend(clone_function(each, each.name) for each in self._functions)
-        called = {op.attrs.symbol("f") for op in self._module.body.find(TPU_PARTITIONED_CALL)}
+        called = {op.attrs.symbol("f") for op in self._module.body.find(tf.TPU_PARTITIONED_CALL)}
         for function in copy.functions:
             if function.name in called:
                 function.visibility = "public"
-        scratch = replace(context, decisions=[], observers=[], graph_edges={})
+        scratch = replace(context, rewriter=Rewriter(), observers=[], graph_edges={})
         for each in passes:
             if isinstance(each, RewriteForTpu):
                 break
             if "devices" not in each.request_options:  # Only the kernel knows them.
-                each.run(copy, scratch)
+                each.apply(copy, scratch)
 
     def show(self, context: Context, next_pass: str) -> None:
         """Observers see the whole module, or they would take the functions for removed."""
@@ -108,7 +109,7 @@ class DeferredCallees:
 
     def _rename(self, renamed: dict[str, str]) -> None:
         if renamed:
-            callers = self._module.body.find(TPU_PARTITIONED_CALL)
+            callers = self._module.body.find(tf.TPU_PARTITIONED_CALL)
             callers += [op for function in self._functions for op in function.body.walk()]
             map_attrs(callers, lambda attrs: rename_symbols(attrs, renamed))
 
@@ -119,7 +120,7 @@ def _reached_directly(graph: CallGraph, roots: list[Function]) -> set[Function]:
     while pending:
         for op, name in graph.calls_in[pending.pop()]:
             callee = graph.functions.get(name)
-            if callee is not None and callee not in reached and op.kind != TPU_PARTITIONED_CALL:
+            if callee is not None and callee not in reached and op.kind != tf.TPU_PARTITIONED_CALL:
                 reached.add(callee)
                 pending.append(callee)
     return reached

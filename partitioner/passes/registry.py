@@ -1,6 +1,5 @@
 """Finds the passes, and reads a pipeline's text."""
 
-import ast
 import dataclasses
 import difflib
 import functools
@@ -9,7 +8,6 @@ import inspect
 import pkgutil
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import partitioner.passes
 from partitioner.diagnostics import Finding, UsageError, quote
@@ -37,11 +35,7 @@ def all_passes() -> dict[str, type[Pass]]:
 
 
 def manual_of(kind: type[Pass]) -> str:
-    """The docstring, from the source: a compiled class has lost it."""
-    source = Path(inspect.getfile(kind))
-    tree = ast.parse(source.with_name(source.name.partition(".")[0] + ".py").read_bytes())
-    classes = {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}
-    return ast.get_docstring(classes[kind.__name__]) or ""
+    return inspect.getdoc(kind) or ""
 
 
 def options_of(kind: type[Pass]) -> dict[str, OptionValue]:

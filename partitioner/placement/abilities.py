@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from partitioner.diagnostics import quote
-from partitioner.dialects import kernels, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of, must_run
+from partitioner.dialects import tf
 from partitioner.ir import Operation
+from partitioner.ops import Effect, effect_of, kernels, traits
 from partitioner.placement.costs import is_small_constant
 from partitioner.placement.groups import GROUPS
 from partitioner.placement.schedule import HOST
@@ -77,16 +77,16 @@ def _kinds(names: tuple[str, ...]) -> frozenset[str]:
 
 def _xla_obstacle(op: Operation, dtypes: list[str], backend: kernels.Target) -> str:
     """A kernel is not enough: XLA drops an Assert, and draws other numbers from the same seed."""
-    missing, behaviour = kernels.missing_kernel(op, backend), behaviour_of(op.kind)
+    missing, effect = kernels.missing_kernel(op, backend), effect_of(op.kind)
     if missing is None:
         return f"is not known to run {quote(op.kind)}"
     if missing:
         return f"has {missing}"
     if "variant" in dtypes or "string" in dtypes:
         return "cannot exchange strings or variants with the host"
-    if behaviour is Behaviour.RANDOM:
+    if effect is Effect.NONDETERMINISTIC:
         is_seeded = op.attrs.get("seed") or op.attrs.get("seed2")
         return "would draw other numbers from its seed" if is_seeded else ""
-    if behaviour is not Behaviour.PURE or must_run(op.kind):
+    if effect is not Effect.PURE or op.kind in traits.MUST_RUN:
         return "might not do all that it does on the host"
     return ""

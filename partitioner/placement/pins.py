@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from partitioner.analysis.aliases import ANY, Aliases, Variable
 from partitioner.diagnostics import quote
-from partitioner.dialects import calls, device, tf
+from partitioner.dialects import device, tf
 from partitioner.dialects.device_names import ARGUMENT_DEVICE, canonical_device
 from partitioner.ir import Argument, Module, Operation, Value
+from partitioner.ops import traits
+from partitioner.ops.resources import resource_name
 
-_HOLDS_OPS = calls.CALLERS | tf.REGION_OPS
+_HOLDS_OPS = traits.CALLER | tf.REGION_OPS
 
 
 class Pin(NamedTuple):
@@ -40,7 +42,7 @@ class Pins:
             for op in function.body.walk():
                 if op.kind not in _HOLDS_OPS and (handles := _handles(op)):
                     name = device.placement_of(op)
-                    if op.kind == tf.VAR_HANDLE or tf.resource_name(op) is not None:
+                    if op.kind == tf.VAR_HANDLE or resource_name(op) is not None:
                         self._settle(handles[0], name)
                     elif name:
                         uses += [(each, name) for each in handles]

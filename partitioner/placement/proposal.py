@@ -12,8 +12,9 @@ from partitioner.dialects.device_names import (
 )
 from partitioner.ir import Argument, Block, Operation, Value
 from partitioner.ir.rewrite import inputs_of
+from partitioner.ops.costs import Sizes
 from partitioner.placement.abilities import Abilities, Ability
-from partitioner.placement.costs import Sizes, is_small_constant, work_of
+from partitioner.placement.costs import is_small_constant, work_of
 from partitioner.placement.pins import Pins
 from partitioner.placement.schedule import HOST, UNPLACED, Dag, schedule, split
 from partitioner.placement.targets import Description, Target

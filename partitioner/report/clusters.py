@@ -5,21 +5,18 @@ from collections import Counter
 import msgspec
 
 from partitioner.analysis.effects import EffectAnalysis
-from partitioner.analysis.transfers import size_in_bytes
 from partitioner.dialects import device, tf
 from partitioner.explain.sites import cluster_name
 from partitioner.ir import Block, Function, Module, Operation, Value
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import MODULE, function_of
 from partitioner.ir.rewrite import captured_values, census
+from partitioner.ir.types import size_in_bytes
+from partitioner.ops import traits
 from partitioner.report.fingerprint import Fingerprints
 from partitioner.report.variables import Accesses, variable_name
 from partitioner.topology.mesh import Coordinates, Core
 from partitioner.topology.placement import Placement
-
-_CALLS_HOST = tf.kinds(
-    "_XlaHostComputeMlir XlaHostCompute XlaHostComputeMlir XlaSendToHost XlaRecvFromHost"
-)
 
 
 class ReplicaReport(msgspec.Struct):
@@ -120,7 +117,7 @@ class Clusters:
             bytes_out=self._traffic(cluster.results),
             variables_read=self._variables(accesses.read),
             variables_written=self._variables(accesses.written),
-            host_round_trips=sum(kinds[each] for each in _CALLS_HOST) + len(marks),
+            host_round_trips=sum(kinds[each] for each in traits.CALLS_HOST) + len(marks),
             fingerprint=fingerprint,
             placement=[_replica_report(cores) for cores in placement.cores()[: self._most]],
         )

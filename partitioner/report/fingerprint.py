@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from partitioner.analysis.aliases import ANY, Variable
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import executor, sharding, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
-from partitioner.dialects.verify import RESOURCES
 from partitioner.formats.graphdef.dtypes import DTYPES, number_of
 from partitioner.formats.graphdef.writing.constants import packed_elements
 from partitioner.ir import Argument, Attrs, Block, Function, Module, Operation, Type, Value
 from partitioner.ir.attributes import Dense, rename_symbols, symbols_in
+from partitioner.ops import Effect, effect_of, traits
+from partitioner.ops.verify import RESOURCES
 from partitioner.passes.outlining.mark_aliases import ALIAS
 from partitioner.passes.outlining.outline import FUNCTION_NAME
 from partitioner.report.canonical import Numbering, Record, Root
@@ -28,8 +28,7 @@ _NOT_COMPUTATION = frozenset(
 )
 _NOTE = re.compile(r"_graphdef_|^(tf\.)?_\w+_func_names?$")
 _HOST_SIDE = ("send_key", "recv_key", "host_mlir_module")
-_UNORDERED = (Behaviour.PURE, Behaviour.PER_REPLICA, Behaviour.RANDOM)
-_CONTROL_FLOW = frozenset({tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION})
+_UNORDERED = (Effect.PURE, Effect.PER_REPLICA, Effect.NONDETERMINISTIC)
 _NO_OPS: tuple[Operation, ...] = ()
 
 
@@ -153,7 +152,7 @@ class Fingerprints:
                 found = labels[key] = self._label(op, types)
             label, has_effects = found
             operands = op.operands
-            if op.kind in _CONTROL_FLOW:
+            if op.kind in traits.CONTROL_REGIONS:
                 label, operands = self._control_flow(op)
             elif op.regions:
                 regions = [self._region(region) for region in op.regions]
@@ -173,7 +172,7 @@ class Fingerprints:
     def _label(self, op: Operation, types: object) -> tuple[int, bool]:
         attrs = op.attrs.without(*_HOST_SIDE) if "HostCompute" in op.kind else op.attrs
         text, calls = self._text(attrs)
-        return _number(op.kind, text, types), calls or behaviour_of(op.kind) not in _UNORDERED
+        return _number(op.kind, text, types), calls or effect_of(op.kind) not in _UNORDERED
 
     def _text(self, attrs: Attrs) -> tuple[str, bool]:
         """The attributes that matter, with callees by content, and whether there are callees."""

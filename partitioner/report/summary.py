@@ -8,8 +8,9 @@ from partitioner.explain.sites import COMPILING_PASS
 from partitioner.explain.wording import LIFTING
 from partitioner.ir import Module
 from partitioner.options import Options
-from partitioner.passes.base import Context, Decision
+from partitioner.passes.base import Context
 from partitioner.report.clusters import ClusterReport, Clusters, find_clusters
+from partitioner.rewrite.decisions import Decision
 
 MOST_ITEMS = 20
 MOST_CLUSTERS = 100

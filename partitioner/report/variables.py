@@ -3,8 +3,8 @@
 from partitioner.analysis.aliases import may_overlap
 from partitioner.analysis.effects import EffectAnalysis, Effects
 from partitioner.dialects import device, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.ir import Argument, Block, Operation, Value
+from partitioner.ops import Effect, effect_of
 
 _PASSES_ON = frozenset({tf.IDENTITY, tf.PARTITIONED_INPUT, tf.PARTITIONED_OUTPUT})
 
@@ -36,10 +36,10 @@ class Accesses:
                 if kind == tf.IDENTITY:
                     handles.append(user.results[0])
                     continue
-                behaviour = behaviour_of(kind)
-                if behaviour is Behaviour.READS_HANDLES:
+                effect = effect_of(kind)
+                if effect is Effect.READ:
                     reads, writes = True, False
-                elif behaviour is Behaviour.WRITES_HANDLES:
+                elif effect is Effect.WRITE:
                     reads, writes = kind != tf.ASSIGN, True
                 else:
                     if user not in self._effects:

@@ -4,8 +4,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from partitioner.analysis.transfers import find_transfers, size_in_bytes
-from partitioner.ir.types import named_type, tensor_type
+from partitioner.analysis.transfers import find_transfers
+from partitioner.ir.types import named_type, size_in_bytes, tensor_type
 from tests.support import run
 
 MODEL = Path(__file__).parents[1] / "models" / "multi_device.mlir.gz"

@@ -1,8 +1,8 @@
 """Seeded faults, such as a pass could make. Each changes a module in place, if it finds a spot."""
 
 from partitioner.dialects import device, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.ir.rewrite import clone, inputs_of
+from partitioner.ops import Effect, effect_of
 
 
 def _ops(module):
@@ -11,7 +11,7 @@ def _ops(module):
 
 
 def _acts(op):
-    return any(behaviour_of(each.kind) is not Behaviour.PURE for each in op.walk())
+    return any(effect_of(each.kind) is not Effect.PURE for each in op.walk())
 
 
 def _pick(random, items):

@@ -10,7 +10,7 @@ from collections import Counter
 
 from partitioner.check.pairs import check_pair
 from partitioner.diagnostics import GraphError
-from partitioner.dialects.verify import verify
+from partitioner.ops.verify import verify
 from tests.check.mutations import MUTATIONS
 from tests.semantics.control_programs import ControlProgram
 from tests.semantics.interpreter import Model, TooManyStates, outcomes

@@ -1,8 +1,8 @@
 import pytest
 
-from partitioner.dialects.kernels import has_kernel
 from partitioner.ir import Operation, Value
 from partitioner.ir.types import named_type, tensor_type
+from partitioner.ops.kernels import has_kernel
 
 
 def op(kind, operands, results):

@@ -7,9 +7,10 @@ from partitioner.diagnostics import UsageError
 from partitioner.explain import Explainer, Trail, explain_all
 from partitioner.options import Options
 from partitioner.passes.base import Context
+from partitioner.passes.manager import PassManager
 from partitioner.passes.registry import parse_pipeline
 from tests.explain.graphs import node, step
-from tests.support import load, run, run_passes
+from tests.support import load, run
 
 MODELS = Path(__file__).parents[1] / "models"
 
@@ -17,7 +18,7 @@ MODELS = Path(__file__).parents[1] / "models"
 def traced(source, pipeline="partition", **options):
     module, trail = load(source), Trail()
     context = Context(Options(**options), observers=[trail])
-    run_passes(module, parse_pipeline(pipeline), context, {})
+    PassManager(context, {}).run(module, parse_pipeline(pipeline))
     return module, context, trail
 
 

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from partitioner.diagnostics import GraphError, quote
-from partitioner.dialects import calls
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.attributes import read_attributes
 from partitioner.formats.graphdef.body import Body, Shared, needed_for
@@ -16,9 +14,10 @@ from partitioner.formats.graphdef.tensors import dims_of
 from partitioner.ir import Attr, Attrs, Function, Operation, Type, Value, attrs_of
 from partitioner.ir.attributes import UNIT, string_attr
 from partitioner.ir.types import Dims, handle_type, tensor_type
+from partitioner.ops import Effect, effect_of, traits
 
-_ACTS = (Behaviour.WRITES_HANDLES, Behaviour.WORLD, Behaviour.UNKNOWN)
-_MAY_CALL_STATEFUL = calls.CALLERS - {"tf.PartitionedCall"}
+_ACTS = (Effect.WRITE, Effect.SIDE_EFFECT, Effect.UNREGISTERED)
+_MAY_CALL_STATEFUL = traits.CALLER - {"tf.PartitionedCall"}
 _USUAL_FIELDS = {"name", "input_arg", "output_arg", "control_output", "is_stateful"}
 
 
@@ -105,7 +104,7 @@ def _unlisted_effects(body: Body, roots: list[Value | Operation]) -> list[Operat
     acting = [
         op
         for op in body.ops
-        if (behaviour_of(op.kind) in _ACTS or op.kind in _MAY_CALL_STATEFUL)
+        if (effect_of(op.kind) in _ACTS or op.kind in _MAY_CALL_STATEFUL)
         and not op.attrs.flag("is_stateless")
     ]
     needed = needed_for(roots) if not set(roots).issuperset(acting) else set(acting)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from partitioner.diagnostics import GraphError, count, quote
-from partitioner.dialects import calls, executor, tf
+from partitioner.dialects import executor, tf
 from partitioner.dialects.op_table import ArgumentInfo, op_info
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.attributes import has_kind
@@ -15,6 +15,7 @@ from partitioner.formats.graphdef.tensors import constant_type
 from partitioner.ir import Attr, Attrs, Type, attrs_of
 from partitioner.ir.attributes import UNIT, Dense, Opaque, Shape, Symbol, symbols_in
 from partitioner.ir.types import TOKEN, Dims, handle_type, tensor_type
+from partitioner.ops import traits
 
 EXECUTOR_KINDS = {
     "Switch": executor.SWITCH,
@@ -31,7 +32,6 @@ FUNCTIONAL_OPS = ("If", "While", "Case")
 OUTPUT_SHAPES = "_output_shapes"
 
 REF_TWINS = {f"Ref{op}": op for op in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
-_MAKES_LIST = tf.kinds("TensorListReserve EmptyTensorList")
 _SHAPE_ATTRIBUTE = {
     **dict.fromkeys(("Placeholder", "PlaceholderV2", "PlaceholderWithDefault"), "shape"),
     **dict.fromkeys(("VariableV2", "InfeedDequeue", "OutfeedDequeue"), "shape"),
@@ -88,7 +88,7 @@ def make_template(
     types = _result_types(kind, elements, attrs)
     _drop_derived(kind, definition, attrs, types)
     _add_segment_sizes(kind, attrs, [len(each or ()) for each in inputs], outputs)
-    if kind in calls.CALLERS:
+    if kind in traits.CALLER:
         _check_callees(attrs, definition, definitions)
     if kind == executor.SOURCE:
         types.append(TOKEN)
@@ -165,7 +165,7 @@ def _result_types(kind: str, elements: list[Type], attrs: dict[str, Attr]) -> li
         elements, declared = [handle_type("resource", [tensor_type(dtype, shape)])], [()]
     elif kind in (executor.LOOP_COND, tf.COMPILATION_RESULT):
         declared = [()]
-    elif kind in _MAKES_LIST and isinstance(held := attrs.get("element_dtype"), Type):
+    elif kind in traits.CREATES_LIST and isinstance(held := attrs.get("element_dtype"), Type):
         elements, declared = [handle_type("variant", [tensor_type(held)])], [()]
     elif kind == executor.MERGE:
         declared = [None, ()]
@@ -196,7 +196,7 @@ def _drop_derived(
     name = _SHAPE_ATTRIBUTE.get(kind.removeprefix("tf."), "")
     shapes = shapes_in(attrs.get(name))
     # An empty list says nothing. Beside a list of another length, passes would leave a wrong one.
-    if shapes == [each.shape for each in types] or (kind in calls.CALLERS and shapes):
+    if shapes == [each.shape for each in types] or (kind in traits.CALLER and shapes):
         told.add(name)
     if kind == tf.VAR_HANDLE:
         told |= {"dtype", "shape"}

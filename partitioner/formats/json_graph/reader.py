@@ -10,7 +10,6 @@ import msgspec
 
 from partitioner.diagnostics import GraphError, PartitionError, Place, count, quote
 from partitioner.dialects import executor, tf
-from partitioner.dialects.verify import terminator_for
 from partitioner.formats.bounds import JSON_OP_KEY, OpBudget
 from partitioner.formats.json_graph import schema
 from partitioner.formats.json_graph.attributes import decode_attrs
@@ -25,6 +24,7 @@ from partitioner.ir.types import CONTROL
 from partitioner.ir.verifier import invalid, too_deep
 from partitioner.json_keys import check_keys, quotes_in, search_keys
 from partitioner.limits import Limits
+from partitioner.ops.verify import terminator_for
 
 _OUTPUT_NUMBER = re.compile(r":[0-9]+\Z")
 _Fields = tuple[str, str, list[str], Any, Any, tuple[object, ...], str, str]

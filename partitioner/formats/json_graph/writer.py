@@ -3,13 +3,13 @@
 import msgspec
 
 from partitioner.dialects import executor
-from partitioner.dialects.verify import terminator_for
 from partitioner.formats.json_graph import schema
 from partitioner.formats.json_graph.attributes import encode_attrs
 from partitioner.formats.json_graph.reader import looks_like_reference
 from partitioner.ir import NO_ATTRS, Attrs, Block, Function, Module, Operation, Type, Value
 from partitioner.ir.module import Names
 from partitioner.ir.value_numbers import ValueNumbers
+from partitioner.ops.verify import terminator_for
 
 
 def write_json(module: Module) -> schema.Graph:

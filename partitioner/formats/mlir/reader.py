@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from partitioner.diagnostics import MalformedInputError, count, quote
 from partitioner.dialects import executor
-from partitioner.dialects.verify import RESOURCES
 from partitioner.formats.bounds import OpBudget
 from partitioner.formats.mlir.attribute_text import attribute_text
 from partitioner.formats.mlir.custom_syntax import SHORT_NAMES, SYNTAX
@@ -21,6 +20,7 @@ from partitioner.ir.core import MAX_NESTING
 from partitioner.ir.literals import string_literal
 from partitioner.ir.types import CONTROL
 from partitioner.limits import Limits
+from partitioner.ops.verify import RESOURCES
 
 _ALIAS = re.compile(rf"([#!]{SUFFIX_ID})\s*=")
 _LOCATION_ALIAS = re.compile(rf"{STRING}|#{SUFFIX_ID}")

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 
 from partitioner.dialects import device, executor
-from partitioner.dialects.verify import RESOURCES
 from partitioner.formats.mlir.attribute_text import attribute_text, dictionary_text, name_text
 from partitioner.formats.mlir.op_parser import has_control_result
 from partitioner.formats.mlir.properties import properties_of
@@ -16,6 +15,7 @@ from partitioner.ir.attributes import PROPERTIES, Dense, Opaque, Scalar
 from partitioner.ir.literals import string_literal
 from partitioner.ir.module import RETURN
 from partitioner.ir.types import CONTROL, I32
+from partitioner.ops.verify import RESOURCES
 
 _VALUE_NAME = re.compile(SUFFIX_ID)
 _NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_$.-]")

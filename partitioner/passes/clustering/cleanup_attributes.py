@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 from partitioner.dialects import device, tf
 from partitioner.ir import Attrs, Module, Operation
+from partitioner.ops.resources import resource_name
 from partitioner.passes.base import Context, Pass
 
 
@@ -31,7 +32,7 @@ def untag(ops: list[Operation], *more: str) -> None:
 
     changed: dict[Attrs, Attrs] = {}
     for op in ops:
-        if not op.operands and (op.kind == device.LAUNCH or tf.resource_name(op) is not None):
+        if not op.operands and (op.kind == device.LAUNCH or resource_name(op) is not None):
             op.attrs = op.attrs.without(*tags)
             continue
         new = changed.get(op.attrs)

@@ -6,6 +6,7 @@ from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Module, Operation, Value
 from partitioner.ir.core import order_of
 from partitioner.ir.rewrite import map_attrs
+from partitioner.ops.verifiers import verify_same_dtype
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.clustering.cleanup_attributes import untag
 from partitioner.passes.clustering.dependencies import Dependencies
@@ -105,7 +106,7 @@ def _remove_markers(body: Block) -> None:
     forwarded: dict[Value, Value] = {}
     for op in markers:
         if len(op.operands) == len(op.results) == 1:
-            tf.verify_same_dtype(op)
+            verify_same_dtype(op)
             forwarded[op.result] = forwarded.get(op.operands[0], op.operands[0])
     tf.forward_values(forwarded)
     for op in markers[::-1]:

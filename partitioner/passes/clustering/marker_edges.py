@@ -2,18 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from partitioner.dialects import sharding, tf
+from partitioner.dialects import tf
 from partitioner.ir import Block, Operation
 from partitioner.ir.core import order_of
-
-_BOUNDARY = (
-    tf.REPLICATED_INPUT,
-    tf.REPLICATED_OUTPUT,
-    tf.PARTITIONED_INPUT,
-    tf.PARTITIONED_OUTPUT,
-    sharding.PARTITIONED_INPUT_V1,
-    sharding.PARTITIONED_OUTPUT_V1,
-)
+from partitioner.ops import traits
 
 
 def bypass_markers(
@@ -33,7 +25,9 @@ def bypass_markers(
     inside = {op for members in clusters for op in members}
     # One of several clusters may move behind another op by op, so each of its edges counts.
     as_one = inside if len(clusters) == 1 else set()
-    markers = [op for op in block.find(*_BOUNDARY) if op.block is block and op not in inside]
+    markers = [
+        op for op in block.find(*traits.BOUNDARY_MARKER) if op.block is block and op not in inside
+    ]
     markers += [op for op in controls if op.block is block and _is_tagged_constant(op)]
     for_users: dict[Operation, list[Operation]] = {}
     for_waiters: dict[Operation, list[Operation]] = {}

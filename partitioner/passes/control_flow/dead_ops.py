@@ -2,10 +2,9 @@ from dataclasses import dataclass
 
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import device, executor, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of, must_run
-from partitioner.dialects.calls import CALLERS
 from partitioner.dialects.entry_points import entry_names
 from partitioner.ir import Block, Function, Module, Operation
+from partitioner.ops import Effect, effect_of, traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.regions import drop_results
 
@@ -44,10 +43,10 @@ class _Sweeper:
         self._effects = EffectAnalysis(module)
         self._context = context
         self._named: set[Operation] = set()
-        self._protected = _KEPT | {kind for kind in module.body.possible_kinds() if must_run(kind)}
-        self._has_checks = any(
-            behaviour_of(kind) is Behaviour.PURE for kind in self._protected - _KEPT
-        )
+        self._protected = _KEPT | {
+            kind for kind in module.body.possible_kinds() if kind in traits.MUST_RUN
+        }
+        self._has_checks = any(effect_of(kind) is Effect.PURE for kind in self._protected - _KEPT)
 
     def keep_control_outputs(self, function: Function) -> None:
         """Callers run these by name, whatever they do. What holds one stays with it."""
@@ -83,9 +82,9 @@ class _Sweeper:
     def _is_idle(self, op: Operation) -> bool:
         if op.kind in self._protected or op in self._named:
             return False
-        if behaviour_of(op.kind) is Behaviour.UNKNOWN and not op.results:
+        if effect_of(op.kind) is Effect.UNREGISTERED and not op.results:
             return False
-        if (op.regions or op.kind in CALLERS) and self._has_checks:
+        if (op.regions or op.kind in traits.CALLER) and self._has_checks:
             return False
         if any(region.find(device.CLUSTER, device.CLUSTER_FUNC) for region in op.regions):
             return False

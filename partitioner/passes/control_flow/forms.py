@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from partitioner.diagnostics import count
-from partitioner.dialects import calls, tf
+from partitioner.dialects import tf
 from partitioner.ir import Attr, Attrs, Function, Operation, Type, attrs_of
 from partitioner.ir.types import I1, tensor_type, types_agree
 from partitioner.ir.verifier import invalid
+from partitioner.ops import calls, traits
 
 CALL = "func.call"
 TO_BOOL = "tf.ToBool"
@@ -14,7 +15,7 @@ GENERATOR = "tf.GeneratorDataset"
 GENERATOR_REGION = "tf.GeneratorDatasetRegion"
 GENERATOR_FUNCTIONS = ("init_func", "next_func", "finalize_func")
 BRANCH_NAMES = ("_then_func_name", "_else_func_name")
-FUNCTIONAL = calls.IFS | calls.CASES | calls.WHILES
+FUNCTIONAL = traits.IF | traits.CASE | traits.WHILE
 PREDICATE = tensor_type(I1, ())
 
 
@@ -27,7 +28,7 @@ def converted_attrs(op: Operation, more: Mapping[str, Attr]) -> Attrs:
     """The attributes that a branch or a loop has in either form, and `more`."""
     attrs = placement_of(op)
     attrs["is_stateless"] = op.attrs.flag("is_stateless", op.kind.startswith("tf.Stateless"))
-    if op.kind in calls.WHILES or op.kind == tf.WHILE_REGION:
+    if op.kind in traits.WHILE or op.kind == tf.WHILE_REGION:
         attrs["parallel_iterations"] = op.attrs.get("parallel_iterations", 10)
         if op.attrs.get("shape_invariant", False) is not False:
             attrs["shape_invariant"] = op.attrs["shape_invariant"]
@@ -36,11 +37,11 @@ def converted_attrs(op: Operation, more: Mapping[str, Attr]) -> Attrs:
 
 def check_fit(op: Operation, functions: Sequence[Function]) -> None:
     """Refuses a call, a branch or a loop whose functions cannot take or give its values."""
-    if op.kind in FUNCTIONAL - calls.WHILES and not (op.operands and functions):
+    if op.kind in FUNCTIONAL - traits.WHILE and not (op.operands and functions):
         raise invalid(op, "has no selector or no branch", "Give it both.")
     given = [each.type for each in calls.call_arguments(op)]
     results = [each.type for each in op.results]
-    is_loop = op.kind in calls.WHILES
+    is_loop = op.kind in traits.WHILE
     if is_loop and len(given) != len(results):
         problem = f"has {count(len(given), 'input')} and {count(len(results), 'output')}"
         raise invalid(op, problem, "List every loop variable in both.", "type-mismatch")

@@ -2,9 +2,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
-from partitioner.dialects import calls
 from partitioner.ir import Module
 from partitioner.ir.attributes import symbols_in
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.control_flow.inliner import CALLS, Inliner
 from partitioner.passes.control_flow.liveness import is_visible, remove_unneeded
@@ -31,7 +31,7 @@ class Inline(Pass):
         if not module.body.find(*CALLS):
             return
         graph = CallGraph(module)
-        roots = [op for each in module.functions for op in each.body.find(*calls.CALLERS)]
+        roots = [op for each in module.functions for op in each.body.find(*traits.CALLER)]
         inliner = Inliner(graph, roots, context, opens_control_flow=False)
         # Callers come first, so that a function which is about to go is not inlined into.
         called = dict.fromkeys(inliner.callees_first[::-1])

@@ -5,18 +5,19 @@ from typing import NamedTuple
 
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import GraphError
-from partitioner.dialects import calls, device, executor, tf
+from partitioner.dialects import device, executor, tf
 from partitioner.ir import Attr, Builder, Function, Operation, Value
 from partitioner.ir.core import MAX_NESTING
 from partitioner.ir.module import RETURN
 from partitioner.ir.rewrite import clone, replace_values
+from partitioner.ops import calls, traits
 from partitioner.passes.base import Context
 from partitioner.passes.clustering.cleanup_attributes import untag
 from partitioner.passes.control_flow import forms
 from partitioner.passes.control_flow.growth import Allowance, weight_of
 from partitioner.passes.control_flow.to_regions import to_regions
 
-CALLS = frozenset(calls.CALL_ATTRIBUTE) - {device.CLUSTER_FUNC, device.LAUNCH_FUNC}
+CALLS = frozenset(traits.CALL) - {device.CLUSTER_FUNC, device.LAUNCH_FUNC}
 _TAGS = (tf.CLUSTER_TAG, tf.LEGACY_CLUSTER_TAG, tf.DEVICE_TYPE_TAG, tf.OUTSIDE_TAG)
 _LONGEST_PREFIX = 200
 _DEEPEST = MAX_NESTING - 8
@@ -51,7 +52,7 @@ class Inliner:
         self._summaries: dict[Function, _Summary] = {}
         for function, weight in weights.items():
             ops = function.body.walk()
-            inner = [op for op in ops if op.kind in calls.CALLERS]
+            inner = [op for op in ops if op.kind in traits.CALLER]
             has_host_ops = any(tf.OUTSIDE_TAG in op.attrs for op in ops) or any(
                 self._summaries[each].has_host_ops for op in inner for each in self._callees(op)
             )

@@ -8,10 +8,10 @@ from partitioner.ir.module import Names
 from partitioner.ir.rewrite import captured_values, clone, post_order, replace_inside
 from partitioner.ir.types import types_agree
 from partitioner.ir.verifier import invalid
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.control_flow import forms
 
-_CONSTANTS = (tf.CONST, "arith.constant")
 _PROPAGATE = {"_xla_propagate_compile_time_consts": True}
 
 
@@ -64,7 +64,7 @@ class _Outliner:
 
 
 def _is_constant(value: Value) -> bool:
-    return value.op is not None and value.op.kind in _CONSTANTS
+    return value.op is not None and value.op.kind in traits.CONSTANT
 
 
 def _move_into(function: Function, region: Block, captured: Sequence[Value]) -> None:

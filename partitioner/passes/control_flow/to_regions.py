@@ -2,9 +2,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
-from partitioner.dialects import calls, tf
+from partitioner.dialects import tf
 from partitioner.ir import Builder, Function, Module, Operation, Value
 from partitioner.ir.attributes import Symbol
+from partitioner.ops import calls, traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.control_flow import forms
 
@@ -49,7 +50,7 @@ def to_regions(op: Operation, functions: Sequence[Function], casts: bool) -> lis
     Without `casts` the calls may not have their callees' types, and must be inlined.
     """
     forms.check_fit(op, functions)
-    if op.kind in calls.WHILES:
+    if op.kind in traits.WHILE:
         made = [_call_in_region(op, function, None, casts) for function in functions]
         end = op.body.terminator
         if end.operands[0].type is not forms.PREDICATE:
@@ -60,7 +61,7 @@ def to_regions(op: Operation, functions: Sequence[Function], casts: bool) -> lis
         return made
     selector, *given = op.operands
     made = [_call_in_region(op, function, given, casts) for function in functions]
-    is_if = op.kind in calls.IFS
+    is_if = op.kind in traits.IF
     if is_if and selector.type is not forms.PREDICATE:
         placement = forms.placement_of(op)
         selector = Builder.before(op).value(forms.TO_BOOL, [selector], forms.PREDICATE, placement)

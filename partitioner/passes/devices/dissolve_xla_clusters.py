@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Attrs, Module, SymbolTable
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.devices.form_xla_clusters import PARTITIONED_CALLS, is_xla_cluster
+from partitioner.passes.devices.form_xla_clusters import is_xla_cluster
 from partitioner.passes.outlining.outline import outline_all
 
 _CALL_DEFAULTS = {"config": "", "config_proto": "", "executor_type": ""}
@@ -26,7 +27,7 @@ class DissolveXlaClusters(Pass):
         others = []
         for cluster in clusters:
             call, end = cluster.body.ops[0], cluster.body.terminator
-            is_call = call.kind in PARTITIONED_CALLS and call.next is end
+            is_call = call.kind in traits.PARTITIONED_CALL and call.next is end
             if is_call and not executor.is_graph(cluster.block):
                 call.attrs = _must_compile(call.attrs, cluster.attrs)
                 call.move_before(cluster)
@@ -41,7 +42,7 @@ class DissolveXlaClusters(Pass):
                 attrs = op.attrs.updated({**_CALL_DEFAULTS, "f": op.attrs["func"]})
                 op.attrs = _must_compile(attrs.without("func", "allow_soft_placement"), op.attrs)
                 op.set_kind("tf.StatefulPartitionedCall")
-        for op in module.body.find(*PARTITIONED_CALLS):
+        for op in module.body.find(*traits.PARTITIONED_CALL):
             if is_xla_cluster(op):
                 op.attrs = _must_compile(op.attrs, op.attrs)
 

@@ -9,11 +9,10 @@ from partitioner.dialects import device, tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
 from partitioner.dialects.entry_points import ENTRY
 from partitioner.ir import Attr, Attrs, Builder, Function, Module, Operation
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.launches import wrap_alone
 from partitioner.passes.outlining.outline import FUNCTION_NAME
-
-PARTITIONED_CALLS = tf.kinds("PartitionedCall StatefulPartitionedCall")
 
 
 @dataclass(frozen=True)
@@ -58,13 +57,13 @@ def _form(calls: CallGraph, entries: Sequence[Function], context: Context) -> li
     while pending:
         for op, name in calls.calls_in[pending.pop()]:
             callee = calls.functions.get(name)
-            is_partitioned = op.kind in PARTITIONED_CALLS and name == op.attrs.symbol("f")
+            is_partitioned = op.kind in traits.PARTITIONED_CALL and name == op.attrs.symbol("f")
             if op.kind == device.CLUSTER_FUNC or op.enclosing(device.CLUSTER):
                 continue
             if is_partitioned and callee is None:
                 message = f"The function {quote(name)}, which {op.label} calls, is not defined."
                 raise GraphError("missing-callee", message, "Add it, or correct the name.", op)
-            if op.kind in PARTITIONED_CALLS and tf.DEVICE_TYPE_TAG in op.attrs:
+            if op.kind in traits.PARTITIONED_CALL and tf.DEVICE_TYPE_TAG in op.attrs:
                 compiled[op] = None
             elif callee is not None:
                 if is_partitioned:

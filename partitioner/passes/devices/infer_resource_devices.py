@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from partitioner.analysis.aliases import ANY, Aliases, Variable
 from partitioner.diagnostics import GraphError, quote
-from partitioner.dialects import calls, tf
+from partitioner.dialects import tf
 from partitioner.dialects.device_names import ARGUMENT_DEVICE, canonical_device
 from partitioner.ir import Function, Module, Operation, Value
+from partitioner.ops import calls, traits
 from partitioner.passes.base import Context, Pass
 
 
@@ -57,7 +58,7 @@ class _Inference:
     def _pass_to_callees(self, function: Function) -> list[Function]:
         """Returns the callees that learnt a device."""
         changed = []
-        for op in function.body.find(*calls.CALLERS):
+        for op in function.body.find(*traits.CALLER):
             for name in calls.callees_of(op):
                 callee = self._aliases.functions.get(name)
                 if callee is not None and not callee.is_declaration:

@@ -3,12 +3,12 @@ from dataclasses import dataclass
 
 from partitioner.diagnostics import count, quote
 from partitioner.dialects import tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.dialects.op_table import known_kinds, op_info
 from partitioner.dialects.protos import parse_message
 from partitioner.formats.graphdef import marks
 from partitioner.ir import Attr, Attrs, Module, Operation
 from partitioner.ir.rewrite import map_attrs
+from partitioner.ops import Effect, effect_of
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.clustering.tags import NEVER_MEMBERS
 
@@ -30,7 +30,7 @@ class CompleteHandTyped(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         kinds = module.body.possible_kinds()
-        wanted = [kind for kind in kinds if behaviour_of(kind) is Behaviour.UNKNOWN]
+        wanted = [kind for kind in kinds if effect_of(kind) is Effect.UNREGISTERED]
         if wanted:
             defined = _custom_kinds(module)
             wanted = [kind for kind in wanted if kind not in defined]

@@ -3,12 +3,12 @@ from dataclasses import dataclass
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import count
 from partitioner.dialects import executor
-from partitioner.dialects.behaviour import must_run
 from partitioner.dialects.entry_points import has_known_fetches
 from partitioner.ir import Block, Module, Operation
 from partitioner.ir.rewrite import inputs_of
 from partitioner.ir.topological import predecessors
 from partitioner.ir.value_numbers import ValueNumbers
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 
 
@@ -36,7 +36,9 @@ class PruneGraph(Pass):
 
 
 def _dead_nodes(graph: Block, preserved: tuple[str, ...]) -> list[Operation]:
-    kept_kinds = [kind for kind in graph.possible_kinds() if kind in preserved or must_run(kind)]
+    kept_kinds = [
+        kind for kind in graph.possible_kinds() if kind in preserved or kind in traits.MUST_RUN
+    ]
     needed = {graph.terminator}
     for kept in graph.find(*kept_kinds):
         node = graph.ancestor_of(kept)

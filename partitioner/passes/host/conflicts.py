@@ -6,13 +6,12 @@ from partitioner.analysis.aliases import may_overlap
 from partitioner.analysis.effects import EffectAnalysis, combined
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
-from partitioner.dialects.embedding import EMBEDDING_OPS
 from partitioner.ir import Operation
+from partitioner.ops import Effect, effect_of, traits
 from partitioner.passes.base import Context
 from partitioner.passes.host.tags import is_marked, mark, on_host
 
-_ACCESSES = (Behaviour.READS_HANDLES, Behaviour.WRITES_HANDLES)
+_ACCESSES = (Effect.READ, Effect.WRITE)
 
 
 def _device_leaves(cluster: Operation) -> list[Operation]:
@@ -35,7 +34,7 @@ def share_no_variable(cluster: Operation, analysis: EffectAnalysis, context: Con
         if may_overlap(effects.writes, host.touches) or may_overlap(effects.reads, host.writes)
     ]:
         for op in moving:
-            if behaviour_of(op.kind) not in _ACCESSES:
+            if effect_of(op.kind) not in _ACCESSES:
                 raise GraphError(
                     "variable-on-both-sides",
                     f"On the TPU, {op.label} uses a variable that a host op of its cluster uses"
@@ -54,9 +53,9 @@ def fence_test(
     """Tells whether a host op acts on the world while some op on the TPU does too."""
 
     def acts(op: Operation) -> bool:
-        if op.regions or op.kind in EMBEDDING_OPS:
+        if op.regions or op.kind in traits.EMBEDDING_STEP:
             return False
-        is_unknown = behaviour_of(op.kind) is Behaviour.UNKNOWN
+        is_unknown = effect_of(op.kind) is Effect.UNREGISTERED
         return (with_unknown or not is_unknown) and analysis.of(op).world
 
     # The compiler drops an Assert.

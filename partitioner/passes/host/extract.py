@@ -8,6 +8,7 @@ from partitioner.dialects import device, tf
 from partitioner.ir import Builder, Module, Operation, Value
 from partitioner.ir.core import order_of
 from partitioner.ir.rewrite import clone, inputs_of
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.channel import HostEnd
 from partitioner.passes.host.conflicts import fence_test, share_no_variable
@@ -18,8 +19,6 @@ from partitioner.passes.host.splitter import Splitter
 from partitioner.passes.host.tags import clusters_of, is_marked, marked_ops, on_host, settle_on_host
 from partitioner.passes.host.transferable import can_transfer
 from partitioner.passes.regions import drop_results
-
-_CONTROL_FLOW = (tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION)
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,9 @@ def _cannot_cross(value: Value, purpose: str, op: Operation) -> GraphError:
 def _check(cluster: Operation) -> None:
     for op in marked_ops(cluster.body):
         holder = op.parent
-        while holder is not None and holder.kind in _CONTROL_FLOW and not is_marked(holder):
+        while (
+            holder is not None and holder.kind in traits.CONTROL_REGIONS and not is_marked(holder)
+        ):
             holder = holder.parent
         if holder is not cluster or op.next is None or cluster.enclosing(device.CLUSTER):
             assert holder is not None

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from partitioner.analysis.effects import PURE, EffectAnalysis, Effects
 from partitioner.analysis.ordering import Edges, effect_predecessors
 from partitioner.dialects import device, tf
-from partitioner.dialects.embedding import EMBEDDING_OPS, ENQUEUES
 from partitioner.ir import Builder, Module, Operation, Value, attrs_of
 from partitioner.ir.rewrite import inputs_of, replace_inside
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.hosts import host_devices, make_room
 from partitioner.passes.host.tags import clusters_of, is_marked, settle_on_host
@@ -50,11 +50,11 @@ class ExtractHeadAndTail(Pass):
 
 def _order(cluster: Operation, analysis: EffectAnalysis) -> Edges:
     def effects_of(op: Operation) -> Effects:
-        return PURE if op.kind in EMBEDDING_OPS else analysis.of(op)
+        return PURE if op.kind in traits.EMBEDDING_STEP else analysis.of(op)
 
     ops = cluster.body.ops[:-1]
     order = effect_predecessors(ops, effects_of, world_touches_all=True)
-    enqueues = [op for op in ops if op.kind in ENQUEUES]
+    enqueues = [op for op in ops if op.kind in traits.ENQUEUES_EMBEDDING]
     order.update({op: [before] for before, op in itertools.pairwise(enqueues)})
     return order
 
@@ -76,7 +76,7 @@ def _tail(cluster: Operation, movable: list[Operation], order: Edges) -> list[Op
             followers.setdefault(each, []).append(op)
     tail = {body.terminator: None}
     # The cluster may wait for what an enqueue sends, so that cannot wait for the cluster.
-    for op in [op for op in movable[::-1] if op.kind not in ENQUEUES]:
+    for op in [op for op in movable[::-1] if op.kind not in traits.ENQUEUES_EMBEDDING]:
         users = [body.ancestor_of(user) for result in op.results for user in result.users]
         if all(each in tail for each in (*users, *followers.get(op, ()))):
             tail[op] = None

@@ -3,9 +3,9 @@ from dataclasses import dataclass
 
 from partitioner.diagnostics import GraphError
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
-from partitioner.dialects.kernels import holds_string, is_lowered
 from partitioner.ir import Module, Operation
 from partitioner.ir.rewrite import post_order
+from partitioner.ops.kernels import holds_string, is_lowered
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.tags import clusters_of, mark, marked_ops, on_host, unmark_nested
 from partitioner.passes.host.unsupported import Unsupported, target_of

@@ -5,9 +5,9 @@ from partitioner.analysis.named import home_of, named_resources_in
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
-from partitioner.dialects.kernels import has_kernel
 from partitioner.ir import Module, Operation, Value
 from partitioner.ir.rewrite import clone, inputs_of
+from partitioner.ops.kernels import has_kernel
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.hosts import make_room
 from partitioner.passes.host.tags import clusters_of, mark, marked_ops, on_host, unmark_nested

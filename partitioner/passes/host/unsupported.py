@@ -5,17 +5,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from partitioner.diagnostics import Finding, quote
-from partitioner.dialects import calls, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
+from partitioner.dialects import tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
-from partitioner.dialects.kernels import Target, missing_kernel
 from partitioner.ir import Attrs, Module, Operation, SymbolTable, Value
+from partitioner.ops import Effect, calls, effect_of, traits
+from partitioner.ops.kernels import Target, missing_kernel
 from partitioner.passes.host.tags import on_host
 
 _LONGEST_PATH = 12
 _TARGETS: dict[str, Target] = {"CPU": "CPU", "GPU": "GPU"}
-_REPORTED_ELSEWHERE = tf.kinds("Placeholder PlaceholderV2")
-_READ_SHAPES = tf.kinds("Shape ShapeN Size Rank")
 
 
 class Unsupported(NamedTuple):
@@ -59,9 +57,9 @@ def unsupported_ops(
     pending = deque([(ops, ())])
     while pending:
         ops, path = pending.popleft()
-        problems = _problems(ops, target, ignored | _REPORTED_ELSEWHERE)
+        problems = _problems(ops, target, ignored | traits.PLACEHOLDER)
         found += [Unsupported(op, problem, path) for op, problem in problems.items()]
-        for call in [op for op in ops if op.kind in calls.CALLERS and not on_host(op)]:
+        for call in [op for op in ops if op.kind in traits.CALLER and not on_host(op)]:
             symbols = symbols or SymbolTable(module)
             for name in calls.callees_of(call):
                 if name in symbols and name not in seen:
@@ -99,13 +97,13 @@ def _folded(ops: Sequence[Operation]) -> set[Operation]:
         return value.op is not None and (value.op in folded or value.op.kind == tf.CONST)
 
     for op in ops:
-        if op.kind in _READ_SHAPES:
+        if op.kind in traits.READS_ONLY_SHAPES:
             folds = all(value.type.is_static for value in op.operands)
         elif op.kind == tf.IDENTITY:
             folds = all(map(is_known, op.operands))
         else:
             folds = (
-                behaviour_of(op.kind) is Behaviour.PURE
+                effect_of(op.kind) is Effect.PURE
                 and not op.regions
                 and all(is_known(value) and value.type.is_integer for value in op.operands)
                 and all(result.type.is_integer for result in op.results)

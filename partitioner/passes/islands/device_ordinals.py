@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from partitioner.diagnostics import GraphError
 from partitioner.dialects.device_names import listed_devices
-from partitioner.dialects.embedding import ENQUEUES
 from partitioner.ir import Module, Operation
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.islands.enqueues import ORDINAL
 
@@ -23,9 +23,9 @@ class ReplicaIdToDeviceOrdinal(Pass):
     name = "tf-replica-id-to-device-ordinal"
 
     def run(self, module: Module, context: Context) -> None:
-        cores = _cores_per_host(module) if module.body.find(*ENQUEUES) else 0
+        cores = _cores_per_host(module) if module.body.find(*traits.ENQUEUES_EMBEDDING) else 0
         for function in module.functions if cores else ():
-            enqueues = function.body.find(*ENQUEUES)
+            enqueues = function.body.find(*traits.ENQUEUES_EMBEDDING)
             for op in enqueues:
                 if op.attrs.integer(ORDINAL, -1) == -1:
                     replica = _replica(op) if len(enqueues) > 1 else 0

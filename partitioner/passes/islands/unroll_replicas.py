@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import device, tf
 from partitioner.dialects.device_names import core_alias, parse_device
-from partitioner.dialects.embedding import ENQUEUES
 from partitioner.ir import Attrs, Block, Builder, Module, Operation, Value
 from partitioner.ir.rewrite import clone_block
 from partitioner.ir.types import I64, tensor_type
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.islands.device_ordinals import REPLICA_ID
 from partitioner.passes.islands.enqueues import Enqueues
@@ -81,7 +81,7 @@ def _specialize(body: Block, devices: Attrs, replica: int, enqueues: Enqueues) -
             enqueues.bind(op, fed)
         if op.name:
             op.name = f"{op.name}/replica_{replica}"
-        if op.kind in ENQUEUES:
+        if op.kind in traits.ENQUEUES_EMBEDDING:
             op.attrs = op.attrs.updated({REPLICA_ID: replica})
         if op.kind == _ORDINAL_PLACEHOLDER and len(op.results) == 1:
             ordinal = Builder.before(op).constant(_ordinal(op, devices, replica), _ORDINAL)

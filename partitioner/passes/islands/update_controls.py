@@ -7,10 +7,10 @@ from partitioner.analysis.accesses import AccessAnalysis
 from partitioner.analysis.control_edges import Branches
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import executor
-from partitioner.dialects.behaviour import must_run
 from partitioner.ir import Block, Function, Module, Operation
 from partitioner.ir.attributes import Attr
 from partitioner.ir.core import MAX_NESTING
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.islands.sequencing import Sequencer
 from partitioner.passes.nodes import (
@@ -77,7 +77,7 @@ def _update(graph: Block, analysis: AccessAnalysis) -> None:
             parsed[ids] = _branches(op)
         sequence.enter(parsed[ids])
         sequence.add(node)
-        if must_run(op.kind) and not node.is_used:
+        if op.kind in traits.MUST_RUN and not node.is_used:
             required.append(node)
     last = sequence.last_effects(fetch)
     if required:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.effects import EffectAnalysis
-from partitioner.dialects import calls, device, tf
+from partitioner.dialects import device, tf
 from partitioner.ir import Block, Function, Module, Operation, Value
 from partitioner.ir.rewrite import captured_values, clone, replace_inside
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.form_xla_clusters import (
     cluster_all_compiled,
@@ -73,7 +74,7 @@ def _has_tpu_cluster(module: Module) -> bool:
 
 def _is_open(op: Operation) -> bool:
     """Whether the op runs other ops, and leaves their devices open."""
-    runs_ops = op.kind in calls.CALLERS or op.kind in (
+    runs_ops = op.kind in traits.CALLER or op.kind in (
         tf.IF_REGION,
         tf.CASE_REGION,
         tf.WHILE_REGION,

@@ -5,16 +5,13 @@ from collections.abc import Iterator
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import Finding, count, quote
 from partitioner.dialects import device, tf
-from partitioner.dialects.calls import CALLERS, call_arguments, callees_of
 from partitioner.ir import Operation, SymbolTable, Value
 from partitioner.ir.module import RETURN
+from partitioner.ops import calls, traits
 from partitioner.passes.preflight.survey import Cluster, Survey
 
 CANNOT_CROSS = "cannot-cross"
-PLACEHOLDERS = tf.kinds("Placeholder PlaceholderV2")
 
-_STORAGE = tf.kinds("TensorArrayV3 StackV2")
-"""Their handles mean something only where they were made. Those of variables are lifted out."""
 _FORWARDERS = (tf.IDENTITY, tf.IDENTITY_N, tf.REPLICATED_INPUT)
 _ENDS = (RETURN, tf.YIELD, device.RETURN)
 _FIXES = {
@@ -27,7 +24,7 @@ _FIXES = {
 def live_placeholders(survey: Survey, analysis: EffectAnalysis) -> Iterator[Finding]:
     found: dict[Cluster, list[Operation]] = {}
     dead: set[Operation] = set()
-    for op in survey.function.body.find(*PLACEHOLDERS):
+    for op in survey.function.body.find(*traits.PLACEHOLDER):
         cluster = survey.cluster_of(op)
         if cluster is not None and (cluster in found or _is_live(op, analysis, dead)):
             found.setdefault(cluster, []).extend([op] if op.is_used else [])
@@ -84,7 +81,7 @@ def crossings(survey: Survey, symbols: SymbolTable) -> Iterator[Finding]:
 def _sort_of(value: Value) -> str:
     """A key of `_FIXES`, or "" for a value that can cross."""
     if value.type.is_resource:
-        return "handle" if value.op is not None and value.op.kind in _STORAGE else ""
+        return "handle" if value.op is not None and value.op.kind in traits.LOCAL_STORAGE else ""
     return value.type.dtype if value.type.dtype in _FIXES else ""
 
 
@@ -120,15 +117,15 @@ def _entering(survey: Survey, symbols: SymbolTable) -> Iterator[tuple[Cluster, V
                     pending.append((user.results[index], caller))
                 elif cluster is None or user.kind in _ENDS or user.regions or _is_host_op(user):
                     continue
-                elif user.kind in CALLERS:
+                elif user.kind in traits.CALLER:
                     pending += [(arg, cluster) for arg in _parameters(user, value, symbols)]
                 else:
                     yield cluster, start, user
 
 
 def _parameters(call: Operation, value: Value, symbols: SymbolTable) -> Iterator[Value]:
-    for callee in (symbols[name] for name in callees_of(call) if name in symbols):
-        pairs = zip(call_arguments(call), callee.args, strict=False)
+    for callee in (symbols[name] for name in calls.callees_of(call) if name in symbols):
+        pairs = zip(calls.call_arguments(call), callee.args, strict=False)
         yield from (arg for operand, arg in pairs if operand is value)
 
 
@@ -140,7 +137,7 @@ def _made_on_tpu(value: Value, cluster: Cluster, survey: Survey) -> Value | None
     op = source.op
     if op is None or not _sort_of(source) or survey.cluster_of(op) is not cluster:
         return None
-    if op.regions or op.kind in CALLERS:
+    if op.regions or op.kind in traits.CALLER:
         # Control flow may hold the host op that makes a string, or pass on the host's own value.
         given = [tf.strip_identities(v).op for v in op.operands if _sort_of(v) == _sort_of(source)]
         from_host = any(each is None or survey.cluster_of(each) is None for each in given)

@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 
 from partitioner.dialects import tf
-from partitioner.dialects.space_batch import (
+from partitioner.ir import Module
+from partitioner.ir.types import DYNAMIC, Dims
+from partitioner.ops.space_batch import (
     TO_BATCH_ND,
     TO_SPACE_ND,
     output_shape,
 )
-from partitioner.ir import Module
-from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.formula import Formula, NotDecomposableError, Term
 from partitioner.passes.prepare.editor import editing

@@ -1,11 +1,11 @@
 from dataclasses import dataclass
 
-from partitioner.dialects.space_batch import (
+from partitioner.ir import Module
+from partitioner.ir.types import I64
+from partitioner.ops.space_batch import (
     TO_BATCH,
     TO_SPACE,
 )
-from partitioner.ir import Module
-from partitioner.ir.types import I64
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.formula import Formula, Term
 from partitioner.passes.prepare.editor import editing

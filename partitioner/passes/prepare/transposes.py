@@ -4,6 +4,7 @@ from partitioner.dialects import executor, tf
 from partitioner.dialects.sharding import SHARDING
 from partitioner.ir import DETACHED, Module, Operation
 from partitioner.ir.types import types_agree
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.formula import permuted_type
 from partitioner.passes.prepare.editor import Editor, editing
@@ -11,11 +12,7 @@ from partitioner.passes.prepare.placing import placement
 from partitioner.passes.prepare.waits import awaited_by
 
 _TRANSPOSE = "tf.Transpose"
-_ELEMENTWISE = tf.kinds(
-    "Abs Add AddN AddV2 Cast Div Elu EluGrad Exp Identity LeakyRelu LeakyReluGrad Log Maximum"
-    " Minimum Mul Neg RealDiv Relu Relu6 Relu6Grad ReluGrad Rsqrt Selu Sigmoid SigmoidGrad Softplus"
-    " Sqrt Square SquaredDifference Sub Tanh TanhGrad"
-)
+_ELEMENTWISE = traits.ELEMENTWISE | {tf.IDENTITY}
 _Order = list[int]
 
 

@@ -7,10 +7,10 @@ from partitioner.ir import Module, Operation, Value
 from partitioner.ir.attributes import Dense
 from partitioner.ir.rewrite import clone
 from partitioner.ir.types import shapes_agree
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.regions import bypass_outer_results
 
-_PADDING_OPS = frozenset({"tf.XlaSetDynamicDimensionSize", "tf.XlaSetBound"})
 _LARGEST_CONSTANT = 64
 """Elements. Anything larger is tensor compute, which stays on the device."""
 
@@ -43,7 +43,7 @@ def _extract(cluster: Operation, replicate: device.Replicate, context: Context) 
     if not shapes:
         return
     needed_by = compile_time_values(body)
-    is_padded = bool(cluster.attrs.array("padding_map") or body.find(*_PADDING_OPS))
+    is_padded = bool(cluster.attrs.array("padding_map") or body.find(*traits.SETS_BOUND))
     leaving: dict[Operation, None] = {}
     for op in shapes:
         source = tf.strip_identities(op.operands[0])

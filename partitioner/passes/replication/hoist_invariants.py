@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from partitioner.analysis.aliases import ANY, Variable, is_composite
 from partitioner.analysis.effects import PURE, EffectAnalysis
 from partitioner.dialects import device, executor, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.ir import Builder, Module, Operation, Value
 from partitioner.ir.rewrite import inputs_of
 from partitioner.ir.types import shapes_agree
+from partitioner.ops import Effect, effect_of
 from partitioner.passes.base import Context, Pass
 
 _NEVER = frozenset({device.CLUSTER, device.CLUSTER_FUNC, device.REPLICATE, device.PARALLEL_EXECUTE})
 _WHY_IT_VARIES = {
-    Behaviour.RANDOM: "draws anew for each replica",
-    Behaviour.PER_REPLICA: "gives each replica a result of its own",
-    Behaviour.MAKES_HANDLE: "makes a new resource for each replica",
-    Behaviour.UNKNOWN: "is not a known op, and is not marked `is_stateless`",
+    Effect.NONDETERMINISTIC: "draws anew for each replica",
+    Effect.PER_REPLICA: "gives each replica a result of its own",
+    Effect.ALLOCATE: "makes a new resource for each replica",
+    Effect.UNREGISTERED: "is not a known op, and is not marked `is_stateless`",
 }
 
 
@@ -149,7 +149,7 @@ class _Hoister:
         if effects is PURE:
             return ""
         if effects.varies or effects.writes:
-            why = _WHY_IT_VARIES.get(behaviour_of(op.kind), "has an effect for each replica")
+            why = _WHY_IT_VARIES.get(effect_of(op.kind), "has an effect for each replica")
             return f"{op.kind.removeprefix('tf.')} {why}"
         writer = self._writer(op)
         return f"{writer.label} may write the variable that it reads" if writer else ""

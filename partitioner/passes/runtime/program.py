@@ -8,7 +8,6 @@ from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import NO_MARK, GraphError, PartitionError, count, quote
 from partitioner.dialects import sharding
 from partitioner.dialects.protos import message_class, parse_message
-from partitioner.dialects.verify import RESOURCES, verify
 from partitioner.formats.graphdef.dtypes import NUMBERS
 from partitioner.formats.mlir.reader import read_mlir
 from partitioner.formats.mlir.writer import write_mlir
@@ -16,6 +15,7 @@ from partitioner.ir import Attr, Function, Module, Operation, Type, Value, attrs
 from partitioner.ir.attributes import as_integer, string_attr
 from partitioner.ir.types import handle_type
 from partitioner.ir.verifier import invalid
+from partitioner.ops.verify import RESOURCES, verify
 from partitioner.passes.outlining.annotate_replication import SAME_DATA
 from partitioner.passes.runtime.shardings import serialized
 from partitioner.passes.runtime.system import Assignment

@@ -2,11 +2,12 @@
 
 from collections.abc import Container, Sequence
 
-from partitioner.dialects import calls, tf
+from partitioner.dialects import tf
 from partitioner.ir import Block, Function, Operation, Value
+from partitioner.ops import calls, traits
 
-_BRANCHES = calls.IFS | calls.CASES | {tf.IF_REGION, tf.CASE_REGION}
-_LOOPS = calls.WHILES | {tf.WHILE_REGION}
+_BRANCHES = traits.IF | traits.CASE | {tf.IF_REGION, tf.CASE_REGION}
+_LOOPS = traits.WHILE | {tf.WHILE_REGION}
 _KEEP_UNKNOWN = tf.kinds(
     "Identity Cast ToBool Less LessEqual Greater GreaterEqual Equal NotEqual LogicalNot"
     " Any All IsNan IsFinite Add AddV2 Sub Squeeze"
@@ -38,7 +39,7 @@ def surviving_ops(functions: Sequence[Function], effects: Container[str]) -> set
             continue
         found.add(op)
         if _runs_blocks(op):
-            names = calls.callees_of(op) if op.kind in calls.CALLERS else []
+            names = calls.callees_of(op) if op.kind in traits.CALLER else []
             blocks = [*op.regions, *(bodies[name] for name in names if name in bodies)]
             if not _may_fold(op, blocks, parameters):
                 pending += [each for b in blocks if b not in entered for each in roots(b)]
@@ -49,7 +50,7 @@ def surviving_ops(functions: Sequence[Function], effects: Container[str]) -> set
 
 
 def _runs_blocks(op: Operation) -> bool:
-    return op.kind in calls.CALLERS or bool(op.regions)
+    return op.kind in traits.CALLER or bool(op.regions)
 
 
 def _may_fold(op: Operation, blocks: Sequence[Block], parameters: set[Value]) -> bool:

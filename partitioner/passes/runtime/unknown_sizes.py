@@ -3,6 +3,7 @@
 from partitioner.diagnostics import quote
 from partitioner.dialects import tf
 from partitioner.ir import Function, Operation, Value
+from partitioner.ops import traits
 from partitioner.passes.runtime.program import read_embedded
 
 SIZED_BY_OPERAND = {
@@ -17,9 +18,6 @@ SIZED_BY_OPERAND = {
 """For each op, the operand whose value gives the size of the result."""
 
 _KEEP_VALUES = tf.kinds("Identity Cast Pack")
-_REDUCTIONS = tf.kinds("Sum Mean Prod Max Min All Any")
-_SIZED_BY_DATA = tf.kinds("Where Unique UniqueV2 PyFunc PyFuncStateless EagerPyFunc")
-"""Their first result has a size that only running them gives."""
 _KEEP_SHAPE = tf.kinds(
     "Identity Cast Neg Abs Cos Sin Exp Log Sqrt Square Tanh Sigmoid Relu AsString StringToNumber"
     " StringLength StringLower StringUpper StringStrip StringToHashBucketFast"
@@ -69,11 +67,11 @@ def _cause(op: Operation, causes: dict[Value, str]) -> str:
     kind = quote(op.kind)
     if op.kind == "tf.Placeholder" and "shape" not in op.attrs:
         return "it follows from a value of unknown shape that stays on the host"
-    if op.kind in _SIZED_BY_DATA:
+    if op.kind in traits.DATA_DEPENDENT_SIZE:
         return f"the size of {kind} is known only when it runs"
     if op.kind in _KEEP_SHAPE and op.operands:
         return causes.get(op.operands[0], "")
-    if op.kind in _REDUCTIONS and len(op.operands) == 2:
+    if op.kind in traits.REDUCES_AXES and len(op.operands) == 2:
         axes = tf.strip_identities(op.operands[1])
         if axes.op is None and axes.type.shape != (0,):
             return f"the axes of {kind} reach the host as data"

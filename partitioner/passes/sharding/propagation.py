@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from partitioner.diagnostics import count
-from partitioner.dialects import calls, sharding, tf
+from partitioner.dialects import sharding, tf
 from partitioner.dialects.device_names import parse_device
 from partitioner.dialects.sharding import Encoded
 from partitioner.ir import Function, Operation, SymbolTable, Value
@@ -11,22 +11,12 @@ from partitioner.ir.attributes import Dense
 from partitioner.ir.rewrite import post_order
 from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.ir.verifier import invalid
+from partitioner.ops import record_of, traits
 
-_SAME_SHAPE = tf.kinds(
-    "Abs Acos Acosh Angle AsString Asin Asinh Atan Atanh BesselI0e BesselI1e Bucketize Cast Ceil"
-    " CheckNumerics CollectiveReduce ComplexAbs Conj Cos Cosh Cross DataFormatDimMap"
-    " DataFormatVecPermute DebugIdentity Digamma Elu EluGrad Erf Erfc Exp Expm1"
-    " FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient Floor Identity Imag Inv Invert"
-    " IsFinite IsInf IsNan LeakyRelu LeakyReluGrad Lgamma Log Log1p LogSoftmax LogicalNot"
-    " MergeSummary NcclAllReduce Neg OnesLike PopulationCount PreventGradient"
-    " QuantizeAndDequantize RandomShuffle Real Reciprocal ReciprocalGrad Relu Relu6 Relu6Grad"
-    " ReluGrad Rint Round Rsqrt RsqrtGrad Selu SeluGrad Sigmoid SigmoidGrad Sign Sin Sinh Snapshot"
-    " Softmax Softplus SoftplusGrad Softsign SoftsignGrad Sqrt SqrtGrad Square"
-    " StaticRegexFullMatch StringStrip Tan Tanh TanhGrad ZerosLike _UnaryOpsComposition"
-)
-"""The ops whose operands and result have one shape, by the traits of TensorFlow's dialect."""
-_BROADCASTING = tf.kinds("AddV2 Mul RealDiv Sub")
-_CALLS = {**calls.CALL_ATTRIBUTE, "tf.TPUPartitionedCall": "f"}
+_CALLS = {
+    **{kind: record_of(kind).callees[0] for kind in traits.CALL},
+    tf.TPU_PARTITIONED_CALL: "f",
+}
 
 
 class Propagation:
@@ -116,9 +106,9 @@ class Propagation:
         """The values that are sharded as this one is, from its last user to its first."""
         users = list(value.users)
         for op in sorted(users, key=self._position, reverse=True) if len(users) > 1 else users:
-            if op.kind in _SAME_SHAPE or op.kind == tf.READ:
+            if op.kind in traits.SAME_SHAPE or op.kind == tf.READ:
                 yield op.result
-            elif op.kind in _BROADCASTING:
+            elif op.kind in traits.BROADCASTS_SHARDING:
                 if _has_shape_of_result(value, op):
                     yield op.result
             elif op.kind == tf.WHILE_REGION:
@@ -141,7 +131,7 @@ class Propagation:
         op = value.op
         if op is None:
             return []
-        if op.kind in _SAME_SHAPE or op.kind in _BROADCASTING:
+        if op.kind in traits.SAME_SHAPE or op.kind in traits.BROADCASTS_SHARDING:
             return op.operands
         callee = self._callee(op)
         body = op.regions[1] if op.kind == tf.WHILE_REGION else callee and callee.body

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from partitioner.dialects.op_table import op_info
-from partitioner.dialects.verify import verify
+from partitioner.ops.verify import verify
 from partitioner.passes.resources.decompose.rewriter import ALL_RULES
 from tests.support import anonymous_text, load, refusal, run
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from partitioner.diagnostics import count, quote
-from partitioner.dialects import calls, device, executor, tf
+from partitioner.dialects import device, executor, tf
 from partitioner.dialects.op_table import ArgumentInfo, op_info
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.attributes import has_kind
@@ -22,6 +22,7 @@ from partitioner.formats.graphdef.writing.constants import unwritable
 from partitioner.formats.graphdef.writing.values import dtype_number
 from partitioner.ir import Attr, Attrs, Type, attrs_of
 from partitioner.ir.attributes import PROPERTIES, Opaque, Shape, Symbol, as_integer
+from partitioner.ops import record_of, traits
 
 DIRECT_CALLS = frozenset({"func.call", "tf.LegacyCall", device.LAUNCH_FUNC})
 """In a GraphDef, such a node's op is the function's name."""
@@ -78,7 +79,7 @@ def _op_name(kind: str, attrs: dict[str, Attr], results: Sequence[Type]) -> str:
     """Takes from `attrs` what the name tells."""
     original = attrs.pop(marks.ORIGINAL_OP, None)
     if kind in DIRECT_CALLS:
-        callee = attrs.pop(calls.CALL_ATTRIBUTE[kind], None)
+        callee = attrs.pop(record_of(kind).callees[0], None)
         if attrs.get("_disable_call_shape_inference") is False:
             del attrs["_disable_call_shape_inference"]
         return callee.name if isinstance(callee, Symbol) else ""
@@ -156,7 +157,7 @@ def _derive_shapes(kind: str, attrs: dict[str, Attr], results: Sequence[Type]) -
     """Sets the attributes that TensorFlow's dialect reads off the results' shapes and subtypes."""
     if (
         len(shapes_in(attrs.get(OUTPUT_SHAPES)) or results) != len(results)
-        and kind in calls.CALLERS
+        and kind in traits.CALLER
     ):
         attrs[OUTPUT_SHAPES] = shapes_of(results)
     info = op_info(kind)

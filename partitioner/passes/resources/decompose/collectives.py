@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-from partitioner.dialects import executor, tf
+from partitioner.dialects import executor
 from partitioner.ir import Operation, Value
+from partitioner.ops import traits
 from partitioner.passes.base import Context
 
-COLLECTIVES = tf.kinds(
-    "CollectiveAllToAllV2 CollectiveGatherV2 CollectiveReduceScatterV2 CollectiveReduceV2"
-)
 _FIXED_OPERANDS = 4
 """The input, the group's size and key, and the instance key."""
 
@@ -39,5 +37,8 @@ def _shared_tokens(ops: Sequence[Operation]) -> set[Value]:
     return {
         token
         for token in {each for op in ops for each in tokens_of(op)}
-        if any(user.kind in COLLECTIVES and user not in members for user in token.users)
+        if any(
+            user.kind in traits.TAKES_ORDERING_TOKENS and user not in members
+            for user in token.users
+        )
     }

@@ -7,9 +7,10 @@ from partitioner.ir import Function, Module, Operation
 from partitioner.ir.attributes import rename_symbols
 from partitioner.ir.module import function_of
 from partitioner.ir.rewrite import clone_function, map_attrs
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.tags import on_host
-from partitioner.passes.resources.decompose.collectives import COLLECTIVES, drop_tokens, tokens_of
+from partitioner.passes.resources.decompose.collectives import drop_tokens, tokens_of
 from partitioner.passes.resources.decompose.rewriter import ALL_RULES, decompose
 
 
@@ -35,8 +36,8 @@ class DecomposeResourceOpsInCluster(Pass):
         inside: list[Operation] = []
         holders: set[Function] = set()
         for function in module.functions:
-            for op in function.body.find(*ALL_RULES, *COLLECTIVES):
-                if op.kind in COLLECTIVES and not tokens_of(op):
+            for op in function.body.find(*ALL_RULES, *traits.TAKES_ORDERING_TOKENS):
+                if op.kind in traits.TAKES_ORDERING_TOKENS and not tokens_of(op):
                     continue
                 if op.enclosing(device.CLUSTER):
                     inside.append(op)
@@ -44,10 +45,14 @@ class DecomposeResourceOpsInCluster(Pass):
                     holders.add(function)
         if holders and len(module.body.ops) > 1:
             for function in _device_functions(module, holders):
-                inside += function.body.find(*ALL_RULES, *COLLECTIVES)
+                inside += function.body.find(*ALL_RULES, *traits.TAKES_ORDERING_TOKENS)
         # On the host an update is one atomic step, which each replica takes.
         inside = [op for op in dict.fromkeys(inside) if not on_host(op)]
-        drop_tokens([op for op in inside if op.kind in COLLECTIVES], context, in_cluster=True)
+        drop_tokens(
+            [op for op in inside if op.kind in traits.TAKES_ORDERING_TOKENS],
+            context,
+            in_cluster=True,
+        )
         decompose([op for op in inside if op.kind in ALL_RULES], context, in_cluster=True)
 
 

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import count
-from partitioner.dialects import calls, device, executor
+from partitioner.dialects import device, executor
 from partitioner.dialects.entry_points import is_marked_entry
-from partitioner.ir import Attr, Function, Module, Operation
-from partitioner.ir.attributes import Symbol, symbols_in
+from partitioner.ir import Function, Module, Operation
+from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import RETURN
 from partitioner.ir.rewrite import clone_function
 from partitioner.ir.verifier import invalid
+from partitioner.ops import calls, traits
 
-LIFTABLE_CALLS = calls.CALLERS - {device.CLUSTER_FUNC, device.LAUNCH_FUNC}
+LIFTABLE_CALLS = traits.CALLER - {device.CLUSTER_FUNC, device.LAUNCH_FUNC}
 
 
 class Callees:
@@ -24,7 +24,7 @@ class Callees:
         self.owned: dict[Function, None] = {}
         """Each comes after its callees."""
         self.copies: set[Function] = set()
-        roots = [op for cluster in clusters for op in cluster.body.find(*calls.CALLERS)]
+        roots = [op for cluster in clusters for op in cluster.body.find(*traits.CALLER)]
         if roots:
             graph = CallGraph(module)
             self._functions = graph.functions
@@ -52,13 +52,7 @@ class Callees:
         old_names, names = calls.callees_of(op), [each.name for each in functions]
         self._uses.update(names)
         self._uses.subtract(old_names)
-        if op.kind in calls.CASES:
-            branches = zip(op.attrs.array("branches"), names, strict=True)
-            changes: dict[str, Attr] = {"branches": tuple(_renamed(*each) for each in branches)}
-        else:
-            pairs = zip(_callee_attributes(op), names, strict=True)
-            changes = {key: _renamed(op.attrs[key], name) for key, name in pairs}
-        op.attrs = op.attrs.updated(changes)
+        calls.set_callees(op, names)
         for name in old_names:
             if not self._uses[name] and self._functions[name] in self.copies:
                 self._functions[name].detach()
@@ -94,16 +88,6 @@ class Callees:
         self.owned = dict.fromkeys(owned[::-1])
 
 
-def _callee_attributes(op: Operation) -> tuple[str, ...]:
-    if op.kind in calls.IFS:
-        return "then_branch", "else_branch"
-    return ("cond", "body") if op.kind in calls.WHILES else (calls.CALL_ATTRIBUTE[op.kind],)
-
-
-def _renamed(symbol: Attr, name: str) -> Symbol:
-    return replace(symbol, name=name) if isinstance(symbol, Symbol) else Symbol(name)
-
-
 def _is_plain(function: Function) -> bool:
     """Whether the function has a body whose ops run in order."""
     last = function.body.last
@@ -117,7 +101,7 @@ def _is_entry(function: Function) -> bool:
 
 def _check_signature(op: Operation, function: Function) -> None:
     given, results = calls.call_arguments(op), [each.type for each in op.results]
-    is_loop = op.kind in calls.WHILES
+    is_loop = op.kind in traits.WHILE
     wanted = [(given, [each.type for each in function.args], "input")]
     fix = "Give the op and its functions the same inputs and outputs."
     if is_loop:

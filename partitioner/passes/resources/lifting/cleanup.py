@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from partitioner.diagnostics import GraphError
-from partitioner.dialects import calls, tf
+from partitioner.dialects import tf
 from partitioner.ir import Argument, Block, Function, Operation, Value
 from partitioner.ir.verifier import invalid
+from partitioner.ops import calls, traits
 from partitioner.passes.base import Context
 from partitioner.passes.resources.lifting.callees import LIFTABLE_CALLS, Callees
 
@@ -68,7 +69,7 @@ class _Cleaner:
         op.erase()
 
     def _visit_call(self, op: Operation) -> None:
-        is_loop, given = op.kind in calls.WHILES, calls.call_arguments(op)
+        is_loop, given = op.kind in traits.WHILE, calls.call_arguments(op)
         functions = self._callees.of(op)[is_loop:]
         if functions and op.kind == "func.call" and any(each.type.is_resource for each in given):
             # A func.call needs exact types, which handles and values lose as they are forwarded.

@@ -3,9 +3,10 @@
 from collections import deque
 
 from partitioner.diagnostics import GraphError
-from partitioner.dialects import calls, tf
+from partitioner.dialects import tf
 from partitioner.ir import NO_ATTRS, Block, Builder, Function, Operation, Value
 from partitioner.ir.verifier import invalid
+from partitioner.ops import calls, traits
 from partitioner.passes.base import Context
 from partitioner.passes.resources.lifting.callees import LIFTABLE_CALLS, Callees
 from partitioner.passes.resources.lifting.forwarding import (
@@ -17,9 +18,9 @@ from partitioner.passes.resources.lifting.forwarding import (
 )
 from partitioner.passes.resources.lifting.selection import Carried, Lifted
 from partitioner.passes.resources.lifting.signatures import Output, Signature, plan
-from partitioner.passes.resources.lifting.usage import CONTROL_REGIONS, Survey
+from partitioner.passes.resources.lifting.usage import Survey
 
-_CONTROL_FLOW = CONTROL_REGIONS | LIFTABLE_CALLS
+_CONTROL_FLOW = traits.CONTROL_REGIONS | LIFTABLE_CALLS
 _DESCRIBE_SIGNATURE = ("T", "Tin", "Tout", "output_shapes", "_read_only_resource_inputs")
 """Attributes with an entry for each input or output, which the types make redundant."""
 
@@ -35,7 +36,7 @@ class Lifter:
     def reduce(self, block: Block, lifted: Lifted) -> Flows:
         """Leaves each lifted variable with reads of its first value and one write, unnested."""
         for op in [op for op in block.ops if op.kind in _CONTROL_FLOW]:
-            if op.kind in CONTROL_REGIONS:
+            if op.kind in traits.CONTROL_REGIONS:
                 self._lift_from_regions(op, lifted)
             elif any(each.type.is_resource for each in op.operands):
                 self._lift_from_functions(op, lifted)
@@ -117,7 +118,7 @@ class Lifter:
         self, op: Operation, functions: list[Function], signature: Signature, lifted: Lifted
     ) -> None:
         signatures = [signature] * len(functions)
-        if op.kind in calls.WHILES:
+        if op.kind in traits.WHILE:
             condition = functions[0]
             for handle, usage in self._survey.functions[condition].handles.items():
                 is_passed = handle.op is None and handle.block is condition.body
@@ -125,7 +126,7 @@ class Lifter:
                     raise _written_in_condition(op, usage.write)
             verdicts = tuple(map(Output, range(len(condition.result_types))))
             signatures[0] = signature._replace(outputs=verdicts)
-        is_call = op.kind in calls.CALL_ATTRIBUTE
+        is_call = op.kind in traits.CALL
         keys = list(zip(functions, signatures, strict=True))
         for function, wanted in keys:
             if (function, wanted) not in self._versions:

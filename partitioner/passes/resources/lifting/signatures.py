@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from partitioner.dialects import calls
 from partitioner.ir import Function, Operation, Type
+from partitioner.ops import calls, traits
 from partitioner.passes.resources.lifting.selection import Carried, Lifted
 from partitioner.passes.resources.lifting.usage import Survey, Usage
 
@@ -31,7 +31,7 @@ def plan(
     op: Operation, functions: Sequence[Function], survey: Survey, lifted: Lifted
 ) -> tuple[Signature, dict[int, Usage]]:
     """The new signature, and how each variable is used, by the index of its first argument."""
-    is_loop = op.kind in calls.WHILES
+    is_loop = op.kind in traits.WHILE
     gives_handles = any(each.type.is_resource for each in op.results)
     summaries = [(each.args, survey.functions[each].handles) for each in functions]
     idle = _idle_loop_variables(op, *functions) if is_loop else ()
@@ -51,7 +51,7 @@ def plan(
     if is_loop:
         outputs = [Output(each.indices[0], each.value_type is not None) for each in parameters]
     else:
-        keeps_unused = op.kind in calls.CALL_ATTRIBUTE or not gives_handles
+        keeps_unused = op.kind in traits.CALL or not gives_handles
         results = [each for each in op.results if not each.type.is_resource]
         outputs = [Output(each.index) for each in results if each.users or keeps_unused]
         outputs += [Output(index, True) for index, usage in usages.items() if usage.write]

@@ -3,13 +3,13 @@
 import functools
 from dataclasses import dataclass, field
 
-from partitioner.dialects import calls, device, tf
+from partitioner.dialects import device, tf
 from partitioner.ir import Argument, Block, Function, Operation, Type, Value
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import RETURN
+from partitioner.ops import calls, traits
 from partitioner.passes.resources.lifting.callees import Callees
 
-CONTROL_REGIONS = frozenset({tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION})
 IS_INITIALIZED = "tf.VarIsInitializedOp"
 VARIABLE_SHAPE = "tf.VariableShape"
 DESTROY = "tf.DestroyResourceOp"
@@ -83,7 +83,7 @@ class Survey:
     ) -> None:
         """`holder` is an op around the block that nothing can be lifted out of."""
         for op in block.ops:
-            if op.kind in calls.CALLERS and (functions := self._callees.of(op)):
+            if op.kind in traits.CALLER and (functions := self._callees.of(op)):
                 self._visit_call(op, functions, summary, holder)
                 continue
             for operand in op.operands:
@@ -97,7 +97,10 @@ class Survey:
                         _record(usage, op, operand)
             for region in op.regions:
                 self._visit(
-                    region, summary, True, holder or (None if op.kind in CONTROL_REGIONS else op)
+                    region,
+                    summary,
+                    True,
+                    holder or (None if op.kind in traits.CONTROL_REGIONS else op),
                 )
             if self._symbols_in(op.attrs):
                 summary.opaque_callers[op] = None

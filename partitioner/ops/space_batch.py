@@ -1,31 +1,24 @@
 """The rules for the ops that move blocks between a tensor's batch and its spatial dimensions."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from partitioner.diagnostics import count
-from partitioner.ir import Operation, Value
+from partitioner.dialects import tf
+from partitioner.ir import Operation
 from partitioner.ir.types import DYNAMIC, Dims, shapes_agree, tensor_type
-from partitioner.ir.verifier import Rule, invalid
+from partitioner.ir.verifier import invalid
 
 TO_SPACE = "tf.BatchToSpace"
 TO_SPACE_ND = "tf.BatchToSpaceND"
 TO_BATCH = "tf.SpaceToBatch"
 TO_BATCH_ND = "tf.SpaceToBatchND"
 
-_ReadConstant = Callable[[Value], list[int] | None]
 
-
-def rules(read_constant: _ReadConstant) -> dict[str, Rule]:
-    """`read_constant` is given by the tf dialect, which imports this module."""
-    kinds = (TO_SPACE, TO_SPACE_ND, TO_BATCH, TO_BATCH_ND)
-    return dict.fromkeys(kinds, lambda op: _verify(op, read_constant))
-
-
-def _verify(op: Operation, read_constant: _ReadConstant) -> None:
+def verify(op: Operation) -> None:
     data, margins = op.operands[0].type, op.operands[-1]
     noun = "crops" if op.kind in (TO_SPACE, TO_SPACE_ND) else "paddings"
-    block, spatial = _block(op, read_constant)
+    block, spatial = _block(op)
     if not margins.type.is_integer or not shapes_agree(margins.type.shape, (spatial, 2)):
         fix = "Give two integers, start and end, for each dimension of the block."
         raise invalid(op, f"has {noun} of the type {margins.type}", fix)
@@ -34,7 +27,7 @@ def _verify(op: Operation, read_constant: _ReadConstant) -> None:
     if data.shape is not None and len(data.shape) <= spatial:
         problem = f"has a block of {count(spatial, 'dimension')} for an input that is {data}"
         raise invalid(op, problem, "The input needs a batch dimension before those of the block.")
-    amounts = read_constant(margins)
+    amounts = tf.constant_integers(margins)
     if amounts and min(amounts) < 0:
         raise invalid(op, f"has {min(amounts)} among its {noun}", "Use no negative amount.")
     shape = None
@@ -47,7 +40,7 @@ def _verify(op: Operation, read_constant: _ReadConstant) -> None:
         raise invalid(op, problem, "Correct the type of its output.", "type-mismatch")
 
 
-def _block(op: Operation, read_constant: _ReadConstant) -> tuple[list[int] | None, int]:
+def _block(op: Operation) -> tuple[list[int] | None, int]:
     """The block's sizes and their number, as far as they are known."""
     if op.kind in (TO_SPACE, TO_BATCH):
         size, data = op.attrs.integer("block_size"), op.operands[0].type
@@ -60,7 +53,7 @@ def _block(op: Operation, read_constant: _ReadConstant) -> tuple[list[int] | Non
     type = op.operands[1].type
     if not type.is_integer or not shapes_agree(type.shape, (DYNAMIC,)):
         raise invalid(op, f"has a block shape of the type {type}", "Give it a vector of integers.")
-    block = read_constant(op.operands[1])
+    block = tf.constant_integers(op.operands[1])
     if block is None:
         return None, type.shape[0] if type.shape else DYNAMIC
     if block and min(block) < 1:

@@ -1,19 +1,19 @@
-"""Verifies a module by the rules of all dialects."""
+"""Verifies a module as a whole, and each op by its record."""
 
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import device, executor, tf
-from partitioner.dialects.behaviour import Behaviour, behaviour_of
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import Attr, Attrs, Function, Module, Operation, SymbolTable
-from partitioner.ir.attributes import Dense, Scalar
 from partitioner.ir.module import FUNC, MODULE, RETURN
-from partitioner.ir.verifier import Rule, invalid, verify_structure
+from partitioner.ir.verifier import Verifier, invalid, verify_structure
+from partitioner.ops.record import Effect, effect_of, record_of
 
 RESOURCES = "<resources>"
 """The module attribute that holds the file's `dialect_resources`."""
 
 _FUNCTION_FIELDS = ("sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs")
 _NAME_A_DIALECT = "Start the attribute's name with a dialect, such as `tf.`."
+_CLOSED_DIALECTS = ("tf_device.", executor.PREFIX)
 _TRANSFERS = ("tf_device.send", "tf_device.receive", "tf_device.remote_run")
 
 
@@ -37,26 +37,21 @@ def verify(module: Module) -> None:
     def verify_reference(op: Operation) -> None:
         callee(op, "value" if op.kind == "func.constant" else "func")
 
-    rules: dict[str, Rule] = {
+    # These need the symbol table, which an op's record does not have.
+    of_symbols: dict[str, Verifier] = {
         FUNC: _verify_function,
         MODULE: _verify_module,
-        RETURN: lambda op: executor.check_last_in(op, FUNC),
         "func.call": lambda op: _verify_call(op, callee(op, "callee")),
         "func.constant": verify_reference,
-        "arith.constant": _verify_constant,
         device.CLUSTER_FUNC: verify_reference,
-        tf.YIELD: lambda op: executor.check_last_in(op, *sorted(tf.REGION_OPS)),
     }
 
-    def rule_for(kind: str) -> Rule | None:
-        if kind.startswith(executor.PREFIX):
-            return executor.rule_for(kind)
-        rule = rules.get(kind) or device.rule_for(kind) or tf.rule_for(kind)
-        if rule is None and kind.startswith("tf_device.") and kind not in _TRANSFERS:
-            return _verify_launch_func if kind == device.LAUNCH_FUNC else _verify_unknown
-        return rule
+    def verifier_for(kind: str) -> Verifier | None:
+        found = of_symbols.get(kind) or record_of(kind).verify
+        is_closed = kind.startswith(_CLOSED_DIALECTS) and kind not in _TRANSFERS
+        return found or (_verify_unknown if is_closed else None)
 
-    verify_structure(module, rule_for)
+    verify_structure(module, verifier_for)
 
 
 def terminator_for(kind: str) -> str | None:
@@ -88,7 +83,7 @@ def _may_end_function(op: Operation) -> bool:
     if tf.is_tagged(op.attrs) or tf.DEVICE_TYPE_TAG in op.attrs or tf.device_of(op):
         return False
     info = op_info(op.kind)
-    return behaviour_of(op.kind) is Behaviour.UNKNOWN if info is None else info.dialect is None
+    return effect_of(op.kind) is Effect.UNREGISTERED if info is None else info.dialect is None
 
 
 def _verify_module(module: Operation) -> None:
@@ -129,22 +124,8 @@ def _verify_function(function: Operation) -> None:
         executor.check_returned(function, function.body, RETURN, function.result_types)
 
 
-def _verify_constant(op: Operation) -> None:
-    value = op.attrs.get("value")
-    if value is None or op.operands or op.regions or len(op.results) != 1:
-        raise invalid(op, "needs a `value`, one output and nothing else", "Correct it.")
-    if isinstance(value, Dense | Scalar) and value.type is not op.result.type:
-        problem = f"is {op.result.type} and holds {value.type}"
-        raise invalid(op, problem, "Give both the same type.", "type-mismatch")
-
-
-def _verify_launch_func(op: Operation) -> None:
-    if not isinstance(op.attrs.get(tf.DEVICE), str) or not op.attrs.symbol("func"):
-        raise invalid(op, "needs a `device` and a `func`", "Name the device and the function.")
-
-
 def _verify_unknown(op: Operation) -> None:
-    raise invalid(op, "is no op of tf_device", "Check the spelling.")
+    raise invalid(op, f"is no op of {op.kind.partition('.')[0]}", "Check the spelling.")
 
 
 def _verify_call(op: Operation, callee: Function) -> None:

@@ -15,14 +15,15 @@ from typing import Literal
 
 import msgspec
 
-from partitioner.dialects import calls, tf
+from partitioner.dialects import tf
 from partitioner.dialects.op_table import ArgumentInfo, op_info
 from partitioner.ir import Operation, Type
 from partitioner.ir.types import named_type
+from partitioner.ops import traits
 
 Target = Literal["TPU", "GPU", "CPU"]
 
-_STRUCTURE = calls.CALLERS | {tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION, tf.YIELD}
+_STRUCTURE = traits.CALLER | {tf.IF_REGION, tf.CASE_REGION, tf.WHILE_REGION, tf.YIELD}
 _TAKE_STRINGS = (tf.CONST, "tf.Assert")
 """The compiler drops an Assert, and with it the constants of its message."""
 _REWRITTEN = ("resource", "variant")
@@ -86,7 +87,7 @@ def _missing(
     kind: str, operands: tuple[Type, ...], results: tuple[Type, ...], target: Target
 ) -> str | None:
     entry = _entry(kind)
-    if kind in calls.CALLERS or kind == tf.YIELD:
+    if kind in traits.CALLER or kind == tf.YIELD:
         return ""
     if entry is None:
         return None

@@ -1,0 +1,93 @@
+"""What passes ask of ops, as in `op.kind in traits.ELEMENTWISE` or `block.find(*traits.CALL)`."""
+
+
+class Trait(set[str]):
+    """The kinds of op that have a property. Only `define` adds to it."""
+
+
+# Calls and control flow. `partitioner.ops.calls` and `partitioner.ops.flow` follow their values.
+CALLER = Trait()
+"""Runs functions on its operands: a call, or a branch or a loop in functional form."""
+CALL = Trait()
+"""Runs one function once."""
+PARTITIONED_CALL = Trait()
+"""A call whose callee TensorFlow may spread over devices, or compile as a whole."""
+IF = Trait()
+CASE = Trait()
+WHILE = Trait()
+STATELESS_CALLER = Trait()
+"""Promises that its callees have no effects."""
+CONTROL_REGIONS = Trait()
+"""A branch or a loop in region form."""
+RETURNS_REGION = Trait()
+"""Runs one of its regions once, and its results are what that region returns."""
+TRANSPARENT = Trait()
+"""Has no effect but those of the ops in its regions."""
+TERMINATOR = Trait()
+
+# Values that are known, or only passed on.
+CONSTANT = Trait()
+PLACEHOLDER = Trait()
+"""Fails unless it is fed."""
+IDENTITY = Trait()
+"""Result i is operand i."""
+FORWARDS_HANDLES = Trait()
+"""A handle among its results is one of the handles among its operands."""
+BOUNDARY_MARKER = Trait()
+"""Marks an input or an output of a cluster's replicas or cores, and has no kernel."""
+
+# Computation.
+ELEMENTWISE = Trait()
+"""Each element of the result depends only on the operands' elements there, after broadcasting."""
+ALONG_AXIS = Trait()
+"""Elementwise, except that it may broadcast a vector along an axis of its own choice."""
+SAME_SHAPE = Trait()
+"""TensorFlow's dialect declares that its operands and its result have one shape."""
+BROADCASTS_SHARDING = Trait()
+"""TensorFlow follows a sharding through it if the operand is as large as the result."""
+REDUCTION = Trait()
+REDUCES_AXES = Trait()
+"""Its second operand lists the axes that it reduces."""
+BATCH_NORM = Trait()
+CONVOLUTION = Trait()
+MATMUL = Trait()
+POOLING = Trait()
+VIEW = Trait()
+"""Touches no element."""
+DATA_MOVEMENT = Trait()
+"""Only rearranges, repeats or selects elements."""
+READS_ONLY_SHAPES = Trait()
+FILLS_LIKE = Trait()
+"""Gives a constant in the shape of its operand."""
+SIZE_ARITHMETIC = Trait()
+"""Is not elementwise, and its result is still hardly larger than its operands."""
+NEEDS_CONSTANTS = Trait()
+"""XLA may need any of its operands as a compile-time constant."""
+DATA_DEPENDENT_SIZE = Trait()
+"""Only running it gives the size of its first result."""
+SETS_BOUND = Trait()
+"""Gives a tensor a dynamic size below its padded one."""
+UPDATES_LIST = Trait()
+"""Its first result is a tensor list like its first operand."""
+CREATES_LIST = Trait()
+
+# State.
+MUST_RUN = Trait()
+"""TensorFlow runs it even if nothing waits for it."""
+STORES = Trait()
+"""Writes its second operand to a variable, or adds or subtracts it."""
+INSPECTS_HANDLE = Trait()
+"""Leaves the resource behind its handle as it is, whatever else it does."""
+LOOKS_UP_HANDLE = Trait()
+"""Its handle looks new, and may stand for a resource that exists."""
+LOCAL_STORAGE = Trait()
+"""Its handle means something only on the device that made it."""
+TAKES_ORDERING_TOKENS = Trait()
+"""A collective whose trailing handles only order it against others."""
+
+# The TPU's hosts and its embedding engine.
+CALLS_HOST = Trait()
+"""The TPU's end of a host transfer."""
+EMBEDDING_STEP = Trait()
+"""Talks to the embedding engine alone, which orders such ops itself."""
+ENQUEUES_EMBEDDING = Trait()

@@ -1,0 +1,17 @@
+"""What the passes did with the user's nodes, and why."""
+
+from typing import Literal, NamedTuple
+
+Action = Literal["hoisted", "sunk", "kept", "moved", "removed", "rewritten"]
+
+
+class Decision(NamedTuple):
+    """What a pass did with one of the user's nodes, or did not do, and why."""
+
+    node: str
+    op: str
+    action: Action
+    reason: str
+    by: str
+    mark: int
+    """Tells apart nodes of one name in different functions."""

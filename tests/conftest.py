@@ -1,0 +1,3 @@
+from partitioner.passes.manager import PassManager
+
+PassManager.verify_each = True
