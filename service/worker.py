@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import itertools
 import json
 import os
 import resource
@@ -28,8 +27,6 @@ from service.protocol import OUT_OF_MEMORY, READY, SIZES, Answer, Bounds, Job, p
 _MOST_WARNING_BYTES = 3000
 _STAGES = ("read", "verify", "check", "write")
 _ORPHAN_SECONDS = 5
-_FILLER = bytes(470)  # With its header it takes CPython's largest block, which the IR never does.
-_OBJECTS_PER_FILLER = 3
 
 
 def main(encoded_bounds: str) -> None:
@@ -49,21 +46,11 @@ def main(encoded_bounds: str) -> None:
             while True:
                 server.sendall(READY)
                 _serve_one(server, incoming, bounds)
-                freed = gc.collect()  # The IR is all cycles. Nobody waits: the answer has left.
+                gc.collect()  # The IR is all cycles. Nobody waits: the answer has left.
                 if _address_space() > retire_at:  # What one job left must not fail the next.
                     os._exit(0)
-                _tidy_heap(freed)
     except MemoryError:
         os._exit(OUT_OF_MEMORY)
-
-
-def _tidy_heap(freed: int) -> None:
-    """Makes the next large job a tenth faster, at half that cost.
-
-    CPython hands out a freed pool's blocks in the order in which they died, which scatters the
-    next graph. A pool that has held blocks of another size starts again from its first address.
-    """
-    list(map(_FILLER.__add__, itertools.repeat(b".", freed // _OBJECTS_PER_FILLER)))
 
 
 def _limit_memory(size: int) -> None:
