@@ -3,11 +3,8 @@
 import argparse
 import contextlib
 import dataclasses
-import email.utils
-import http.client
+import functools
 import os
-import random
-import time
 from collections.abc import Sequence
 from urllib.parse import urlencode
 
@@ -18,7 +15,7 @@ from partitioner.diagnostics import Diagnostic, count, quote
 from service import PREFIX
 from service.client.outcomes import EXIT_OF_KIND, Exit, Outcome
 from service.client.progress import Progress
-from service.client.transport import Response, Transport
+from service.client.transport import NoAnswerError, Response, Transport
 from service.compression import GZIP, SMALLEST_WORTH_ENCODING, ZSTD, encode
 from service.forms import encode_form
 from service.keys import result_key
@@ -28,9 +25,7 @@ from service.tokens import read_tokens
 
 _MOST_QUERY_CHARACTERS = 4000  # Proxies commonly refuse a URL over 8 KB.
 _SMALLEST_WORTH_A_LOOKUP = 16_384
-_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS, _LONGEST_RETRY_AFTER = 0.25, 10, 120
-_RETRIED = (408, 429, 502, 503)
-_GZIP_MAGIC = b"\x1f\x8b"
+_COMPRESSED = (b"\x1f\x8b", b"\x28\xb5\x2f\xfd")  # How gzip and zstd files start.
 _FIX = "Check --server, try again later, or pass --fallback to run here."
 
 
@@ -47,7 +42,7 @@ class Remote:
         progress: Progress,
     ) -> None:
         self._operation, self._options, self._progress = operation, options, progress
-        self._transport = Transport(arguments.server, arguments.timeout)
+        self._transport = Transport(arguments.server, arguments.timeout, arguments.jobs)
         self._retries: int = arguments.retries
         self._use_cache = not arguments.no_cache
         self._is_down = False
@@ -58,47 +53,34 @@ class Remote:
             self._headers["Cache-Control"] = "no-store"
 
     def run(self, source: str, inputs: Sequence[bytes]) -> Outcome:
-        # Once one input has found the service unreachable, the others do not each wait for it.
-        retries = 0 if self._is_down else self._retries
-        for attempt in range(retries + 1):
-            least_pause = 0.0
-            try:
-                response = self._ask(source, inputs)
-            except (OSError, http.client.HTTPException) as error:
-                reason = quote(getattr(error, "strerror", None) or str(error))
-                message = f"The service did not answer: {reason}."
-                outcome, unreachable = _unavailable(source, "no-answer", message), True
-            else:
-                self._is_down = unreachable = False
-                outcome = self._interpret(source, response)
-                if not _is_worth_retrying(response):
-                    return outcome
-                least_pause = retry_after(response.headers.get("Retry-After", ""))
-            if attempt < retries:
-                # At random, so that clients which were refused together do not return together.
-                backoff = min(_FIRST_PAUSE_SECONDS * 2 ** min(attempt, 16), _LONGEST_PAUSE_SECONDS)
-                pause = least_pause + backoff * random.uniform(0.5, 1)
-                self._progress.show(source, f"retrying in {pause:.1f} s")
-                time.sleep(pause)
-        self._is_down = unreachable
-        return outcome
+        try:
+            response = self._ask(source, inputs)
+        except NoAnswerError as error:
+            self._is_down = True
+            message = f"The service did not answer: {quote(str(error))}."
+            return _unavailable(source, "no-answer", message)
+        self._is_down = False
+        return self._interpret(source, response)
 
     def _ask(self, source: str, inputs: Sequence[bytes]) -> Response:
-        def show(state: str) -> None:
-            self._progress.show(source, state)
+        def exchange(path: str, headers: dict[str, str], body: bytes | None = None) -> Response:
+            # Once one input has found the service unreachable, the others do not each wait for it.
+            retries = 0 if self._is_down else self._retries
+            show = functools.partial(self._progress.show, source)
+            return self._transport.exchange(path, headers, body, retries, show)
 
         name = self._operation.name
         defaults = dataclasses.asdict(self._operation.options())
         query, (body, content_type) = self._request(defaults, inputs)
         if self._use_cache and len(body) >= _SMALLEST_WORTH_A_LOOKUP:
             key = result_key(name, defaults | query, content_type, [body])
-            found = self._transport.exchange(f"/v1/results/{key}", self._headers, None, show)
+            found = exchange(f"/v1/results/{key}", self._headers)
             if found.status in (200, 401):
                 return found
         headers = {**self._headers, "Content-Type": content_type}
-        if len(body) >= SMALLEST_WORTH_ENCODING and not body.startswith(_GZIP_MAGIC):
+        if len(body) >= SMALLEST_WORTH_ENCODING and not body.startswith(_COMPRESSED):
             body, headers["Content-Encoding"] = encode(body, ZSTD), ZSTD
-        return self._transport.exchange(f"/v1/{name}?{urlencode(query)}", headers, body, show)
+        return exchange(f"/v1/{name}?{urlencode(query)}", headers, body)
 
     def _request(
         self, defaults: OptionValues, inputs: Sequence[bytes]
@@ -139,23 +121,6 @@ class Remote:
             fix = "Use --format json to see them all."
             warnings.append(Diagnostic("more-warnings", "warning", message, [], fix))
         return warnings
-
-
-def _is_worth_retrying(response: Response) -> bool:
-    """A proxy's 504 may pass. The service's own means that the graph takes too long."""
-    is_ours = "Partitioner-Version" in response.headers
-    return response.status in _RETRIED or (response.status == 504 and not is_ours)
-
-
-def retry_after(header: str) -> float:
-    """The seconds that the header asks for, as a number or as a date."""
-    if header.isdecimal():
-        return min(float(header), _LONGEST_RETRY_AFTER)
-    try:
-        seconds = email.utils.parsedate_to_datetime(header).timestamp() - time.time()
-    except (ValueError, OverflowError):
-        return 0
-    return min(max(seconds, 0), _LONGEST_RETRY_AFTER)
 
 
 def _unavailable(source: str, code: str, message: str, fix: str = _FIX) -> Outcome:

@@ -11,7 +11,6 @@ import pytest
 
 from partitioner import Options, __version__, partition
 from service.cli import build_parser
-from service.client.remote import retry_after
 from service.compression import decode, encode
 from tests.service.fake_servers import closed_port, scripted
 from tests.service.support import EXAMPLE, MODEL, ROOT, cli
@@ -88,6 +87,8 @@ def test_several_inputs_and_one_is_bad(client, tmp_path, remote):
         ["a/x", "b/x", "--output-dir", "out"],
         ["a", "a.json", "--output-dir", "."],
         ["a", "--server", "127.0.0.1:1"],
+        ["a", "--server", "ftp://127.0.0.1:1"],
+        ["a", "--server", "http://"],
         ["a", "--server", "http://127.0.0.1:port"],
     ],
 )
@@ -113,6 +114,7 @@ def test_a_service_that_is_down_and_the_fallback(tmp_path):
         assert (cli(*words)[0], output.read_text()) == (5, "before")
         code, _, errors = cli(*words, "--fallback")
     assert (code, output.read_bytes(), "Running here instead" in errors) == (0, EXPECTED, True)
+    assert "did not answer: `Connection refused`." in errors
 
 
 def test_the_fallback_covers_the_limits_of_a_service(start_service):
@@ -123,7 +125,7 @@ def test_the_fallback_covers_the_limits_of_a_service(start_service):
 
 def test_retries_back_off_and_take_no_partial_answer(monkeypatch, tmp_path):
     pauses = []
-    monkeypatch.setattr("service.client.remote.time.sleep", pauses.append)
+    monkeypatch.setattr("service.client.transport.time.sleep", pauses.append)
     with scripted(
         (503, {"Retry-After": 7}, b""),
         (502, {}, b"<html>"),
@@ -139,9 +141,49 @@ def test_retries_back_off_and_take_no_partial_answer(monkeypatch, tmp_path):
     assert 0.25 <= pauses[1] <= 0.5 <= pauses[2] <= 1 <= pauses[3] <= 2
 
 
-def test_retry_after_is_a_number_or_a_date():
-    assert 50 < retry_after(email.utils.formatdate(time.time() + 100, usegmt=True)) <= 100
-    assert [retry_after(each) for each in ("3", "9" * 400, "", "-1", "soon")] == [3, 120, 0, 0, 0]
+def _pauses(monkeypatch, *answers):
+    """Between the tries of a command that gets these answers and then the right one."""
+    pauses = []
+    monkeypatch.setattr("service.client.transport.time.sleep", pauses.append)
+    with scripted(*answers, (200, OURS, EXPECTED)) as (url, seen):
+        words = ["run", str(EXAMPLE), "--server", url, "-o", os.devnull]
+        arguments = build_parser().parse_args(words)
+        list(arguments.command(arguments))
+    assert len(seen) == len(pauses) + 1
+    assert len({body for _, _, body in seen}) == 1
+    return pauses
+
+
+def test_retry_after_is_a_number_or_a_date(monkeypatch):
+    def pause(header):
+        return int(*_pauses(monkeypatch, (503, {"Retry-After": header}, b"")))
+
+    assert 50 < pause(email.utils.formatdate(time.time() + 100, usegmt=True)) <= 100
+    assert [pause(each) for each in ("3", "9" * 400, "", "-1", "soon")] == [3, 120, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("answer", "retries"),
+    [
+        ((504, {}, b""), 1),
+        ((504, OURS, b""), 0),
+        ((413, {"Retry-After": 1}, b""), 0),
+        ((307, {"Location": "/elsewhere"}, b""), 0),
+        ((200, OURS | {"Content-Encoding": "gzip"}, encode(EXPECTED, "gzip")[:-9]), 1),
+    ],
+)
+def test_what_is_retried(monkeypatch, answer, retries):
+    assert len(_pauses(monkeypatch, answer)) == retries
+
+
+@pytest.mark.parametrize("start", [b"\x28\xb5\x2f\xfd", b"PK\x03\x04", bytes(257) + b"ustar"])
+def test_zstd_zip_and_tar_files_are_passed_on_whole(tmp_path, start):
+    data = start + bytes(range(256)) * 8
+    (tmp_path / "model").write_bytes(data)
+    with scripted((200, OURS, b"{}")) as (url, seen):
+        assert cli("run", tmp_path / "model", "--server", url)[0] == 0
+    ((_, headers, body),) = seen
+    assert b"".join(decode([body], headers["content-encoding"] or "identity")) == data
 
 
 def test_text_is_compressed_and_gzip_goes_as_it_is():
