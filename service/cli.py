@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 from partitioner import __version__
 from service.client.outcomes import PROGRAM, Exit, failure
-from service.client.terminal import print_diagnostics
+from service.client.terminal import print_diagnostics, tolerate_broken_stderr
 from service.discovery import modules_of
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    tolerate_broken_stderr()
     arguments = build_parser().parse_args(argv)
     code = Exit.OK
     try:

@@ -3,17 +3,15 @@
 import argparse
 import contextlib
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from partitioner.diagnostics import UsageError, quote
-from service.client.flags import chosen_options
+from service.client.files import Sources, read_input, write_output
+from service.client.flags import chosen_options, files_read
 from service.client.outcomes import Outcome, failure
 from service.client.progress import Progress
 from service.client.runner import Runner
-from service.client.terminal import write_output
 from service.operations import Operation
 
 Run = Callable[[str, Sequence[bytes]], Outcome]
@@ -70,36 +68,30 @@ def _write(task: Task, outcome: Outcome) -> Iterator[Outcome]:
         yield failure(task.output, error)
 
 
-def read_input(name: str) -> bytes:
-    """As it is: the library tells gzip and every format by the content."""
-    if name == "-":
-        return sys.stdin.buffer.read()
-    path = Path(name)
-    if path.is_dir():
-        binary, text = path / "saved_model.pb", path / "saved_model.pbtxt"
-        path = text if text.exists() and not binary.exists() else binary
-    return path.read_bytes()
-
-
 def _plan(operation: Operation, arguments: argparse.Namespace) -> list[Task]:
     names: list[str] = arguments.inputs
     groups = [[name] for name in names] if len(operation.inputs) == 1 else [names]
     if names.count("-") > 1:
         raise UsageError("bad-arguments", "Standard input is given twice.", "Give `-` once.")
+    sources = Sources(files_read(operation, arguments))
     if not arguments.output_dir:
         if len(groups) > 1:
             message = "Several inputs cannot share one output."
             raise UsageError("bad-arguments", message, "Name a folder with --output-dir.")
-        return [Task(groups[0], arguments.output)]
+        output = arguments.output
+        if output != "-" and (os.path.basename(output) in ("", ".", "..") or os.path.isdir(output)):
+            message = f"The output {quote(output)} is a folder."
+            raise UsageError("bad-arguments", message, "Give -o the name of a file.")
+        sources.protect(output, "Give -o another file.")
+        return [Task(groups[0], output)]
 
     tasks: dict[str, Task] = {}
-    taken = {os.path.realpath(name) for name in names}
     for group in groups:
         name = "stdin" if group[0] == "-" else os.path.basename(os.path.abspath(group[0]))
         output = os.path.join(arguments.output_dir, f"{name}.{getattr(arguments, 'format', 'out')}")
-        if output in tasks or os.path.realpath(output) in taken:
-            message = f"{quote(output)} would replace another result or an input."
-            fix = "Rename an input, or use another --output-dir for it."
-            raise UsageError("bad-arguments", message, fix)
+        fix = "Rename an input, or use another --output-dir for it."
+        sources.protect(output, fix)
+        if output in tasks:
+            raise UsageError("bad-arguments", f"{quote(output)} would replace another result.", fix)
         tasks[output] = Task(group, output)
     return list(tasks.values())

@@ -4,16 +4,17 @@ import argparse
 import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 import msgspec
 
 from partitioner.diagnostics import UsageError
 from service.client.batch import Run, run_batch
-from service.client.flags import chosen_options
+from service.client.files import Sources, write_output
+from service.client.flags import chosen_options, files_read
 from service.client.outcomes import Outcome
 from service.client.progress import Progress
 from service.client.runner import Runner
-from service.client.terminal import write_output
 from service.operations import Operation
 
 
@@ -34,8 +35,16 @@ def run_with_dumps(operation: Operation, arguments: argparse.Namespace) -> Itera
     options = chosen_options(operation, arguments)
     options.update(format="json", dump=True)
     dumper = Runner(operation, options, arguments, Progress(1))
+    earlier, sources = (
+        _dumps_in(Path(arguments.dump_dir)),
+        Sources(files_read(operation, arguments)),
+    )
+    for path in earlier:
+        sources.protect(str(path), "Use another --dump-dir.")
 
     def work(run: Run, source: str, inputs: list[bytes]) -> Outcome:
+        for path in earlier:  # Also if this run fails, or they would pass for its own.
+            path.unlink(missing_ok=True)
         dumped = dumper.run(source, inputs)
         if dumped.body is None:
             return dumped
@@ -48,3 +57,17 @@ def run_with_dumps(operation: Operation, arguments: argparse.Namespace) -> Itera
         return run(source, inputs)
 
     return run_batch(operation, arguments, work)
+
+
+def _dumps_in(folder: Path) -> list[Path]:
+    """Only files that are named after a pass, since the folder may also hold the user's own."""
+    numbered = {
+        path: match[1]
+        for path in sorted(folder.glob("*.mlir"))
+        if (match := re.fullmatch(r"[0-9]{2,}-(.+)", path.stem))
+    }
+    if not numbered:
+        return []
+    from partitioner.passes.registry import all_passes  # Slow, and a remote run needs it only here.
+
+    return [path for path, name in numbered.items() if name == "input" or name in all_passes()]

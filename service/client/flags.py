@@ -88,6 +88,15 @@ def chosen_options(operation: Operation, arguments: argparse.Namespace) -> Optio
     return chosen
 
 
+def files_read(operation: Operation, arguments: argparse.Namespace) -> list[str]:
+    """The inputs, the options' files and the token's."""
+    given = [
+        (each, getattr(arguments, each.name)) for each in dataclasses.fields(operation.options)
+    ]
+    names = [*arguments.inputs, *(value for option, value in given if _is_path(option, value))]
+    return [*names, str(arguments.token_file)] if arguments.token_file else names
+
+
 def _is_path(option: dataclasses.Field[Any], value: Any) -> bool:
     """The spelling alone decides, so that a command means the same in every folder."""
     if not value or not option.metadata.get("file"):

@@ -1,10 +1,11 @@
-"""How the command line writes results and diagnostics."""
+"""How the command line writes diagnostics."""
 
+import contextlib
+import io
 import os
-import shutil
 import sys
 from collections.abc import Iterable
-from pathlib import Path
+from typing import Any
 
 from partitioner.diagnostics import Diagnostic
 
@@ -26,30 +27,21 @@ def printable(line: str) -> str:
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in line)
 
 
-def write_output(name: str, body: bytes) -> None:
-    """`-` is standard output. A file ends up either whole or as it was."""
-    if name == "-":
-        # Not sys.stdout, which after a failed write would fail again when Python exits.
-        with open(sys.stdout.fileno(), "wb", closefd=False) as output:
-            output.write(body)
-    elif os.path.exists(name) and not os.path.isfile(name):
-        Path(name).write_bytes(body)  # A rename would destroy a device or a pipe.
-    else:
-        try:
-            _replace(Path(os.path.realpath(name)), body)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, name) from error
+class _Lossy(io.FileIO):
+    def write(self, data: Any) -> int:
+        with contextlib.suppress(OSError):
+            return super().write(data) or len(data)
+        return len(data)
 
 
-def _replace(target: Path, body: bytes) -> None:
-    draft = target.with_name(f".tpu-partitioner-{os.urandom(8).hex()}.tmp")
-    try:
-        with draft.open("xb") as output:
-            if target.exists():
-                shutil.copymode(target, draft)
-            output.write(body)
-            output.flush()
-            os.fsync(output.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+def tolerate_broken_stderr() -> None:
+    """From here on, what standard error cannot take is dropped, and the work goes on."""
+    if sys.stderr is not sys.__stderr__:
+        return
+    if sys.stderr is None:  # Closed: the next file to be opened would take its number.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        os.set_inheritable(2, True)
+    # A copy, since a supervised command gives number 2 to its supervisor.
+    stream = io.BufferedWriter(_Lossy(os.dup(2), "w"))
+    encoding = getattr(sys.stderr, "encoding", None)
+    sys.stderr = io.TextIOWrapper(stream, encoding, "backslashreplace", line_buffering=True)

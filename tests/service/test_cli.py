@@ -12,7 +12,7 @@ import pytest
 
 from partitioner.diagnostics import UsageError
 from partitioner.driver import partition
-from service.client.terminal import write_output
+from service.client.files import write_output
 from service.serve import load_settings
 from tests.service.support import COMMAND, EXAMPLE, ROOT, cli
 
