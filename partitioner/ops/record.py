@@ -2,13 +2,13 @@
 
 import enum
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from partitioner.dialects.op_table import OpInfo, known_kinds, op_info
 from partitioner.ir.verifier import Verifier
 from partitioner.ops.channels import ChannelRule
 from partitioner.ops.costs import CostRule
+from partitioner.ops.shaping import FoldRule, ShapeRule
 from partitioner.ops.traits import Trait
 from partitioner.ops.verifiers import table_verifier
 
@@ -41,10 +41,6 @@ class Ordering(enum.Enum):
     """Against the ops that use its handles or its channels."""
     BARRIER = enum.auto()
     """Against every op with an effect."""
-
-
-ShapeRule = Callable[..., object]
-FoldRule = Callable[..., object]
 
 
 @dataclass(frozen=True, slots=True)

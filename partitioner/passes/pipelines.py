@@ -82,6 +82,7 @@ _CONNECT = ["tf-executor-update-control-dependencies", "unwrap-islands"]
 
 PIPELINES: dict[str, list[str]] = {
     "none": [],
+    "infer-shapes": ["refine-types"],
     # Transposes cancel first: they no longer could across an expanded batch norm.
     "prepare": [
         "remove-stop-gradient",

@@ -1,0 +1,1 @@
+"""Shape inference: the types of all values, and the values of small integer tensors."""

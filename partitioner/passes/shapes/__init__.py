@@ -1,0 +1,1 @@
+"""Refines types, and simplifies what they and the constants allow."""
