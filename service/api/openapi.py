@@ -29,6 +29,8 @@ _RESPONSE = msgspec.defstruct(
     ],
 )
 _BINARY: dict[str, Any] = {"schema": {"type": "string", "format": "binary"}}
+_EXAMPLE_NODE = "y"
+"""Of the graph in example.json."""
 _ERRORS = {
     "400": "A bad parameter, an unknown pass, or a body that cannot be parsed.",
     "401": "The service has a token, and the request lacks it.",
@@ -73,6 +75,9 @@ def _complete(spec: dict[str, Any]) -> dict[str, Any]:
         post = paths[f"/v1/{operation.name}"]["post"]
         content = (plain if len(operation.inputs) == 1 else {}) | {FORM: _form(operation)}
         post["requestBody"] = {"required": True, "content": content}
+        for parameter in post.get("parameters", ()):
+            if parameter["name"] == "node":
+                parameter.update(required=True, example=_EXAMPLE_NODE)
         result = answers if operation.name == "partition" else {"*/*": {}}
         post["responses"] = {"200": {"description": "The result.", "content": result}, **errors}
     paths["/v1/results/{key}"]["get"]["responses"] = {
@@ -92,7 +97,7 @@ def _complete(spec: dict[str, Any]) -> dict[str, Any]:
 
 def _form(operation: Operation) -> dict[str, Any]:
     parts = dict.fromkeys(operation.inputs, _BINARY["schema"]) | {
-        option.name: {"type": "string"}
+        option.name: {"type": "string", "default": option.default, "example": option.default}
         for option in dataclasses.fields(operation.options)
         if option.metadata.get("file")
     }

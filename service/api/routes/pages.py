@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Response
-from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import FileResponse
 
 _STATIC = Path(__file__).parent.parent / "static"
@@ -17,14 +16,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/docs")
 async def docs() -> Response:
-    return get_swagger_ui_html(
-        title="tpu-partitioner",
-        openapi_url="openapi.json",
-        swagger_js_url="static/swagger-ui/swagger-ui-bundle.js",
-        swagger_css_url="static/swagger-ui/swagger-ui.css",
-        swagger_favicon_url="data:,",
-        swagger_ui_parameters={"validatorUrl": None},
-    )
+    return FileResponse(_FILES["docs.html"])
 
 
 @router.get("/static/{name:path}")
