@@ -116,7 +116,7 @@ class Explainer:
             site, first = self._present(label, node, ops, decisions)
         else:
             site, first = self._absent(label, node, key, decisions)
-        if site.where == "host":  # The status of a compile op stays at first, and then follows it.
+        if site.where in ("host", "function"):  # A compile op's status stays, and then follows it.
             decisions = [d for d in decisions if (d.by, d.action) != (wording.HOISTING, "kept")]
         sentences = [first] if first else []
         parts = list(dict.fromkeys([node.kind, *[each.op for each in decisions]]))

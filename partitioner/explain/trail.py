@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from partitioner.diagnostics import NO_MARK
 from partitioner.dialects import device, executor, tf
-from partitioner.explain.sites import COMPILING_PASS, Site, sites_of
+from partitioner.explain.sites import COMPILING_PASS, Site, cluster_name, sites_of
 from partitioner.ir import Attrs, Module, Operation
 from partitioner.ir.module import function_of
 
@@ -55,6 +55,8 @@ class Trail:
         """At the end, or just before the clusters were compiled."""
         self.replicated: dict[str, dict[str, int]] = {}
         """For each name of a replicate's argument, the number of replicas in each function."""
+        self.clusters: dict[Key, str] = {}
+        """The name of each cluster, by the key of the ops that are made for it."""
         self._is_settled = False
 
     def see(self, module: Module, last_pass: str, next_pass: str) -> None:
@@ -76,6 +78,8 @@ class Trail:
             node = self.nodes.get(key := key_of(op))
             if node is not None and node.has_part(op.kind):
                 self.parts.setdefault(key, []).append(Part(op.kind, site, op.is_used))
+            if op.kind in (device.CLUSTER, device.CLUSTER_FUNC):
+                self.clusters[key] = cluster_name(op)
             if op.kind == device.REPLICATE and (function := function_of(op)):
                 for arg in op.body.args:
                     self.replicated.setdefault(arg.name, {})[function.name] = device.Replicate(op).n

@@ -16,10 +16,12 @@ _COLOURS = {
     "cluster": ("#3b7dd8", "#eaf2fd"),
     "host": ("#c98a1b", "#fdf5e4"),
     "tpu": ("#3b7dd8", "white"),
+    "transfer": ("#d9590b", "#ffeadb"),
     "hoisted": ("#17805a", "#dff5ea"),
     "sunk": ("#b0428f", "#fbe6f4"),
 }
 _PLAIN = ("#aab2c0", "white")
+_TRANSFER = f'color="{_COLOURS["transfer"][0]}", penwidth=2'
 _TITLES = {"host": "host region", "region": ""}
 
 
@@ -49,6 +51,7 @@ def write_dot(items: list[Item]) -> str:
     for index, item in enumerate(items):
         lines += [f"  n{source} -> n{index};" for source in item.inputs]
         lines += [f"  n{source} -> n{index} [style=dashed];" for source in item.controls]
+        lines += [f"  n{source} -> n{index} [{_TRANSFER}];" for source in item.transfers]
     return "\n".join([*lines, "}\n"])
 
 

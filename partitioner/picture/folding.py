@@ -6,6 +6,7 @@ neighbours in the graph's order.
 
 import itertools
 
+from partitioner.explain.made_ops import EXECUTES, PROGRAM_OPS
 from partitioner.picture.model import LEAVES, NONE, Item, Role
 
 MOST_UNFOLDED = 40
@@ -52,23 +53,29 @@ class _Folder:
         return children
 
     def _fold_block(self, parent: int, members: list[int]) -> None:
-        """A few regions stay in sight, between folds of what comes before and after each."""
+        """A few regions and programs stay in sight, between folds of the ops around each."""
         items = self._items
         arguments = [each for each in members if items[each].role == "argument"]
         if len(arguments) >= _SMALLEST_FOLD:
             self._group(parent, "run", "", arguments, 0)
             members = [each for each in members if items[each].role != "argument"]
-        landmarks = {e for e in members if items[e].role not in LEAVES and self._is_landmark(e)}
+        executes = [each for each in members if items[each].op in EXECUTES]
+        if len(executes) >= _SMALLEST_FOLD:  # The first holds the place of their fold.
+            self._group(parent, "run", "", executes, 0)
+            members = [e for e in members if items[e].parent == parent or e == executes[0]]
+        landmarks = set(filter(self._is_landmark, members))
         if not 0 < len(landmarks) <= _MOST_LANDMARKS:
-            self._divide(parent, members, 0)
+            self._divide(parent, [each for each in members if items[each].parent == parent], 0)
             return
         for is_landmark, run in itertools.groupby(members, landmarks.__contains__):
             stretch = list(run)
             if not is_landmark and len(stretch) >= _SMALLEST_FOLD:
                 self._group(parent, "run", "", stretch, 0)
 
-    def _is_landmark(self, box: int) -> bool:
-        item = self._items[box]
+    def _is_landmark(self, index: int) -> bool:
+        item = self._items[index]
+        if item.role in LEAVES:
+            return item.op in PROGRAM_OPS
         return item.parent != NONE or not item.note
 
     def _group(self, parent: int, role: Role, name: str, members: list[int], depth: int) -> None:

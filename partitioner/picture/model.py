@@ -16,7 +16,7 @@ Role = Literal[
 
 LEAVES = ("op", "argument")
 
-Tint = Literal["", "tpu", "host"]
+Tint = Literal["", "tpu", "host", "transfer"]
 Move = Literal["", "hoisted", "sunk"]
 
 
@@ -33,10 +33,12 @@ class Item(msgspec.Struct, array_like=True):
     """Where it runs or is tagged to run; `host` is for ops that leave a cluster for its host."""
     move: Move = ""
     story: int = NONE
-    """The user's node that it stands for, as a place in `View.stories`."""
+    """The user's node that it stands for, or its own purpose, as a place in `View.stories`."""
     inputs: list[int] = []
     controls: list[int] = []
     calls: list[str] = []
+    transfers: list[int] = []
+    """The nodes that send to it, between a TPU and its host."""
 
 
 class Mesh(msgspec.Struct):
@@ -60,6 +62,8 @@ class View(msgspec.Struct):
     after: list[Item] | None
     """None if the graph was refused."""
     stories: list[str]
-    """The explanation of each of the user's nodes."""
+    """The explanation of each of the user's nodes, and then of the ops that passes added."""
+    made_for: dict[int, list[int]]
+    """For the story of a transfer, a compile op or an execute op, those of the user's nodes."""
     meshes: list[Mesh]
     problems: list[Problem]

@@ -67,7 +67,7 @@ def _page(data: str, is_served: bool) -> str:
 
 
 def _script(is_served: bool) -> str:
-    names = (*_VIEWER, "upload.js") if is_served else _VIEWER
+    names = (*_VIEWER, "fields.js", "upload.js") if is_served else _VIEWER
     return "\n".join(['"use strict";', *map(_read, names)])
 
 

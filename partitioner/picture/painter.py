@@ -14,6 +14,7 @@ from partitioner.explain.wording import HOISTING, SINKING
 from partitioner.ir import Module, Operation
 from partitioner.ir.module import function_of
 from partitioner.passes.base import Context
+from partitioner.picture.additions import Additions
 from partitioner.picture.dot import write_dot
 from partitioner.picture.folding import fold
 from partitioner.picture.model import NONE, Item, Mesh, Move, Problem, View
@@ -77,13 +78,11 @@ class Painter:
         for each in context.decisions:
             if each.by in _LEAVE_REPLICATE and (each.action == "hoisted" or each.action == "sunk"):
                 moves[each.node if each.mark == NO_MARK else each.mark, each.op] = each.action
+        additions = Additions(self._trail, self._stories, len(self._functions))
         for op, node in after.ops.items():
             item = after.items[node]
-            source = self._trail.nodes.get(key_of(op))
-            if source is None or source.has_part(op.kind):
+            if not additions.describe(op, item):
                 item.story = self._stories.get(key_of(op), NONE)
-            else:  # Made for a whole cluster, and only named after its metadata.
-                item.name = ""
             if item.tint != "tpu":  # A constant's copy in the cluster did not move.
                 item.move = moves.get((key_of(op), op.kind), "")
         if self.before is None:
@@ -94,11 +93,12 @@ class Painter:
         for key, story in self._stories.items():
             found = explainer.of(self._ops[key])
             stories[story] = found.text if found else ""
-        return self._write(after.items, stories, context.warnings)
+        made_for = additions.made_for(after.items)
+        return self._write(after.items, stories + additions.stories, made_for, context.warnings)
 
     def paint_refusal(self, findings: Sequence[Finding]) -> bytes:
         """The input alone, with the errors at their nodes."""
-        return self._write(None, [""] * len(self._functions), findings)
+        return self._write(None, [""] * len(self._functions), {}, findings)
 
     def _link(self, before: list[Item], after: list[Item]) -> None:
         """Gives the input's nodes their moves, and the answer's arguments their stories."""
@@ -113,7 +113,11 @@ class Painter:
                 item.story = self._arguments.get(f"{item.name}@{after[item.parent].name}", NONE)
 
     def _write(
-        self, after: list[Item] | None, stories: list[str], findings: Sequence[Finding]
+        self,
+        after: list[Item] | None,
+        stories: list[str],
+        made_for: dict[int, list[int]],
+        findings: Sequence[Finding],
     ) -> bytes:
         assert self.before is not None
         named: dict[str, dict[int, None]] = {}
@@ -123,7 +127,8 @@ class Painter:
         problems = [Problem(each.diagnostic, self._blamed(each, named)) for each in findings]
         fold(self.before)
         fold(after or [])
-        view = View(self._pipeline, self.before, after, stories, self._meshes or [], problems)
+        meshes = self._meshes or []
+        view = View(self._pipeline, self.before, after, stories, made_for, meshes, problems)
         # In ASCII, which also carries names that are not valid Unicode.
         text = json.dumps(msgspec.to_builtins(view), separators=(",", ":"))
         return (standalone_page(text) if self._format == "html" else text).encode()

@@ -4,19 +4,18 @@ import functools
 
 from partitioner.diagnostics import count
 from partitioner.dialects import device, executor, tf
+from partitioner.explain.made_ops import TRANSFERS
 from partitioner.explain.sites import cluster_name
 from partitioner.ir import Attrs, Block, Function, Module, Operation, SymbolTable, Type, Value
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.core import MAX_NESTING
 from partitioner.ir.module import RETURN
 from partitioner.picture.model import NONE, Item, Role, Tint
+from partitioner.picture.transfers import connect_transfers
 
 _OUTLINED = (device.CLUSTER_FUNC, device.LAUNCH_FUNC)
 _REGION_ENDS = (device.RETURN, executor.YIELD, tf.YIELD)
 _MOST_TYPES = 4
-# For each op that talks between a TPU and its host, the attribute that names its channel.
-_SENDS = {"tf._XlaHostComputeMlir": "send_key", "tf._XlaSendFromHost": "key"}
-_RECEIVES = {"tf._XlaHostComputeMlir": "recv_key", "tf._XlaRecvAtHost": "key"}
 
 
 class Sketch:
@@ -42,7 +41,7 @@ class Sketch:
                 self.boxes[function] = box
                 self._block(function.body, box, "", [], is_inlined=False)
         self._connect()
-        self._connect_channels(module)
+        connect_transfers(self.items, self.ops)
 
     def _add(self, item: Item) -> int:
         self.items.append(item)
@@ -69,6 +68,8 @@ class Sketch:
         own_tint, calls = self._facts(op.attrs)
         types = self._types(tuple([each.type for each in op.results[: _MOST_TYPES + 1]]))
         tint = own_tint if own_tint == "host" else tint or own_tint
+        if op.kind in TRANSFERS:
+            tint = "transfer"
         item = Item(box, "op", op.origin or op.name, op.kind, types, tint, calls=calls)
         node = self.ops[op] = self._add(item)
         self._inputs[node] = inputs
@@ -107,25 +108,12 @@ class Sketch:
             if op.controls:
                 self.items[node].controls = [self.ops[c] for c in op.controls if c in self.ops]
 
-    def _connect_channels(self, module: Module) -> None:
-        """A receive waits for its send, though no edge of the graph says so."""
-        ends = module.body.find(*[kind + v for kind in _SENDS | _RECEIVES for v in ("", "V2")])
-        senders = {_channel(op, _SENDS): self.ops[op] for op in ends if op in self.ops}
-        for op in ends:
-            if (channel := _channel(op, _RECEIVES)) and channel in senders and op in self.ops:
-                self.items[self.ops[op]].controls.append(senders[channel])
-
     def _source(self, value: Value) -> int:
         for _ in range(MAX_NESTING):  # An invalid cluster can return its own result.
             if value not in self._forwarded:
                 break
             value = self._forwarded[value]
         return self._nodes.get(value, NONE)
-
-
-def _channel(op: Operation, attributes: dict[str, str]) -> str:
-    name = attributes.get(op.kind.removesuffix("V2"))
-    return op.attrs.string(name) if name else ""
 
 
 def _outlined_bodies(module: Module) -> dict[Operation, Function]:

@@ -7,30 +7,10 @@ from xml.etree import ElementTree
 import pytest
 
 from partitioner import Options, partition
+from tests.browser.actions import download, outcome, titles, upload
 from tests.picture.graphs import EXAMPLES, ODD_NAMES, ROOT, chain, example, layered_names
 from tests.service.conftest import running
 from tests.support import as_bytes
-
-
-def outcome(page):
-    return page.wait_for_selector("body[data-shown]").get_attribute("data-shown")
-
-
-def upload(page, source):
-    file = {"name": "graph.txt", "mimeType": "text/plain", "buffer": as_bytes(source)}
-    page.set_input_files("#file", file)
-    return outcome(page)
-
-
-def titles(page, selector):
-    return page.locator(f"{selector} > title").all_text_contents()
-
-
-def download(page, format):
-    page.select_option("#format", format)
-    with page.expect_download() as started:
-        page.click("#download")
-    return started.value.path().read_bytes()
 
 
 def open_file(page, folder, source):
@@ -97,6 +77,14 @@ def test_a_token_is_asked_for_only_if_needed(home):
     with running(token="open-sesame") as guarded:
         home.goto(guarded.url)
         assert upload(home, example("step")) == "failure"
+        assert "The service needs a token." in home.inner_text("#problems")
+        for wrong in ("open-barley", "сезам"):
+            home.fill("#token", wrong)
+            home.keyboard.press("Tab")
+            assert outcome(home) == "failure"
+            text = home.inner_text("#problems")
+            assert "does not accept this token" in text
+            assert "in the field Token" in text
         home.fill("#token", "open-sesame")
         home.keyboard.press("Tab")
         assert outcome(home) == "answer"
@@ -165,3 +153,45 @@ def test_an_error_of_a_region_marks_its_box(home):
     cluster = '"tf_device.cluster"() ({ }) : () -> tensor<f32>'
     assert upload(home, f"func.func @main() {{ %empty = {cluster}\n return }}") == "refusal"
     assert titles(home, "#before .error") == ["cluster empty"]
+
+
+@pytest.mark.parametrize("model", ["k2_fit.pb.gz", "mlp_train.pb.gz", "resnet50_train.mlir.gz"])
+def test_the_first_view_shows_the_cluster_at_a_readable_size(home, model):
+    home.set_viewport_size({"width": 1280, "height": 720})
+    assert upload(home, (ROOT / "tests/models" / model).read_bytes()) == "answer"
+    cluster = home.locator("#after .cluster[role=button]").bounding_box()
+    canvas = home.locator("#after svg").bounding_box()
+    for start, size in (("x", "width"), ("y", "height")):
+        assert 0 <= cluster[start] - canvas[start] <= canvas[size] - cluster[size]
+    for pane in ("#before", "#after"):
+        assert home.locator(f"{pane} svg > g").evaluate("g => g.getCTM().a") >= 0.75
+        assert home.locator(f"{pane} .item.tpu").count()
+        assert home.locator(f"{pane} .size").evaluate("e => e.scrollWidth <= e.clientWidth")
+
+
+def test_search_takes_several_words(home):
+    upload(home, chain(layered_names(9, 2, 3)))
+    home.fill("#search", " op2  LAYER7 relu")
+    found = home.locator("#matches li").all_text_contents()
+    assert found == [f"layer7/block{block}/op2tf.Relu" for block in (0, 1)]
+
+
+def test_a_transfer_is_shown_as_one(home):
+    upload(home, example("host"))
+    assert sorted(titles(home, "#after .op.transfer")) == [*["TPU → host"] * 2, *["host → TPU"] * 2]
+    assert home.locator("#after .edge.transfer").count() == 2
+    assert home.locator("#after .edge.control").count() == 0
+    home.locator("#after .op.transfer", has_text="_XlaRecvAtHost").press("Enter")
+    assert "receives what the TPU sends" in home.inner_text("#details")
+    assert titles(home, "#before .selected") == ["text"]
+
+
+def test_a_compiled_op_leads_to_its_program_and_back(home):
+    home.select_option("#pipeline", "runtime")
+    home.get_by_role("button", name="Ops on the host").click()
+    assert outcome(home) == "answer"
+    home.locator("#before .op", has_text="Relu").press("Enter")
+    assert titles(home, "#after .selected") == ["_TPUCompileMlir", "TPUExecute", "TPUExecute"]
+    home.locator("#details").get_by_role("button", name="TPUExecute").first.click()
+    assert "runs the compiled program of the cluster step" in home.inner_text("#details")
+    assert titles(home, "#before .selected") == ["hidden", "residual"]

@@ -1,5 +1,6 @@
 """What a picture holds: its boxes, edges, marks, problems and folds."""
 
+import json
 from collections import Counter
 
 import pytest
@@ -47,7 +48,7 @@ def test_regions_nest_and_moves_are_marked(pipeline):
 def test_a_host_region_is_joined_to_its_cluster():
     after = view_of(example("host"))["after"]
     assert boxes_around(after, find(after, "text", "tf.AsString"))[-1] == "host"
-    (send,) = find(after, "text", "tf._XlaRecvAtHostV2").controls
+    (send,) = find(after, "TPU → host", "tf._XlaRecvAtHostV2").transfers
     assert boxes_around(after, after[send])[-1] == "cluster"
     assert "metadata" not in [each.name for each in after]
 
@@ -131,7 +132,7 @@ def test_every_op_of_a_model_is_drawn(model, pipeline):
     kinds = Counter(op.kind for op in load(model.read_bytes()).walk() if op.kind.startswith("tf."))
     assert Counter(each.op for each in view["before"] if each.op.startswith("tf.")) == kinds
     for items in (view["before"], view["after"] or []):
-        ends = {end for each in items for end in each.inputs + each.controls}
+        ends = {end for each in items for end in each.inputs + each.controls + each.transfers}
         assert all(items[end].role in LEAVES for end in ends)
 
 
@@ -140,3 +141,39 @@ def test_a_read_that_only_left_the_cluster_is_not_marked_as_hoisted():
     after = view["after"]
     reads = [each for each in after if each.op == "tf.ReadVariableOp"]
     assert {(boxes_around(after, each)[-1], each.move) for each in reads} == {("replicate", "")}
+
+
+@pytest.mark.parametrize("pipeline", ["partition", "bridge"])
+def test_each_cluster_has_its_own_transfers(pipeline):
+    graph = example("host")
+    second = json.dumps(graph["functions"][0]).replace("main", "second").replace("step", "other")
+    graph["functions"].append(json.loads(second))
+    after = view_of(graph, pipeline=pipeline)["after"]
+    edges = [(after[sender], each) for each in after for sender in each.transfers]
+    assert len(edges) == 4
+    for ends in edges:
+        assert len({boxes_around(after, each, "name")[0] for each in ends}) == 1
+
+
+def test_after_compilation_each_replica_transfers_to_its_own_execute_op():
+    after = view_of(example("host"), pipeline="runtime", topology="v3-8")["after"]
+    executes = [index for index, each in enumerate(after) if each.op == "tf.TPUExecute"]
+    receives = [each for each in after if each.name == "TPU → host"]
+    assert [each.transfers for each in receives] == [[each] for each in executes]
+    sends = [[index] for index, each in enumerate(after) if each.name == "host → TPU"]
+    assert [after[each].transfers for each in executes] == sends
+
+
+@pytest.mark.parametrize("model", ["mlp_train", "mirrored_variables", "k2_fit"])
+def test_every_op_of_the_runtime_is_explained_and_the_programs_stay_in_sight(model):
+    source = (ROOT / f"tests/models/{model}.mlir.gz").read_bytes()
+    view = view_of(source, pipeline="runtime", topology="v3-8")
+    after = view["after"]
+    ops = [each for each in after if each.op.startswith("tf.")]
+    assert [each.op for each in ops if each.story == NONE or not view["stories"][each.story]] == []
+    compile_op = find(after, "", "tf._TPUCompileMlir")
+    assert boxes_around(after, compile_op)[-1] == "function"
+    compiled = view["made_for"][str(compile_op.story)]
+    assert "tf.MatMul" in {each.op for each in view["before"] if each.story in compiled}
+    statuses = [each for each in view["before"] if each.op == "tf.TPUCompilationResult"]
+    assert not any("stays in the replicate" in view["stories"][each.story] for each in statuses)

@@ -47,7 +47,7 @@ function mainEdges(edges, items) {
   const [entered, left] = [new Set(), new Set()];
   const sorted = edges.toSorted((a, b) => isBackward(a) - isBackward(b) || length(a) - length(b));
   return sorted.filter((edge) => {
-    if (!isPlain(edge) && left.has(edge.from) && entered.has(edge.to)) return false;
+    if (!isPlain(edge) && !edge.isTransfer && left.has(edge.from) && entered.has(edge.to)) return false;
     left.add(edge.from);
     entered.add(edge.to);
     return true;
@@ -61,6 +61,9 @@ function rowBreaks(drawing, edges) {
     const hasRegions = box !== drawing.root && box.children.some((item) => item.open);
     const row = box.children.filter((item) => !hasRegions && !item.open && !related.has(item));
     const step = box === drawing.root ? 1 : MOST_IN_A_ROW;
+    // Closed functions stand above an open one, where they take none of its width.
+    const opened = box === drawing.root && box.children.find((item) => item.open);
+    if (opened) row.push(...drawing.shown(opened).filter((item) => !item.open).slice(0, 1));
     return row.slice(step).map((item, index) => `n_${row[index].id} -> n_${item.id} [style=invis, weight=4];`);
   });
 }

@@ -2,7 +2,7 @@
 
 const FOLDS = ["scope", "run"];
 const ENDS = ["func.return", "tf_executor.fetch"];
-const FIRST_VIEW_ITEMS = 40;
+const EXECUTES = ["tf.TPUExecute", "tf.TPUExecuteAndUpdateVariables"];
 const SMALL_DRAWING_ITEMS = 40;
 const MOST_SHOWN_ITEMS = 250;
 
@@ -27,8 +27,8 @@ class Drawing {
   constructor(rows, problems) {
     this.root = { children: [], open: true };
     this.items = rows.map((row, id) => {
-      const [parent, role, name, op, note, tint, move, story, inputs, controls, calls] = row;
-      return { id, parent, role, name, op, note, tint, move, story, inputs, controls, calls };
+      const [parent, role, name, op, note, tint, move, story, inputs, controls, calls, transfers] = row;
+      return { id, parent, role, name, op, note, tint, move, story, inputs, controls, calls, transfers };
     });
     for (const box of this.items.filter((item) => !isLeaf(item))) {
       Object.assign(box, { children: [], leaves: [], open: false });
@@ -54,26 +54,39 @@ class Drawing {
         }
       }
     }
-    this.reset();
+    this.isSmall = this.items.length <= SMALL_DRAWING_ITEMS;
+    this.focus = this.findFocus();
   }
 
   withStory(story) {
     return this.byStory.get(story) ?? [];
   }
 
-  /** Opens regions from the outside in while they fit, and the way to the first errors. */
-  reset() {
-    const isSmall = this.items.length <= SMALL_DRAWING_ITEMS;
-    for (const item of this.items) item.open = false;
+  /** The largest cluster, or the op that runs it, or the innermost box with most of its ops. */
+  findFocus() {
+    const clusters = this.items.filter((item) => item.role === "cluster");
+    if (clusters.length) return clusters.reduce((a, b) => (b.leaves.length > a.leaves.length ? b : a));
+    const execute = this.leaves.find((leaf) => EXECUTES.includes(leaf.op));
+    if (execute) return execute.parent.leaves.every((leaf) => EXECUTES.includes(leaf.op)) ? execute.parent : execute;
+    const weight = (box) => box.leaves?.filter((leaf) => leaf.tint === "tpu").length ?? 0;
+    const heaviest = (box) => box.children.reduce((a, b) => (weight(b) > weight(a) ? b : a), box.children[0]);
+    let focus = heaviest(this.root);
+    while (focus?.children?.length && weight(heaviest(focus)) > 0.9 * weight(focus)) focus = heaviest(focus);
+    return focus;
+  }
+
+  /** Opens the way to the focus and to the first errors, and regions while `most` items are shown. */
+  reset(most) {
+    for (const item of this.items) item.open = this.isSmall && !isLeaf(item);
     this.opened = [];
-    const queue = [...this.root.children];
-    let shown = queue.length;
+    const way = this.focus ? [...ancestors(this.focus)].reverse() : [];
+    for (const box of way) box.open = true;
+    if (this.focus?.role === "function") this.focus.open = true;
+    let shown = this.shown().length;
+    const queue = [this.focus ?? this.root, ...(way[0] ? this.shown(way[0]) : this.focus?.children ?? [])];
     for (const box of queue) {
-      if (isLeaf(box)) continue;
-      const isAside = FOLDS.includes(box.role) || (box.role === "function" && box.note);
-      const fits = shown + box.children.length <= FIRST_VIEW_ITEMS || box === queue[0];
-      if (!isSmall && box.parent.children.length > 1 && isAside) continue;
-      if (!isSmall && !fits) continue;
+      if (box.open || isLeaf(box) || shown + box.children.length > most) continue;
+      if (FOLDS.includes(box.role) && box.parent.children.length > 1 && box !== this.focus) continue;
       box.open = true;
       shown += box.children.length;
       queue.push(...box.children);
@@ -115,12 +128,13 @@ class Drawing {
     const edges = new Map();
     for (const leaf of this.leaves) {
       const to = faces.get(leaf.id);
-      for (const sources of [leaf.inputs, leaf.controls]) {
+      for (const sources of [leaf.inputs, leaf.controls, leaf.transfers]) {
         for (const source of sources) {
           const from = faces.get(source);
           if (from === to) continue;
-          const key = from.id * this.items.length + to.id;
-          if (!edges.has(key)) edges.set(key, { from, to, values: 0 });
+          const isTransfer = sources === leaf.transfers;
+          const key = 2 * (from.id * this.items.length + to.id) + isTransfer;
+          if (!edges.has(key)) edges.set(key, { from, to, values: 0, isTransfer });
           if (sources === leaf.inputs) edges.get(key).values += 1;
         }
       }
@@ -182,5 +196,7 @@ function lookOf(item) {
     if (arrow && n) facts.push(`${arrow} ${n.toLocaleString("en")}${facts.length > 1 ? "" : ` ${value}`}`);
     if (FOLDS.includes(item.role) && n > item.leaves.length / (arrow ? 3 : 2)) classes.push(value);
   }
+  const transfers = item.leaves.filter((leaf) => leaf.tint === "transfer").length;
+  if (transfers && facts.length === 1) facts.push(counted(transfers, "transfer"));
   return { first: `${alert}+ ${titleOf(item)}`, second: facts.join(" · "), classes };
 }

@@ -2,7 +2,9 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const LEGIBLE_SCALE = 0.85;
-const SMALLEST_FIRST_SCALE = 0.5;
+const SMALLEST_FIRST_SCALE = 0.75;
+const SMALLEST_BOX_SCALE = 0.5;
+const FIRST_VIEW_ITEMS = [40, 24, 16, 0];
 
 function svgElement(tag, attributes = {}, ...children) {
   const made = document.createElementNS(SVG, tag);
@@ -11,10 +13,10 @@ function svgElement(tag, attributes = {}, ...children) {
   return made;
 }
 
-function edgeElement({ curve, tip, values }) {
+function edgeElement({ curve, tip, values, isTransfer }) {
   const [x, y] = curve.at(-1);
   const [dx, dy] = [(tip[0] - x) / 2, (tip[1] - y) / 2];
-  const kind = values > 1 ? "many" : values ? "" : "control";
+  const kind = isTransfer ? "transfer" : values > 1 ? "many" : values ? "" : "control";
   return svgElement("g", { class: `edge ${kind}` },
     svgElement("path", { class: "shaft", d: `M${curve[0]}C${curve.slice(1).join(" ")}` }),
     svgElement("path", { class: "tip", d: `M${tip}L${x - dy},${y + dx} ${x + dy},${y - dx}Z` }));
@@ -61,27 +63,59 @@ class Pane {
       in: () => this.zoom(1.3),
       out: () => this.zoom(1 / 1.3),
       fit: () => this.fit(),
-      reset: () => this.show(this.viz, this.drawing, this.caption),
+      reset: () => {
+        this.unfold(this.canvas.clientWidth);
+        this.frame();
+      },
       widen: (button) => { button.ariaPressed = section.classList.toggle("wide"); },
     };
     for (const button of section.querySelectorAll("[data-do]")) {
       button.onclick = () => actions[button.dataset.do](button);
     }
     this.listen();
-    new ResizeObserver(() => this.drawing && this.isUntouched && this.fit(SMALLEST_FIRST_SCALE)).observe(section);
+    new ResizeObserver(() => this.drawing && this.refit?.()).observe(section);
   }
 
-  show(viz, drawing, caption) {
-    Object.assign(this, { viz, drawing, caption, selected: [] });
+  /** `room` is the width that the pane can count on. Call `frame` once every pane has its width. */
+  show(viz, drawing, remark, room) {
+    Object.assign(this, { viz, drawing, selected: [], refit: null });
     if (!drawing) return;
-    this.section.querySelector(".bar span").textContent = caption;
-    drawing.reset();
-    this.draw();
+    this.section.querySelector(".size").textContent = sizeOf(drawing);
+    this.section.querySelector(".remark").textContent = remark && `· ${remark}`;
+    this.unfold(room);
     // The wider drawing gets more of the window.
-    this.section.style.flexGrow = Math.max(500, Math.min(1000, this.layout.width));
-    this.fit(SMALLEST_FIRST_SCALE);
-    const blamed = [...this.layout.shapes.keys()].find(hasError);
-    if (blamed && this.view.scale < LEGIBLE_SCALE) this.bringIntoView(blamed);
+    this.section.style.flexGrow = Math.max(400, Math.min(1000, this.layout.width));
+  }
+
+  /** Opens as much as can be read in that width. */
+  unfold(room) {
+    for (const most of FIRST_VIEW_ITEMS) {
+      this.drawing.reset(most);
+      this.draw();
+      const outermost = this.drawing.focus && [this.drawing.focus, ...ancestors(this.drawing.focus)].at(-1);
+      const { width } = this.layout.shapes.get(outermost) ?? this.layout;
+      if (this.drawing.isSmall || width * SMALLEST_FIRST_SCALE <= room - 24) break;
+    }
+  }
+
+  /** Shows as much around the first error, or else the focus, as fits at a readable size. */
+  frame() {
+    const { width, height } = this.canvas.getBoundingClientRect();
+    const { shapes } = this.layout;
+    const focus = [...shapes.keys()].find(hasError) ?? this.drawing.focus;
+    const around = (focus ? [focus, ...ancestors(focus)] : []).map((item) => shapes.get(item)).filter(Boolean);
+    const areas = [...around, { x: 0, y: 0, width: this.layout.width, height: this.layout.height }];
+    const fitting = (area) => Math.min(1.1, (width - 24) / area.width, (height - 24) / area.height);
+    const area = areas.findLast((each) => fitting(each) >= SMALLEST_FIRST_SCALE) ?? areas[0];
+    const isWhole = area === areas.at(-1) || area === around.at(-1);
+    const scale = isWhole ? Math.max(fitting(area), SMALLEST_FIRST_SCALE) : SMALLEST_FIRST_SCALE;
+    // Along each axis, the outermost area that fits is centred. One that is too long shows its start.
+    const offset = (start, size, room) => {
+      const chosen = areas.findLast((each) => each[size] * scale <= room - 23) ?? areas[0];
+      return Math.max(12, (room - chosen[size] * scale) / 2) - chosen[start] * scale;
+    };
+    this.move(offset("x", "width", width), offset("y", "height", height), scale);
+    this.refit = this.frame;
   }
 
   draw() {
@@ -145,7 +179,7 @@ class Pane {
     const { width, height } = this.canvas.getBoundingClientRect();
     if (!width) return;
     const fitting = Math.min((width - 32) / shape.width, (height - 32) / shape.height);
-    const scale = Math.max(Math.min(Math.max(this.view.scale, LEGIBLE_SCALE), fitting), SMALLEST_FIRST_SCALE);
+    const scale = Math.max(Math.min(Math.max(this.view.scale, LEGIBLE_SCALE), fitting), SMALLEST_BOX_SCALE);
     const placed = (offset, start, size, room) => {
       const isInside = offset + start * scale >= 0 && offset + (start + size) * scale <= room;
       return isInside && scale === this.view.scale ? offset : room / 2 - (start + size / 2) * scale;
@@ -154,12 +188,12 @@ class Pane {
     this.move(placed(this.view.x, shape.x, shape.width, width), y, scale);
   }
 
-  fit(smallest = 0.02) {
+  fit() {
     const { width, height } = this.canvas.getBoundingClientRect();
     const size = this.layout;
-    const scale = Math.max(smallest, Math.min(1.1, (width - 24) / size.width, (height - 24) / size.height));
+    const scale = Math.max(0.02, Math.min(1.1, (width - 24) / size.width, (height - 24) / size.height));
     this.move((width - size.width * scale) / 2, Math.max(12, (height - size.height * scale) / 2), scale);
-    this.isUntouched = true;
+    this.refit = this.fit;
   }
 
   zoom(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
@@ -174,7 +208,7 @@ class Pane {
 
   move(x, y, scale) {
     this.view = { x, y, scale };
-    this.isUntouched = false;
+    this.refit = null; // Until the user moves the view, it follows the pane's size.
     this.canvas.firstChild.setAttribute("transform", `translate(${x},${y}) scale(${scale})`);
   }
 

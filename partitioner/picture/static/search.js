@@ -1,4 +1,4 @@
-// Finds nodes by name or op, from the keyboard: / to start, arrows to choose, Enter to go.
+// Finds nodes by words of their name or op, from the keyboard: / to start, arrows to choose, Enter to go.
 
 const MOST_MATCHES = 50;
 
@@ -34,7 +34,8 @@ class Search {
   update() {
     const wish = this.input.value.trim().toLowerCase();
     const rank = ({ name }) => (name === wish ? 0 : name.startsWith(wish) ? 1 : name.includes(wish) ? 2 : 3);
-    const found = wish ? this.entries.filter(({ name, op }) => name.includes(wish) || op.includes(wish)) : [];
+    const words = wish.split(/\s+/);
+    const found = wish ? this.entries.filter(({ name, op }) => words.every((word) => name.includes(word) || op.includes(word))) : [];
     this.matches = found.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_MATCHES);
     this.list.replaceChildren(...this.matches.map(({ item }, index) =>
       element("li", { id: `match-${index}`, role: "option", onclick: () => this.choose(index) },

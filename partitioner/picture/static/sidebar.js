@@ -59,7 +59,7 @@ function showHint() {
     soft("Drag or scroll to pan. Ctrl and scroll, or pinch, to zoom."));
 }
 
-function showDetails(view, drawing, item, go) {
+function showDetails(view, drawing, item, go, related) {
   const parts = [element("h2", {}, titleOf(item))];
   if (isLeaf(item)) {
     const find = (ids) => ids.map((id) => drawing.items[id]);
@@ -71,7 +71,9 @@ function showDetails(view, drawing, item, go) {
     parts.push(
       ...problems.slice(0, MOST_PROBLEMS).map((each) => problemElement(each.diagnostic)),
       ...links("Inputs", find(item.inputs), go), ...links("Waits for", find(item.controls), go),
-      ...links("Used by", users, go), ...links("Calls", callees, go));
+      ...links("Receives from", find(item.transfers), go),
+      ...links("Sends to", drawing.leaves.filter((leaf) => leaf.transfers.includes(item.id)), go),
+      ...links("Used by", users, go), ...links("Calls", callees, go), ...related);
   } else {
     parts.push(soft([sizeOf(item), item.role === "host" && item.note].filter(Boolean).join(" · ")));
     if (BOX_MEANINGS[item.role]) parts.push(prose(BOX_MEANINGS[item.role]));

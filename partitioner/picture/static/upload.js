@@ -1,10 +1,12 @@
 // Only on the service's page: sends a graph to the service, and fetches downloads from it.
 
 const EXTENSIONS = { graphdef: "pb", "graphdef-json": "graphdef.json", "graphdef-text": "pbtxt" };
+const SAVED_MODEL_FILES = ["saved_model.pb", "saved_model.pbtxt"];
 
 class Uploader {
   constructor(service) {
     this.service = service;
+    this.more = new More();
     byId("request").hidden = byId("welcome").hidden = false;
     byId("token-field").hidden = !service.needsToken;
     byId("pipeline").append(...service.pipelines.map((name) => new Option(name, name, false, name === "partition")));
@@ -26,40 +28,60 @@ class Uploader {
     document.ondragover = document.ondragleave = document.ondrop = (event) => {
       event.preventDefault();
       document.body.classList.toggle("dropping", event.type === "dragover");
-      if (event.type === "drop") this.openFile(event.dataTransfer.files[0]);
+      if (event.type === "drop") this.openDropped(event.dataTransfer);
     };
   }
 
-  openFile(file) {
+  /** Of a SavedModel's folder, or of all its files, only the graph is sent. */
+  async openDropped({ items, files }) {
+    const folders = [...items].map((item) => item.webkitGetAsEntry()).filter((entry) => entry?.isDirectory);
+    const graph = [...files].find((file) => SAVED_MODEL_FILES.includes(file.name));
+    if (graph || !folders.length) return this.openFile(graph ?? files[0]);
+    const [folder] = folders;
+    for (const name of SAVED_MODEL_FILES) {
+      const file = await new Promise((resolve) => {
+        const missing = () => resolve(null);
+        folder.getFile(name, {}, (entry) => entry.file(resolve, missing), missing);
+      });
+      if (file) return this.openFile(file, folder.name);
+    }
+    this.request?.abort();
+    [this.file, this.name] = [null, folder.name];
+    const message = `The folder \`${folder.name}\` has no saved_model.pb.`;
+    const fix = "Drop the folder that holds saved_model.pb, or a graph's file.";
+    await this.show(failure([{ code: "not-a-saved-model", severity: "error", message, fix }]));
+  }
+
+  openFile(file, name = file?.name, example = "") {
     if (!file) return;
-    if (this.lentTopology) byId("topology").value = this.lentTopology = "";
-    byId("example").value = byId("file").value = "";
-    this.file = file;
+    // What was set before the first graph is meant for it.
+    if (this.file || example) this.more.clear();
+    byId("file").value = "";
+    byId("example").value = example;
+    Object.assign(this, { file, name, example });
     this.draw();
   }
 
-  /** An example borrows a slice to show the mesh. The user's next file must not inherit it. */
   openExample(title) {
-    if (!title) return;
-    if (!byId("topology").value) byId("topology").value = this.lentTopology = this.service.exampleTopology;
-    for (const input of byId("more").querySelectorAll("input")) input.value = "";
-    byId("example").value = title;
-    this.file = new File([this.service.examples[title]], title);
-    this.draw();
+    if (title) this.openFile(new File([this.service.examples[title]], title), title, title);
+  }
+
+  /** With no slice of the user's, an example takes one of its own, to show the mesh. */
+  get topology() {
+    return byId("topology").value.trim() || (this.example ? this.service.exampleTopology : "");
   }
 
   /** The response, or else the diagnostics that say why there is none. */
   async post(operation, format, signal) {
-    const query = new URLSearchParams({ format, pipeline: byId("pipeline").value, topology: byId("topology").value.trim() });
-    for (const { name, value } of byId("more").querySelectorAll("input")) {
-      if (value.trim()) query.set(name, value.trim());
-    }
+    const query = new URLSearchParams({ format, pipeline: byId("pipeline").value, topology: this.topology, ...this.more.values });
     const token = byId("token").value.trim();
+    if (/[^ -\xff]/.test(token)) return { diagnostics: [{ code: "unauthorized", severity: "error" }] }; // No header can hold it.
     const headers = { "Content-Type": "application/octet-stream", ...(token && { Authorization: `Bearer ${token}` }) };
     try {
       const response = await fetch(`v1/${operation}?${query}`, { method: "POST", body: this.file, headers, signal });
       const body = await response.blob();
       if (response.ok) return { body };
+      if (response.status === 401) byId("token-field").hidden = false;
       if (!body.type.startsWith("application/problem+json")) throw new Error(`HTTP status ${response.status}`);
       return JSON.parse(await body.text());
     } catch (error) {
@@ -69,32 +91,37 @@ class Uploader {
   }
 
   async draw() {
-    if (byId("topology").value !== this.lentTopology) this.lentTopology = "";
     if (!this.file) return;
     this.request?.abort();
     const { signal } = (this.request = new AbortController());
     delete document.body.dataset.shown;
     document.body.classList.add("busy");
-    byId("status").textContent = `Partitioning ${this.file.name}…`;
+    byId("status").textContent = `Partitioning ${this.name}…`;
     const { body, diagnostics } = await this.post("picture", "json", signal);
-    const view = body ? JSON.parse(await body.text()) : { meshes: [], problems: asProblems(diagnostics) };
-    if (signal.aborted) return;
+    const view = body ? JSON.parse(await body.text()) : failure(diagnostics);
+    if (!signal.aborted) await this.show(view);
+  }
+
+  async show(view) {
     for (const option of byId("format").options) option.disabled = !view.after && !["svg", "html"].includes(option.value);
     byId("format").value = view.after ? this.format : "html";
     document.body.classList.remove("busy");
-    byId("status").textContent = this.file.name;
-    await viewer.show(view);
+    byId("status").textContent = byId("status").title = this.name + (this.example && this.file ? `, on ${this.topology}` : "");
+    await viewer.show({ ...view, problems: view.problems.map(reworded) });
   }
 
   async download(format) {
+    viewer.showProblems();
     if (format === "svg") return viewer.saveSvg();
-    const stem = this.file.name.split(".")[0];
+    const stem = this.name.split(".")[0];
     const { body, diagnostics } = await this.post(format === "html" ? "picture" : "partition", format);
     if (body) save(body, `${stem}.partitioned.${EXTENSIONS[format] ?? format}`);
-    else showProblems(asProblems(diagnostics));
+    // The picture's own warnings come with the error again.
+    else viewer.showProblems(failure(diagnostics.filter((each) => each.severity === "error")).problems.map(reworded));
   }
 }
 
-const asProblems = (diagnostics) => diagnostics.map((diagnostic) => ({ diagnostic, stories: [] }));
+const failure = (diagnostics) => ({ meshes: [], problems: diagnostics.map((diagnostic) => ({ diagnostic, stories: [] })) });
+const reworded = (problem) => ({ ...problem, diagnostic: inPageTerms(problem.diagnostic) });
 
 new Uploader(data.service);
