@@ -22,9 +22,8 @@ HOT = {
     "check": "evaluator machine memory races terms rules effects summary",
     "analysis": "effects",
     "report": "canonical variables",
-    "passes": "regions",
     "passes/clustering": "dependencies marker_edges tags",
-    "rewrite": "rewriter patterns",
+    "rewrite": "rewriter patterns regions",
 }
 DIRECT_CALLS = ["-fvisibility=hidden", "-fno-plt"]
 

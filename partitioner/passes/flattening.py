@@ -7,9 +7,9 @@ from partitioner.ir import Function, Module
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.deferred import deferred_functions
 from partitioner.passes.devices.form_xla_clusters import is_xla_cluster
-from partitioner.passes.nodes import is_island, wrapped_op
 from partitioner.passes.pipelines import FLATTEN_V1
 from partitioner.passes.registry import parse_pipeline
+from partitioner.rewrite.graphs import is_island, wrapped_op
 
 
 def passes_to_flatten(module: Module) -> list[Pass]:

@@ -6,8 +6,8 @@ from partitioner.dialects import device
 from partitioner.explain.made_ops import EXECUTES, RECEIVES_AT_HOST, SENDS_FROM_HOST, TRANSFERS
 from partitioner.ir import Operation
 from partitioner.passes.host.channel import HOST_COMPUTE
-from partitioner.passes.nodes import PARALLEL_IDS
 from partitioner.picture.model import NONE, Item
+from partitioner.rewrite.graphs import PARALLEL_IDS
 
 _MOST_CORES = 16
 """Of one replica, whose transfers are drawn."""

@@ -19,7 +19,7 @@ from partitioner.passes.clustering.tags import (
     replica_count,
     stray_marker,
 )
-from partitioner.passes.regions import wrap_in_region
+from partitioner.rewrite.regions import wrap_in_region
 
 
 @dataclass(frozen=True)

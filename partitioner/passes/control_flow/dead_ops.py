@@ -6,7 +6,7 @@ from partitioner.dialects.entry_points import entry_names
 from partitioner.ir import Block, Function, Module, Operation
 from partitioner.ops import Effect, effect_of, traits
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.regions import drop_results
+from partitioner.rewrite.regions import drop_results
 
 _KEPT = frozenset({device.CLUSTER, device.CLUSTER_FUNC, device.REPLICATE, "tf.XlaSharding"})
 """Later passes read these even if no op uses their results."""

@@ -8,7 +8,7 @@ from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.grouping import group_in_listed_order, needs_of
 from partitioner.passes.devices.launches import apply_groups, launch_device
-from partitioner.passes.nodes import make_explicit
+from partitioner.rewrite.graphs import make_explicit
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from partitioner.dialects import device, executor, tf
 from partitioner.dialects.device_names import canonical_device
 from partitioner.ir import Attrs, Module, Operation
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.nodes import PARALLEL_IDS, make_explicit, split_islands
+from partitioner.rewrite.graphs import PARALLEL_IDS, make_explicit, split_islands
 
 _UNROLLED = (device.REPLICATE, device.PARALLEL_EXECUTE)
 """Their branches lie within the branch that their launch is in."""

@@ -7,7 +7,7 @@ from partitioner.dialects.device_names import canonical_device
 from partitioner.ir import Block, Builder, Operation, Value, attrs_of
 from partitioner.ir.rewrite import inputs_of, map_attrs
 from partitioner.passes.devices.grouping import Groups
-from partitioner.passes.nodes import redirect_controls, seen_from
+from partitioner.rewrite.graphs import redirect_controls, seen_from
 
 # TPU cluster formation must still find its markers, like its tagged ops, in one block.
 _NEVER_LAUNCHED = frozenset(

@@ -18,7 +18,7 @@ from partitioner.passes.host.mapping import Shards, is_mapped
 from partitioner.passes.host.splitter import Splitter
 from partitioner.passes.host.tags import clusters_of, is_marked, marked_ops, on_host, settle_on_host
 from partitioner.passes.host.transferable import can_transfer
-from partitioner.passes.regions import drop_results
+from partitioner.rewrite.regions import drop_results
 
 
 @dataclass(frozen=True)

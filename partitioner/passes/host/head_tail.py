@@ -10,7 +10,7 @@ from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.hosts import host_devices, make_room
 from partitioner.passes.host.tags import clusters_of, is_marked, settle_on_host
-from partitioner.passes.regions import bypass_outer_results, wrap_in_region
+from partitioner.rewrite.regions import bypass_outer_results, wrap_in_region
 
 
 @dataclass(frozen=True)

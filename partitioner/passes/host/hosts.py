@@ -5,7 +5,7 @@ from partitioner.dialects import device, executor
 from partitioner.dialects.device_names import DeviceName, host_alias, listed_devices
 from partitioner.dialects.sharding import CORES, MOST_CORES
 from partitioner.ir import Module, Operation
-from partitioner.passes.nodes import make_explicit
+from partitioner.rewrite.graphs import make_explicit
 from partitioner.topology.placement import Placement, tpu_hosts
 
 

@@ -17,7 +17,7 @@ from partitioner.passes.host.unsupported import (
     target_of,
     unsupported_ops,
 )
-from partitioner.passes.regions import bypass_outer_results
+from partitioner.rewrite.regions import bypass_outer_results
 
 _STAY_ON_ONE_SIDE = ("string", "resource", "variant")
 

@@ -6,9 +6,9 @@ from partitioner.analysis.accesses import AccessAnalysis
 from partitioner.dialects import executor, tf
 from partitioner.ir import Block, Builder, Module, Operation, Value
 from partitioner.ir.rewrite import inputs_of
-from partitioner.passes import nodes
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.islands.sequencing import Sequencer
+from partitioner.rewrite import graphs
 
 _CONTROL_FLOW = tf.kinds("If Case While")
 _MOST_PASSED_THROUGH = 8
@@ -26,14 +26,14 @@ class BreakUpIslands(Pass):
     name = "tf-executor-break-up-islands"
 
     def run(self, module: Module, context: Context) -> None:
-        graphs = [nodes.only_graph(function) for function in module.functions]
+        bodies = [graphs.only_graph(function) for function in module.functions]
         analysis = AccessAnalysis(module)
         # The analysis looks through islands, so all must be planned before any is taken apart.
-        plans = [(graph, _plan(graph, analysis)) for graph in graphs]
+        plans = [(graph, _plan(graph, analysis)) for graph in bodies]
         for graph, pieces in plans:
             if pieces:
                 _apply(graph, pieces)
-                nodes.wrap_inner_graphs(graph)
+                graphs.wrap_inner_graphs(graph)
 
 
 def _plan(graph: Block, analysis: AccessAnalysis) -> dict[Operation, list[Operation]]:
@@ -41,8 +41,8 @@ def _plan(graph: Block, analysis: AccessAnalysis) -> dict[Operation, list[Operat
     pieces = {}
     for island in graph.ops:
         if island.kind == executor.ISLAND:
-            nodes.fill_if_empty(island)
-            if nodes.wrapped_op(island) is None:
+            graphs.fill_if_empty(island)
+            if graphs.wrapped_op(island) is None:
                 pieces[island] = _pieces(island, analysis)
     return pieces
 
@@ -67,18 +67,18 @@ def _pieces(island: Operation, analysis: AccessAnalysis) -> list[Operation]:
 
 def _entry(island: Operation) -> tuple[list[Operation], list[Operation]]:
     """New nodes that go before the island's ops, and what the first of those ops wait for."""
-    entry = nodes.token_gate(island)
+    entry = graphs.token_gate(island)
     awaited = [*island.controls, *entry]
     for value in island.body.terminator.operands:
         if value.op is None or value.op.block is not island.block:
             continue
-        if nodes.is_island(value.op):
+        if graphs.is_island(value.op):
             awaited.append(value.op)
         else:  # Waiting for a Switch is not the same as waiting for one of its outputs.
             entry.append(Builder.at_end(Block(), island).create(tf.IDENTITY, [value], [value.type]))
             awaited.append(entry[-1])
     if len(awaited) > 1:
-        entry.append(nodes.new_no_op(list(dict.fromkeys(awaited)), island))
+        entry.append(graphs.new_no_op(list(dict.fromkeys(awaited)), island))
         return entry, entry[-1:]
     return entry, awaited
 
@@ -94,17 +94,17 @@ def _apply(graph: Block, pieces: dict[Operation, list[Operation]]) -> None:
         for result, value in zip(island.results, island.body.terminator.operands, strict=True):
             # The last end follows the earlier ones, so a long chain of them can be cut short.
             follows[result] = [*follows.get(value, [])[-_MOST_PASSED_THROUGH:], new[-1]]
-    nodes.replace_nodes(graph, pieces)
-    nodes.redirect_controls(graph, {island: new[-1:] for island, new in pieces.items()})
+    graphs.replace_nodes(graph, pieces)
+    graphs.redirect_controls(graph, {island: new[-1:] for island, new in pieces.items()})
     added = {
         node: [end for value in inputs_of(node) for end in follows.get(value, ())]
         for node in graph.ops
     }
     added[graph.terminator] += [op for new in pieces.values() for op in new if _may_be_inlined(op)]
-    nodes.forward_yields(list(pieces))
+    graphs.forward_yields(list(pieces))
     for node, ends in added.items():
         if ends:
             # TensorFlow sees the data inputs of its own kinds of node only.
-            known = set() if nodes.is_island(node) else {value.op for value in node.operands}
+            known = set() if graphs.is_island(node) else {value.op for value in node.operands}
             more = [end for end in ends if end not in known]
             node.controls = list(dict.fromkeys([*node.controls, *more]))

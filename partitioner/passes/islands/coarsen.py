@@ -8,8 +8,8 @@ from partitioner.dialects import executor
 from partitioner.ir import Block, Module, Operation, Value
 from partitioner.ir.rewrite import inputs_of, replace_values
 from partitioner.ir.topological import predecessors
-from partitioner.passes import nodes
 from partitioner.passes.base import Context, Pass
+from partitioner.rewrite import graphs
 
 _Group = deque[Operation]
 
@@ -36,7 +36,7 @@ def _gather_fetches(graph: Block) -> None:
     """Passes all fetches through one island, with which their islands can then merge."""
     fetch = graph.terminator
     data = executor.data_operands(fetch)
-    island = nodes.new_island([], data, fetch)
+    island = graphs.new_island([], data, fetch)
     graph.insert(island, fetch)
     island.controls, fetch.controls = fetch.controls, [island] if fetch.controls else ()
     fetch.set_operands([*island.results, *fetch.operands[len(data) :]])
@@ -52,14 +52,14 @@ def _conditions(ops: Sequence[Operation]) -> list[Hashable]:
         for source, edge in edges + [(value.op, value) for value in inputs_of(op)]:
             if source not in keys or source.kind == executor.CONTROL_TRIGGER:
                 continue
-            if nodes.is_island(source):
+            if graphs.is_island(source):
                 found |= keys[source]
             else:
                 found.add(edge if source.kind in (executor.SWITCH, executor.SWITCH_N) else source)
         keys[op] = frozenset(found)
         if len(found) > 16:  # A number stands for a large set, so that sets stay small.
             keys[op] = frozenset({numbers.setdefault(keys[op], len(numbers))})
-    return [keys[op] if nodes.is_island(op) and not _takes_token(op) else op for op in ops]
+    return [keys[op] if graphs.is_island(op) and not _takes_token(op) else op for op in ops]
 
 
 def _takes_token(node: Operation) -> bool:
@@ -124,11 +124,11 @@ def _merge(graph: Block, groups: dict[Operation, list[Operation]]) -> None:
         for node in members:
             node.controls = ()
             ops += node.body.ops[:-1] if node.kind == executor.ISLAND else [node]
-        island = nodes.new_island(ops, outputs, at)
+        island = graphs.new_island(ops, outputs, at)
         island.controls = list(dict.fromkeys(controls))
         listing[at], exported[island] = [island], outputs
-    nodes.replace_nodes(graph, listing)
-    nodes.redirect_controls(graph, {member: listing[at] for member, at in owner.items()})
+    graphs.replace_nodes(graph, listing)
+    graphs.redirect_controls(graph, {member: listing[at] for member, at in owner.items()})
     # A value has two successors: inside its new island what was yielded, outside a new output.
     outer = {
         value: result
@@ -138,12 +138,12 @@ def _merge(graph: Block, groups: dict[Operation, list[Operation]]) -> None:
     for node in graph.ops:
         for op in node.walk():
             if not outer.keys().isdisjoint(op.operands):
-                op.set_operands([nodes.seen_from(node, value, outer) for value in op.operands])
+                op.set_operands([graphs.seen_from(node, value, outer) for value in op.operands])
     for at, members in groups.items():
         for node in members:
             if node.kind == executor.ISLAND:
                 for result, value in zip(node.results, node.body.terminator.operands, strict=True):
-                    value = nodes.seen_from(listing[at][0], value, outer)
+                    value = graphs.seen_from(listing[at][0], value, outer)
                     inner[result] = inner.get(value, value)
                 node.body.terminator.set_operands([])
     replace_values(inner)

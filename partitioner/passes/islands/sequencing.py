@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from partitioner.analysis.accesses import AccessAnalysis
 from partitioner.analysis.control_edges import Branches, ControlEdges
 from partitioner.ir import Operation
-from partitioner.passes.nodes import new_no_op
+from partitioner.rewrite.graphs import new_no_op
 
 
 class Sequencer:

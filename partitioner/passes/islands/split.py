@@ -6,7 +6,7 @@ from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import executor
 from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.nodes import is_island, only_graph, split_islands
+from partitioner.rewrite.graphs import is_island, only_graph, split_islands
 
 
 @dataclass(frozen=True)

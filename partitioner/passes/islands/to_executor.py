@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from partitioner.dialects import executor
 from partitioner.ir import Builder, Module
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.nodes import new_island
+from partitioner.rewrite.graphs import new_island
 
 
 @dataclass(frozen=True)

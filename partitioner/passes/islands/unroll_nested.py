@@ -9,7 +9,7 @@ from partitioner.passes.islands.enqueues import Enqueues
 from partitioner.passes.islands.unroll_parallel import expand_branches
 from partitioner.passes.islands.unroll_replicas import expand_replicas
 from partitioner.passes.islands.unrolling import Expand, unroll
-from partitioner.passes.nodes import PARALLEL_IDS
+from partitioner.rewrite.graphs import PARALLEL_IDS
 
 _GROUP = re.compile(r"[pr](\d{1,18}):", re.ASCII)
 

@@ -6,7 +6,7 @@ from partitioner.dialects import device
 from partitioner.ir import Module, Operation, Value
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.islands.unrolling import unroll
-from partitioner.passes.nodes import new_island
+from partitioner.rewrite.graphs import new_island
 
 
 @dataclass(frozen=True)

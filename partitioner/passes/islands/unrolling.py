@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from partitioner.dialects import executor, tf
 from partitioner.ir import Block, Builder, Function, Operation, Value
 from partitioner.ir.rewrite import map_attrs, replace_values
-from partitioner.passes import nodes
+from partitioner.rewrite import graphs
 
 Expand = Callable[[Operation], tuple[list[Operation], list[Value]]]
 """Gives an op's branches as detached islands, and the values that stand for its results."""
@@ -18,15 +18,15 @@ def unroll(
 
     Returns how many it replaced. Their groups are numbered from `first_group`.
     """
-    graphs: dict[Block, dict[Operation, Operation]] = {}
+    by_graph: dict[Block, dict[Operation, Operation]] = {}
     for op in function.body.find(kind):
         node = op.parent if op.parent and op.parent.kind == executor.ISLAND else op
-        if executor.is_graph(node.block) and nodes.wrapped_op(node) is op:
-            graphs.setdefault(node.block, {})[node] = op
+        if executor.is_graph(node.block) and graphs.wrapped_op(node) is op:
+            by_graph.setdefault(node.block, {})[node] = op
     # Inner graphs go first, since the copies of an outer op are not in the list.
-    ops = [op for each in graphs.values() for op in each.values()]
+    ops = [op for each in by_graph.values() for op in each.values()]
     groups = {op: number for number, op in enumerate(ops, first_group)}
-    for graph, found in reversed(graphs.items()):
+    for graph, found in reversed(by_graph.items()):
         awaited = {each for node in graph.ops for each in node.controls}
         replacements: dict[Operation, list[Operation]] = {}
         values: dict[Value, Value] = {}
@@ -34,25 +34,25 @@ def unroll(
         for node, op in found.items():
             islands, results = expand(op)
             values.update(zip(node.results, results, strict=True))
-            gate = nodes.token_gate(node) if node is not op else []
+            gate = graphs.token_gate(node) if node is not op else []
             for index, island in enumerate(islands):
                 island.controls = [*node.controls, *gate]
                 if not legacy:
                     _mark(island, op, f"{letter}{groups[op]}:{index}")
             replacements[node] = [*gate, *islands]
             if node in awaited:
-                replacements[node].append(nodes.new_island([], [], op))
+                replacements[node].append(graphs.new_island([], [], op))
                 replacements[node][-1].controls = islands
             branches += islands
         for node, new in replacements.items():
             graph.extend(new, node)
             node.erase()
         replace_values(values)
-        nodes.redirect_controls(graph, {node: new[-1:] for node, new in replacements.items()})
+        graphs.redirect_controls(graph, {node: new[-1:] for node, new in replacements.items()})
         if legacy:
             _fetch_unused(graph, branches)
         else:
-            nodes.split_islands(graph, [each for each in branches if len(each.body.ops) > 1])
+            graphs.split_islands(graph, [each for each in branches if len(each.body.ops) > 1])
     return len(ops)
 
 
@@ -60,7 +60,7 @@ def branch_island(
     ops: Sequence[Operation], returned: Sequence[Value], results: Sequence[Value], source: Operation
 ) -> Operation:
     """An island that yields `returned` with the types of `results`."""
-    island = nodes.new_island(ops, returned, source)
+    island = graphs.new_island(ops, returned, source)
     end = island.body.terminator
     for index, (value, result) in enumerate(zip(returned, results, strict=True)):
         if value.type is not result.type:
@@ -71,8 +71,8 @@ def branch_island(
 
 def _mark(island: Operation, op: Operation, branch: str) -> None:
     """The yield is marked too: an empty island has nothing else that could tell its branch."""
-    outer = op.attrs.string(nodes.PARALLEL_IDS)
-    ids = {nodes.PARALLEL_IDS: f"{outer},{branch}" if outer else branch}
+    outer = op.attrs.string(graphs.PARALLEL_IDS)
+    ids = {graphs.PARALLEL_IDS: f"{outer},{branch}" if outer else branch}
     map_attrs(island.body.ops, lambda attrs: attrs.updated(ids))
 
 

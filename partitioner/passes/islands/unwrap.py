@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from partitioner.dialects import executor
 from partitioner.ir import Module
-from partitioner.passes import nodes
 from partitioner.passes.base import Context, Pass
+from partitioner.rewrite import graphs
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,12 @@ class UnwrapIslands(Pass):
                 for node in graph.body.ops
                 if node.kind == executor.ISLAND
                 and not node.operands
-                and (op := nodes.wrapped_op(node))
+                and (op := graphs.wrapped_op(node))
                 and op.kind != executor.GRAPH
             }
             if contents:
                 for island, (op,) in contents.items():
                     op.controls = island.controls
-                nodes.forward_yields(list(contents))
-                nodes.replace_nodes(graph.body, contents)
-                nodes.redirect_controls(graph.body, contents)
+                graphs.forward_yields(list(contents))
+                graphs.replace_nodes(graph.body, contents)
+                graphs.redirect_controls(graph.body, contents)

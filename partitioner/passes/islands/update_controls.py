@@ -13,7 +13,7 @@ from partitioner.ir.core import MAX_NESTING
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.islands.sequencing import Sequencer
-from partitioner.passes.nodes import (
+from partitioner.rewrite.graphs import (
     PARALLEL_IDS,
     fill_if_empty,
     is_island,

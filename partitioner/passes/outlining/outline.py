@@ -4,7 +4,7 @@ from partitioner.dialects import tf
 from partitioner.ir import Builder, Function, Operation, SymbolTable, Value
 from partitioner.ir.attributes import Symbol
 from partitioner.ir.rewrite import captured_values, replace_inside
-from partitioner.passes.nodes import redirect_controls
+from partitioner.rewrite.graphs import redirect_controls
 
 FUNCTION_NAME = "_cluster_outlined_function_name"
 

@@ -9,7 +9,7 @@ from partitioner.ir.rewrite import clone
 from partitioner.ir.types import shapes_agree
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.regions import bypass_outer_results
+from partitioner.rewrite.regions import bypass_outer_results
 
 _LARGEST_CONSTANT = 64
 """Elements. Anything larger is tensor compute, which stays on the device."""

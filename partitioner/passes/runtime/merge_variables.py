@@ -10,9 +10,9 @@ from partitioner.dialects import device, executor, tf
 from partitioner.dialects.device_names import ARGUMENT_DEVICE, canonical_device
 from partitioner.ir import Argument, Block, Module, Operation, Value, attrs_of
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.regions import drop_results
 from partitioner.passes.runtime import ops
 from partitioner.passes.runtime.timeline import Timeline
+from partitioner.rewrite.regions import drop_results
 
 
 @dataclass(frozen=True)
