@@ -5,9 +5,11 @@ import random
 import re
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from partitioner import json_keys
+from partitioner.diagnostics import GraphError
 from tests.support import answer, refusal
 
 MODELS = Path(__file__).parent / "models"
@@ -96,3 +98,29 @@ def test_every_key_of_a_graph_with_regions_and_locations():
         end = json.JSONDecoder().raw_decode(text, key.end())[1]
         twice = f"{text[:end]}, {text[key.start() :]}"
         assert refusal(twice, "none").code == "duplicate-name", key[0]
+
+
+def random_json(rng, depth=0):
+    """A text, and whether an object in it has a key twice."""
+    strings = ['"a"', r'"\u0061"', '""', r'"\""', r'"\u0022"', r'"\u0022\u0022"', r'"\\"']
+    if depth == 3 or rng.random() < 0.3:
+        return rng.choice([*strings, "1", "null"]), False
+    parts = [random_json(rng, depth + 1) for _ in range(rng.randrange(4))]
+    repeats = any(inner for _, inner in parts)
+    if rng.random() < 0.3:
+        return f"[{', '.join(text for text, _ in parts)}]", repeats
+    keys = rng.choices(strings, k=len(parts))
+    pairs = ", ".join(f"{key}: {text}" for key, (text, _) in zip(keys, parts, strict=True))
+    return f"{{{pairs}}}", repeats or len(set(map(json.loads, keys))) < len(keys)
+
+
+def test_counting_quotes_finds_exactly_the_repeats():
+    rng = random.Random(0)
+    for _ in range(3000):
+        text, repeats = random_json(rng)
+        try:
+            json_keys.check_keys(text.encode(), msgspec.json.decode(text))
+        except GraphError:
+            assert repeats, text
+        else:
+            assert not repeats, text

@@ -1,39 +1,22 @@
 """Holds an input of any format to the limits."""
 
-import gzip
-import io
 import itertools
 import re
-import zlib
 
-from partitioner.diagnostics import GraphError, MalformedInputError, TooLargeError
+from partitioner.diagnostics import GraphError, TooLargeError
 from partitioner.ir import Module, Operation
 from partitioner.ir.core import MAX_NESTING
 from partitioner.limits import Limits
 
 JSON_OP_KEY = re.compile(rb'"op"\s*:')
 
-_GZIP = b"\x1f\x8b"
-_CHUNK = 1 << 20
 _FIX = "Send a smaller graph, or run the product with a higher limit."
 
 
-def unpacked(data: bytes, limits: Limits) -> bytes:
-    """The input, decompressed if it is gzip. Decompression stops at the limit."""
-    if data.startswith(_GZIP):
-        output = io.BytesIO()
-        try:
-            with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-                while output.tell() <= limits.max_bytes and (chunk := file.read(_CHUNK)):
-                    output.write(chunk)
-        except (OSError, EOFError, zlib.error) as error:
-            message = f"The input starts as gzip and cannot be decompressed: {error}."
-            raise MalformedInputError("malformed-gzip", message, "Compress it again.") from None
-        data = output.getvalue()
+def check_size(data: bytes, limits: Limits) -> None:
     if len(data) > limits.max_bytes:
         message = f"The input is larger than {limits.max_bytes:,} bytes, uncompressed."
         raise TooLargeError("too-large", message, _FIX)
-    return data
 
 
 class OpBudget:

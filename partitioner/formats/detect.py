@@ -2,9 +2,23 @@
 
 import re
 
-from partitioner.diagnostics import Finding, UnsupportedFormatError, UsageError, quote
-from partitioner.formats.bounds import OpBudget, check_nesting, unpacked
-from partitioner.formats.graphdef.recognise import is_binary, json_message_type, text_message_type
+from partitioner.diagnostics import (
+    Finding,
+    GraphError,
+    MalformedInputError,
+    UnsupportedFormatError,
+    UsageError,
+    quote,
+)
+from partitioner.formats.bounds import OpBudget, check_nesting
+from partitioner.formats.containers import unpacked
+from partitioner.formats.foreign import refuse_known_files, refuse_unless_like_mlir
+from partitioner.formats.graphdef.recognise import (
+    TFJS_MODEL,
+    is_binary,
+    json_message_type,
+    text_message_type,
+)
 from partitioner.formats.json_graph.decoding import as_utf8
 from partitioner.formats.json_graph.reader import read_json
 from partitioner.formats.mlir.reader import read_mlir
@@ -26,11 +40,14 @@ _UNTYPED = (
     "text/plain",
     "application/gzip",
     "application/x-gzip",
+    "application/zstd",
+    "application/zip",
+    "application/x-zip-compressed",
+    "application/x-tar",
+    "application/x-compressed-tar",
 )
 _SYNONYMS = {"application/protobuf": PROTOBUF, "application/protobuf+json": JSON}
-_STARTS_AS_JSON = re.compile(
-    rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:[\s\0]++|//[^\n]*+)*+(?:\[|\{(?!-#)|\Z)"
-)
+_STARTS_AS_JSON = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\s\0]++|//[^\n]*+)*+(?:\[|\{(?!-#))")
 _GRAPHDEF_OPTIONS = ("feeds", "fetches", "signature", "tags", "op_defs")
 
 
@@ -44,12 +61,13 @@ def read_module(
     """The module is not verified yet."""
     options, limits = options or Options(), limits or Limits()
     data = unpacked(data, limits)
+    refuse_known_files(data)
     media_type = _media_type(data, content_type)
     if media_type == JSON:
         data = as_utf8(data)
     if media_type == MLIR or (media_type == JSON and json_message_type(data) is None):
+        module = _read_mlir(data, limits) if media_type == MLIR else read_json(data, limits)
         _refuse_graphdef_options(options)
-        module = read_mlir(data, limits) if media_type == MLIR else read_json(data, limits)
     else:
         module = _read_graphdef(
             data, media_type, options, limits, [] if warnings is None else warnings
@@ -74,6 +92,14 @@ def _media_type(data: bytes, content_type: str) -> str:
     return TEXT_PROTOBUF if text_message_type(data) else MLIR
 
 
+def _read_mlir(data: bytes, limits: Limits) -> Module:
+    try:
+        return read_mlir(data, limits)
+    except (GraphError, MalformedInputError):
+        refuse_unless_like_mlir(data)
+        raise
+
+
 def _refuse_graphdef_options(options: Options) -> None:
     for name in _GRAPHDEF_OPTIONS:
         if getattr(options, name):
@@ -86,13 +112,15 @@ def _read_graphdef(
     data: bytes, media_type: str, options: Options, limits: Limits, warnings: list[Finding]
 ) -> Module:
     # Imported here, since they import protobuf and start-up time counts.
-    from partitioner.formats.graphdef import proto_binary, proto_json, proto_text, reader
+    from partitioner.formats.graphdef import proto_binary, proto_json, proto_text, reader, tfjs
 
     budget = OpBudget(limits)
     if media_type == PROTOBUF:
         source = proto_binary.decode_binary(data, options.tags, budget)
     elif media_type == TEXT_PROTOBUF:
         source = proto_text.decode_text(data, options.tags, budget)
+    elif json_message_type(data) == TFJS_MODEL:
+        source = tfjs.decode_tfjs(data, options.tags, budget, warnings)
     else:
         source = proto_json.decode_json(data, json_message_type(data) or "", options.tags, budget)
     return reader.read_graph(source, options, budget, warnings)

@@ -16,6 +16,7 @@ from partitioner.options import Options
 from partitioner.passes.pipelines import PIPELINES
 from partitioner.passes.registry import all_passes, options_of
 from tests.formats.graphdef.test_spellings import MESSAGES
+from tests.formats.test_containers import PACKINGS
 from tests.formats.test_fuzz import ODD_TEXT, TOKEN, mutated_json, mutated_text
 
 TESTS = Path(__file__).parents[1]
@@ -172,6 +173,19 @@ def mutate_protobuf(request, rng):
     return Request(message.SerializeToString(deterministic=True))
 
 
+def container_samples():
+    data = MESSAGES["saved model"].SerializeToString(deterministic=True)
+    return [Request(pack(data)) for pack in PACKINGS.values()]
+
+
+def mutate_container(request, rng):
+    """Headers are at the ends, and most changes elsewhere only break a checksum."""
+    data = request.data
+    at = rng.choice([rng.randrange(200), -1 - rng.randrange(200), rng.randrange(len(data))])
+    at %= len(data)
+    return Request(data[:at] + rng.choice([rng.randbytes(1), b"\xff", b"\0"]) + data[at + 1 :])
+
+
 def pipeline_samples():
     texts = [*PIPELINES, *(",".join(steps) for steps in PIPELINES.values() if steps)]
     graphs = mlir_samples()
@@ -211,5 +225,6 @@ TARGETS = {
     "mlir": Target(mlir_samples, mutate_mlir),
     "graphdef-json": Target(graphdef_json_samples, mutate_json),
     "protobuf": Target(protobuf_samples, mutate_protobuf),
+    "container": Target(container_samples, mutate_container),
     "pipeline": Target(pipeline_samples, mutate_pipeline),
 }

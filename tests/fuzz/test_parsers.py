@@ -15,7 +15,11 @@ def test_mutated_input_is_answered_or_refused(parser):
         if isinstance(result, BaseException):
             raise AssertionError(request) from result
         outcomes.add(result)
-    assert {"answered", "GraphError"} < outcomes
+    assert {
+        "answered",
+        "MalformedInputError" if parser == "container" else "GraphError",
+    } <= outcomes
+    assert parser == "container" or len(outcomes) > 2
 
 
 def test_a_hang_is_a_fault(monkeypatch):

@@ -27,6 +27,8 @@ class Interface(NamedTuple):
     feeds: list[str]
     fetches: list[str]
     is_signature: bool = False
+    left_out: Sequence[str] = ()
+    """The other signatures, unless the user chose this one."""
 
 
 def choose_interface(meta_graph: Any, options: Options) -> Interface:
@@ -54,7 +56,8 @@ def choose_interface(meta_graph: Any, options: Options) -> Interface:
     # A signature names an op that has no output without an index, and gives it no dtype.
     targets = {each.name for each in signatures[name].outputs.values() if not each.dtype}
     outputs = [f"^{each}" if each in targets and ":" not in each else each for each in outputs]
-    return Interface(list(dict.fromkeys(inputs)), outputs, is_signature=True)
+    left_out = [] if options.signature else [each for each in names if each != name]
+    return Interface(list(dict.fromkeys(inputs)), outputs, is_signature=True, left_out=left_out)
 
 
 def _tensor_names(info: Any) -> list[str]:

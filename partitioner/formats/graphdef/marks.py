@@ -38,6 +38,9 @@ LIBRARY = "_graphdef_library"
 """On the module: the serialized FunctionDefLibrary without its functions, so its gradients."""
 OP_DEFS = "_graphdef_op_defs"
 """On the module: the serialized OpList of the custom ops that it uses."""
+SETUP = "_graphdef_setup"
+SETUP_ROOTS = "_graphdef_setup_roots"
+"""On the module: the serialized GraphDef that loads a SavedModel, and the nodes to run or feed."""
 
 
 def edges_checksum(function: Function) -> int:

@@ -19,6 +19,7 @@ from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.attributes import read_attribute
 from partitioner.formats.graphdef.source import (
     GRAPH_DEF,
+    INIT_COLLECTIONS,
     META_GRAPH,
     Node,
     Nodes,
@@ -35,7 +36,7 @@ _Path = tuple[str | int, ...]
 
 _NODE = "tensorflow.NodeDef"
 _HOLDS_NODES = (GRAPH_DEF, META_GRAPH, "tensorflow.FunctionDefLibrary", "tensorflow.FunctionDef")
-_UNREAD = ("debug_info", "collection_def", "object_graph_def", "saver_def", "any_info")
+_UNREAD = ("debug_info", "object_graph_def", "any_info")
 """Fields that say nothing about the computation."""
 _BYTES_FIELDS = frozenset(
     {"s", "stringVal", "string_val", "tensorContent", "tensor_content", "float8Val", "float8_val"}
@@ -69,9 +70,10 @@ class _Uncached:
         self.node = node
 
 
-def decode_json(data: bytes, name: str, tags: str, budget: OpBudget) -> Source:
+def decode_json(data: bytes, name: str, tags: str, budget: OpBudget, pointer: str = "") -> Source:
+    """`pointer` is where the message is in the user's document."""
     budget.check_text(data, JSON_OP_KEY)
-    message, lists = _decode(data, name, budget)
+    message, lists = _decode(data, name, budget, pointer)
     graph, meta_graph, path = find_graph(message, tags)
     none = Nodes([], "")
     bodies = [
@@ -92,7 +94,9 @@ def parse_json(name: str, data: bytes) -> Any:
     return _merge(value, message_class(name)())
 
 
-def _decode(data: bytes, name: str, budget: OpBudget) -> tuple[Any, dict[_Path, Nodes]]:
+def _decode(
+    data: bytes, name: str, budget: OpBudget, pointer: str
+) -> tuple[Any, dict[_Path, Nodes]]:
     message = message_class(name)()
     splitter = _Splitter(budget)
     try:
@@ -101,7 +105,7 @@ def _decode(data: bytes, name: str, budget: OpBudget) -> tuple[Any, dict[_Path, 
         except msgspec.DecodeError:
             fields = msgspec.json.decode(_quote_bare_floats(data), type=dict[str, msgspec.Raw])
         check_keys(data, fields)
-        splitter.fill(message, fields, (), "")
+        splitter.fill(message, fields, (), pointer)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise malformed(data, error) from None
     except RecursionError:
@@ -145,18 +149,22 @@ class _Splitter:
             if kind == _NODE:
                 self.lists[path] = self._nodes(raw, here)
             elif kind not in _HOLDS_NODES and field.name != "meta_info_def":
+                value = typed(raw, Any, here)
+                if field.name == "collection_def" and isinstance(value, dict):
+                    # The others may hold messages of any type.
+                    value = {name: value[name] for name in INIT_COLLECTIONS if name in value}
                 try:
-                    _merge({key: _typed(raw, Any, here)}, message)
+                    _merge({key: value}, message)
                 except PartitionError as error:
                     raise error.at(Place(here)) from None
             elif hasattr(member, "add"):
-                for index, each in enumerate(_typed(raw, list[dict[str, msgspec.Raw]], here)):
+                for index, each in enumerate(typed(raw, list[dict[str, msgspec.Raw]], here)):
                     self.fill(member.add(), each, (*inside, index), f"{here}/{index}")
             else:
-                self.fill(member, _typed(raw, dict[str, msgspec.Raw], here), inside, here)
+                self.fill(member, typed(raw, dict[str, msgspec.Raw], here), inside, here)
 
     def _nodes(self, raw: msgspec.Raw, pointer: str) -> Nodes:
-        decoded: list[_JsonNode] = _typed(raw, list[_JsonNode], pointer)
+        decoded: list[_JsonNode] = typed(raw, list[_JsonNode], pointer)
         self._budget.spend(len(decoded))
         keys: dict[bytes, bytes] = {}
         nodes = []
@@ -177,13 +185,15 @@ class _Splitter:
         return Nodes(nodes, pointer)
 
 
-def _typed(raw: msgspec.Raw | bytes, type: Any, pointer: str) -> Any:
+def typed(raw: msgspec.Raw | bytes, type: Any, pointer: str) -> Any:
     try:
         decoded = msgspec.json.decode(raw, type=type)
     except msgspec.ValidationError as error:
         raise schema_error(error, pointer, "a GraphDef", _FIX) from None
     except (msgspec.DecodeError, UnicodeError) as error:
         raise malformed(bytes(raw), error).at(Place(pointer)) from None
+    except RecursionError:
+        raise too_deep("JSON values").at(Place(pointer)) from None
     check_keys(bytes(raw), decoded, pointer)
     return decoded
 
@@ -191,7 +201,7 @@ def _typed(raw: msgspec.Raw | bytes, type: Any, pointer: str) -> Any:
 def _attrs(key: bytes | _Uncached, known: dict[bytes, Attr]) -> dict[str, Attr]:
     attrs = {}
     raw = key if isinstance(key, bytes) else key.node.attr
-    for name, value in (_typed(raw, dict[str, msgspec.Raw] | None, "") or {}).items():
+    for name, value in (typed(raw, dict[str, msgspec.Raw] | None, "") or {}).items():
         if len(value) > _LARGEST_COPIED or not name:
             attrs[name] = read_attribute(name, _attr_value(name, value))
             continue
@@ -215,7 +225,7 @@ def _attrs(key: bytes | _Uncached, known: dict[bytes, Attr]) -> dict[str, Attr]:
 
 
 def _attr_value(name: str, raw: msgspec.Raw) -> Any:
-    value, message = _typed(raw, dict[str, Any], ""), message_class("tensorflow.AttrValue")()
+    value, message = typed(raw, dict[str, Any], ""), message_class("tensorflow.AttrValue")()
     tensor = value.get("tensor")
     for key in ("tensorContent", "tensor_content") if isinstance(tensor, dict) else ():
         if isinstance(tensor.get(key), str):

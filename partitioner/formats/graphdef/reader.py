@@ -1,14 +1,16 @@
 """Reads a module from a GraphDef, a MetaGraphDef or a SavedModel."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from partitioner.diagnostics import NO_MARK, Finding, GraphError, PartitionError
+from partitioner.diagnostics import NO_MARK, Finding, GraphError, PartitionError, quote
 from partitioner.formats.bounds import OpBudget
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.body import Shared
 from partitioner.formats.graphdef.definitions import Definitions, parse_op_defs
 from partitioner.formats.graphdef.entry import choose_interface, read_main
 from partitioner.formats.graphdef.functions import prefixed, read_function
+from partitioner.formats.graphdef.setup_graph import setup_attrs
 from partitioner.formats.graphdef.source import Source
 from partitioner.ir import Attr, Function, Module, attrs_of
 from partitioner.ir.attributes import Scalar, Symbol, string_attr, symbols_in
@@ -42,10 +44,21 @@ def read_graph(
     for function in (main, *functions):
         checksum = marks.edges_checksum(function)
         function.attrs = function.attrs.updated(prefixed({marks.EDGES: checksum}))
-    module = Module(prefixed(_module_attrs(graph, definitions)))
+    if interface.left_out:
+        warnings.append(_signatures_left_out(interface.left_out))
+    # Without fetches, every node is part of the step.
+    setup = setup_attrs(source) if interface.fetches else {}
+    module = Module(prefixed(_module_attrs(graph, definitions) | setup))
     module.body.set_ops([main, *functions])
     module.locate = shared.places.locate
     return module
+
+
+def _signatures_left_out(names: Sequence[str]) -> Finding:
+    listed = ", ".join(map(quote, names))
+    message = f"The answer holds the signature `serving_default`, and leaves out {listed}."
+    fix = "Send one request for each signature that you need, with the option `signature`."
+    return Finding("signatures-left-out", message, fix, (), "warning")
 
 
 def _library(main: Function, shared: Shared, only_called: bool) -> list[Function]:

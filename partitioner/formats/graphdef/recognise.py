@@ -4,6 +4,8 @@ import re
 
 from partitioner.formats.graphdef.source import GRAPH_DEF, META_GRAPH, SAVED_MODEL
 
+TFJS_MODEL = "model.json"
+
 # No two of the messages share a field's name. Our JSON graph shares `version` with a GraphDef.
 _FIELDS = {
     GRAPH_DEF: "node library versions debug_info",
@@ -16,6 +18,10 @@ _OWNERS = {
     for name, fields in _FIELDS.items()
     for field in fields.split()
 }
+_TFJS_KEYS = re.compile(
+    rb"format|generatedBy|convertedBy|modelTopology|weightsManifest|signature|userDefinedMetadata"
+    rb"|modelInitializer|initializerSignature"
+)
 _FIRST_JSON_KEY = re.compile(rb'\s*+\{\s*+(?:"version"\s*+:[^,{\[]*+,\s*+)?"(\w++)"')
 _SPACE = rb"(?:\s|\xc2\xa0)"
 """Protobuf's parser also skips the no-break spaces of text that is copied from a web page."""
@@ -33,7 +39,9 @@ def is_binary(data: bytes) -> bool:
 
 
 def json_message_type(data: bytes) -> str | None:
-    return _owner(_FIRST_JSON_KEY.match(data))
+    key = _FIRST_JSON_KEY.match(data)
+    is_tfjs = key and _TFJS_KEYS.fullmatch(key[1]) and b'"modelTopology"' in data
+    return TFJS_MODEL if is_tfjs else _owner(key)
 
 
 def text_message_type(data: bytes) -> str | None:

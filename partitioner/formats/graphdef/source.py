@@ -13,6 +13,8 @@ from partitioner.ir import Attr
 GRAPH_DEF = "tensorflow.GraphDef"
 META_GRAPH = "tensorflow.MetaGraphDef"
 SAVED_MODEL = "tensorflow.SavedModel"
+INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op", "table_initializer")
+"""The collections of a MetaGraphDef that list the ops to run once it is loaded."""
 
 
 class Node(msgspec.Struct, gc=False):

@@ -22,7 +22,7 @@ from partitioner.ir.module import FUNC, MODULE, RETURN
 from partitioner.ir.topological import sort_graph
 from partitioner.ir.types import CONTROL
 from partitioner.ir.verifier import invalid, too_deep
-from partitioner.json_keys import check_keys, quotes_in, search_keys
+from partitioner.json_keys import check_keys
 from partitioner.limits import Limits
 from partitioner.ops.verify import terminator_for
 
@@ -44,13 +44,9 @@ def read_json(data: bytes, limits: Limits | None = None) -> Module:
     budget.check_text(data, JSON_OP_KEY)
     data = as_utf8(data)
     graph, pointer = decode_graph(data)
+    check_keys(data, graph)
     reader = _Reader(budget)
-    try:
-        module = reader.module(graph, pointer, 0)
-    except GraphError:
-        search_keys(data)  # What a repeated key hid may be the cause.
-        raise
-    check_keys(data, graph, taken_out=reader.quotes)
+    module = reader.module(graph, pointer, 0)
     module.locate = reader.places.locate
     return module
 
@@ -58,7 +54,7 @@ def read_json(data: bytes, limits: Limits | None = None) -> Module:
 class _Signature:
     """What many nodes have in common. They also share its one string for the kind."""
 
-    __slots__ = ("attrs", "kind", "quotes", "raw_attrs", "raw_types", "types")
+    __slots__ = ("attrs", "kind", "raw_attrs", "raw_types", "types")
 
     def __init__(self, node: schema.Node, types: list[Type], attrs: Attrs) -> None:
         self.kind = sys.intern(node.op)
@@ -66,15 +62,12 @@ class _Signature:
         self.attrs = attrs
         self.raw_types: object = node.types
         self.raw_attrs: object = node.attrs
-        self.quotes = quotes_in(schema.Node(op=node.op, types=node.types, attrs=node.attrs))
 
 
 class _Reader:
     def __init__(self, budget: OpBudget) -> None:
         self._budget = budget
         self.places = Places()
-        self.quotes = 0
-        """The quotes that the nodes took up in the text. Nodes leave the graph once read."""
         self._names: dict[str, Value | Operation] = {}
         """In the function that is being read: each name's first value, or its op if it has none."""
         self._signatures: dict[object, _Signature] = {}
@@ -201,8 +194,6 @@ class _Reader:
                 if signature is None:
                     signature = signatures[key] = self._signature(node, mark)
                 last_of_kind[signature.kind] = signature
-            strings = 2 * (bool(name) + bool(origin) + bool(loc)) + bool(inputs) + len(inputs)
-            self.quotes += signature.quotes + 2 * strings
             operands: list[Value] = []
             controls: list[Operation] | None = None
             is_waiting = len(regions) > 0
@@ -232,7 +223,6 @@ class _Reader:
                 op.origin = origin
             if loc:
                 op.loc = _location(loc, self._place(mark).pointer or "", name)
-                self.quotes += loc.count('"')
             if is_waiting:
                 waiting.append((op, node))
             ops.append(op)
@@ -243,8 +233,6 @@ class _Reader:
             for index, region in enumerate(node.regions):
                 pointer = f"{self._place(op.mark).pointer}/regions/{index}"
                 self._region(region, op, op.add_region(), pointer, depth + 1)
-            if node.regions:
-                self.quotes += 2 + quotes_in(node.regions)
         nodes.clear()
         if waiting and executor.is_graph(block):
             self._sort(block)

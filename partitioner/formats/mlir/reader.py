@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from partitioner.diagnostics import MalformedInputError, count, quote
 from partitioner.dialects import executor
 from partitioner.formats.bounds import OpBudget
+from partitioner.formats.containers import decoded
 from partitioner.formats.mlir.attribute_text import attribute_text
 from partitioner.formats.mlir.custom_syntax import SHORT_NAMES, SYNTAX
 from partitioner.formats.mlir.generic_forms import RESHAPE, unwrapped
@@ -25,6 +26,7 @@ from partitioner.ops.verify import RESOURCES
 _ALIAS = re.compile(rf"([#!]{SUFFIX_ID})\s*=")
 _LOCATION_ALIAS = re.compile(rf"{STRING}|#{SUFFIX_ID}")
 _WRAPS = re.compile(r"tf_executor\.island\s*(?:\([^()]*\)\s*)?wraps\b")
+_SPLIT_MARKER = re.compile(r"^[ \t]*// -----(?://.*|[ \t\r]*)$", re.MULTILINE)
 _LONGEST_LOCATION = 2000
 
 # One op on one line, as MLIR prints it. This is nearly every line of a real model.
@@ -40,13 +42,7 @@ _Signature = tuple[Attrs, list[Type], list[Type]]
 
 def read_mlir(data: bytes, limits: Limits | None = None) -> Module:
     """The module is not verified yet."""
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        message = f"The input is not UTF-8 text: see byte {error.start}."
-        fix = "Save it as UTF-8, and print MLIR bytecode as text first."
-        raise MalformedInputError("not-text", message, fix) from None
-    return _Reader(text, OpBudget(limits or Limits())).module()
+    return _Reader(decoded(data), OpBudget(limits or Limits())).module()
 
 
 class _Reader(OpParser):
@@ -62,6 +58,8 @@ class _Reader(OpParser):
         module = Module()
         resources: Attr | None = None
         while self.pos < len(self.text):
+            if module.body.first is not None:
+                self._refuse_second_input()
             if self.accept("{-#"):
                 resources = self._metadata("#-}", 0).get("dialect_resources", resources)
             elif alias := self.match(_ALIAS):
@@ -79,6 +77,14 @@ class _Reader(OpParser):
         self._resolve_locations()
         module.locate = functools.partial(place_in, self.text)
         return module
+
+    def _refuse_second_input(self) -> None:
+        """Test files and logs of dumps hold inputs that have nothing to do with each other."""
+        if marker := _SPLIT_MARKER.search(self.text, self.end, self.pos):
+            message = "The text holds several inputs, with `// -----` between them."
+            fix = "Send each on its own, or remove these lines if the parts are one module."
+            error = MalformedInputError("several-inputs", message, fix)
+            raise error.at(place_in(self.text, marker.start()))
 
     def _alias(self, name: str) -> None:
         self.deepest = 0

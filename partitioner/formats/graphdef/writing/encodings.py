@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 
 from partitioner.dialects.protos import message_class
+from partitioner.formats.graphdef.wire import length_delimited as _field
 from partitioner.formats.graphdef.writing.nodes import NODE_DEF, Node
 from partitioner.formats.graphdef.writing.writer import take_apart
 from partitioner.ir import Module
 
 # The first byte of a field that has a length: its number, times 8, plus 2.
 _FIRST, _SECOND, _THIRD = b"\x0a", b"\x12", b"\x1a"
-_SHORT_LENGTHS = [bytes([size]) for size in range(0x80)]
 
 
 def write_binary(module: Module) -> bytes:
@@ -29,14 +29,6 @@ def write_binary(module: Module) -> bytes:
 
 def _serialized(message: Any) -> bytes:
     return bytes(message.SerializeToString(deterministic=True))
-
-
-def _field(tag: bytes, content: bytes) -> bytes:
-    size = len(content)
-    while size >= 0x80:
-        tag += bytes([size & 0x7F | 0x80])
-        size >>= 7
-    return tag + _SHORT_LENGTHS[size] + content
 
 
 def _binary_nodes(nodes: Sequence[Node], tag: bytes) -> bytes:

@@ -18,13 +18,13 @@ _OWN_ATTRIBUTES = (tf.DEVICE, "shape", "index")
 _MOST_FED_OUTPUTS = 1024
 
 
-def main_nodes(function: Function, templates: Templates) -> list[Node]:
+def main_nodes(function: Function, templates: Templates, reserved: set[str]) -> list[Node]:
     try:
         for value in (*function.args, *function.body.terminator.operands):
             dtype_number(value.type)
     except GraphError as error:
         raise about(function, error) from None
-    return _Main(function, templates).nodes()
+    return _Main(function, templates, reserved).nodes()
 
 
 def _split(tensor: str) -> tuple[str, int]:
@@ -39,9 +39,10 @@ class _Main:
     them. So that fetching an output still runs the whole step, each output then waits too.
     """
 
-    def __init__(self, function: Function, templates: Templates) -> None:
+    def __init__(self, function: Function, templates: Templates, reserved: set[str]) -> None:
         self._function = function
         self._graph = graph = Graph(function, templates, in_library=False)
+        graph.reserve(reserved)
         self._holders = {
             op.attrs.string(marks.CONTROLS_OF): op
             for op in graph.ops

@@ -46,6 +46,10 @@ def about(subject: Operation, error: GraphError, label: str = "") -> GraphError:
     return GraphError("not-writable", message, diagnostic.fix, subject)
 
 
+def valid_name(wish: str) -> str:
+    return wish if _NAME.fullmatch(wish) else _NOT_IN_NAME.sub("_", wish).lstrip("_/>-") or "node"
+
+
 class Templates:
     """Makes each template, and serializes each attribute, once for the whole module."""
 
@@ -105,9 +109,10 @@ class Graph:
 
     def claim(self, wish: str) -> str:
         """A valid name that is not yet taken."""
-        if not self._is_valid(wish):
-            wish = _NOT_IN_NAME.sub("_", wish).lstrip("_/>-") or "node"
-        return self._taken.claim(wish)
+        return self._taken.claim(wish if self._is_valid(wish) else valid_name(wish))
+
+    def reserve(self, names: set[str]) -> None:
+        self._taken.taken.update(names)
 
     def name_ops(self) -> None:
         """The user's own nodes choose first."""

@@ -13,6 +13,7 @@ from partitioner.formats.graphdef.writing import library
 from partitioner.formats.graphdef.writing.constants import unwritable
 from partitioner.formats.graphdef.writing.main_graph import main_nodes
 from partitioner.formats.graphdef.writing.nodes import Graph, Node, Templates, about
+from partitioner.formats.graphdef.writing.setup_nodes import Setup
 from partitioner.ir import Function, Module, Operation
 from partitioner.ir.attributes import as_integer, symbols_in
 from partitioner.ir.types import CONTROL
@@ -25,7 +26,7 @@ _DEFAULT_PRODUCER = 2474
 class Parts(NamedTuple):
     nodes: list[Node]
     functions: list[tuple[Any, list[Node]]]
-    """Each FunctionDef without its nodes, and those."""
+    """Each FunctionDef without its nodes, and those. One that only loads the model is whole."""
     rest: Any
     """A GraphDef with the versions and the gradients."""
 
@@ -48,8 +49,11 @@ def take_apart(module: Module) -> Parts:
             raise about(function, error) from None
         definitions.functions[function.name] = target.signature
         declared.append((graph, target))
-    nodes = main_nodes(main, templates) if main else []
+    setup = Setup(module)
+    nodes = main_nodes(main, templates, setup.reserved_names(main)) if main else []
     defined = [(target, library.define(graph, target)) for graph, target in declared]
+    nodes, added = setup.join(nodes, definitions.functions)
+    defined += [(each, []) for each in added]
     return Parts(nodes, defined, _rest(module))
 
 
