@@ -66,8 +66,8 @@ def read_module(
     if media_type == JSON:
         data = as_utf8(data)
     if media_type == MLIR or (media_type == JSON and json_message_type(data) is None):
-        module = _read_mlir(data, limits) if media_type == MLIR else read_json(data, limits)
         _refuse_graphdef_options(options)
+        module = _read_mlir(data, limits) if media_type == MLIR else read_json(data, limits)
     else:
         module = _read_graphdef(
             data, media_type, options, limits, [] if warnings is None else warnings

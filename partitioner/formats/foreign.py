@@ -15,6 +15,7 @@ KERAS_CONFIG = "a Keras model's configuration"
 _SIGNATURES = {
     "empty": rb"(?:\xef\xbb\xbf)?\s*+\Z",
     "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|<svg\b",
+    "Markdown": rb"\s*+```",
     "a PDF": rb"%PDF-\d\.\d\s*+%",
     "an HTML or XML document": rb"\s*+<(?i:!doctype|html|\?xml)",
     "an HDF5 (.h5) file": rb"\x89HDF",
@@ -29,6 +30,7 @@ _ADVICE = {
     "a .keras file": _EXPORT,
     KERAS_CONFIG: _EXPORT,
     "a Git LFS pointer": "Fetch the file itself with `git lfs pull`. ",
+    "Markdown": "Remove the lines with ``` around the graph. ",
     "MLIR bytecode": "Print it as text first. ",
     "compressed with bzip2, xz or 7-Zip": "Use gzip or zstd. ",
 }

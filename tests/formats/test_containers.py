@@ -135,6 +135,7 @@ def test_two_saved_models_are_named(pack):
         (b"Here is the model that you asked for.\n", "none of the known"),
         (b"# My model\n\nIt has two layers.\n", "none of the known"),
         ("Voilà le modèle.".encode("latin-1"), "none of the known"),
+        (b'```json\n{"version": 1}\n```', "Markdown"),
         (b"import tensorflow as tf\n", "none of the known"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
