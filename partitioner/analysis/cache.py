@@ -22,5 +22,9 @@ class Analyses:
         found: A = self._cached[analysis, module]
         return found
 
+    def discard(self, analysis: Analysis) -> None:
+        """For a change that outdates one analysis in the middle of a pass."""
+        self._cached = {key: each for key, each in self._cached.items() if key[0] is not analysis}
+
     def invalidate(self, preserved: Container[Analysis] = ()) -> None:
         self._cached = {key: each for key, each in self._cached.items() if key[0] in preserved}

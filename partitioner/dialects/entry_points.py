@@ -10,6 +10,11 @@ def is_marked_entry(function: Operation) -> bool:
     return any(mark in function.attrs for mark in ENTRY_MARKS)
 
 
+def is_visible(function: Function) -> bool:
+    """Whether something outside the module may call the function."""
+    return function.is_public or is_marked_entry(function)
+
+
 def entry_names(function: Function, key: str) -> list[str]:
     """The nodes that an entry lists as its `inputs`, `outputs` or `control_outputs`."""
     text = function.attrs.dictionary(ENTRY).string(key)

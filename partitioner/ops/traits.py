@@ -86,6 +86,8 @@ TAKES_ORDERING_TOKENS = Trait()
 """A collective whose trailing handles only order it against others."""
 
 # The TPU's hosts and its embedding engine.
+FEEDS_ONE_CORE = Trait()
+"""An embedding enqueue whose `device_ordinal` attribute names the core."""
 CALLS_HOST = Trait()
 """The TPU's end of a host transfer."""
 EMBEDDING_STEP = Trait()

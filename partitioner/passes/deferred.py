@@ -32,7 +32,7 @@ def deferred_functions(module: Module) -> list[Function]:
 
 def _reached(graph: CallGraph, calls: Sequence[Operation]) -> list[Function]:
     roots = [graph.functions.get(op.attrs.symbol("f")) for op in calls]
-    reached = set(graph.callees_first([each for each in roots if each is not None]))
+    reached = graph.reachable_from(each for each in roots if each is not None)
     return [each for each in graph.functions.values() if each in reached]
 
 
@@ -53,15 +53,8 @@ class DeferredCallees:
             graph.callee(op, op.attrs.symbol("f"))  # Refuses a call to a missing function.
         self._functions = _reached(graph, calls)
         deferred = set(self._functions)
-        called_by_others = [
-            graph.functions[name]
-            for member, named in graph.calls_in.items()
-            if member not in deferred
-            for op, name in named
-            if op.kind != tf.TPU_PARTITIONED_CALL and name in graph.functions
-        ]
-        entries = [each for each in self._functions if is_marked_entry(each)]
-        shared = _reached_directly(graph, called_by_others + entries)
+        roots = [each for each in graph.calls_in if each not in deferred or is_marked_entry(each)]
+        shared = graph.reachable_from(roots, lambda op: op.kind != tf.TPU_PARTITIONED_CALL)
         names, renamed = Names(list(graph.functions)), {}
         for index, function in enumerate(self._functions):
             if function in shared:
@@ -112,15 +105,3 @@ class DeferredCallees:
             callers = self._module.body.find(tf.TPU_PARTITIONED_CALL)
             callers += [op for function in self._functions for op in function.body.walk()]
             map_attrs(callers, lambda attrs: rename_symbols(attrs, renamed))
-
-
-def _reached_directly(graph: CallGraph, roots: list[Function]) -> set[Function]:
-    """The roots, and what they call other than through a TPUPartitionedCall."""
-    reached, pending = set(roots), list(dict.fromkeys(roots))
-    while pending:
-        for op, name in graph.calls_in[pending.pop()]:
-            callee = graph.functions.get(name)
-            if callee is not None and callee not in reached and op.kind != tf.TPU_PARTITIONED_CALL:
-                reached.add(callee)
-                pending.append(callee)
-    return reached

@@ -15,8 +15,8 @@ from partitioner.ir.attributes import Dense, rename_symbols, symbols_in
 from partitioner.ops import Effect, effect_of, traits
 from partitioner.ops.verify import RESOURCES
 from partitioner.passes.outlining.mark_aliases import ALIAS
-from partitioner.passes.outlining.outline import FUNCTION_NAME
 from partitioner.report.canonical import Numbering, Record, Root
+from partitioner.rewrite.functions import FUNCTION_NAME
 
 # Names, notes for TensorFlow's Python, and what speaks of the host's side.
 _NOT_COMPUTATION = frozenset(

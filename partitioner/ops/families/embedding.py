@@ -22,11 +22,13 @@ define(
     traits.MUST_RUN,
     traits.EMBEDDING_STEP,
     traits.ENQUEUES_EMBEDDING,
+    traits.FEEDS_ONE_CORE,
     channels=channels.enqueue,
 )
 define(
     "EnqueueTPUEmbeddingBatch EnqueueTPUEmbeddingIntegerBatch EnqueueTPUEmbeddingSparseBatch",
     traits.MUST_RUN,
+    traits.FEEDS_ONE_CORE,
     channels=channels.enqueue,
 )
 define("GlobalIterId", channels=channels.none)

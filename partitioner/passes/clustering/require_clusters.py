@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from partitioner.analysis.call_graph import CallGraph
+from partitioner.analysis.call_graph import CallGraph, is_device_call
 from partitioner.diagnostics import Finding, GraphError, count, quote
 from partitioner.dialects import device, tf
 from partitioner.dialects.cluster_tags import cluster_tag
@@ -37,14 +37,8 @@ def missing_metadata(
     if not strays:
         return []
     calls = CallGraph(module)
-    called = [
-        calls.functions[name]
-        for some in calls.calls_in.values()
-        for op, name in some
-        if name in calls.functions
-        and (op.kind == device.CLUSTER_FUNC or op.enclosing(device.CLUSTER) or joins_cluster(op))
-    ]
-    on_device = set(calls.callees_first(called))
+    called = calls.named_by(lambda op: is_device_call(op) or joins_cluster(op))
+    on_device = calls.reachable_from(called)
     by_tag: dict[str, list[Operation]] = {}
     for op in strays:
         if function_of(op) not in on_device:

@@ -1,8 +1,9 @@
 from dataclasses import dataclass
 
-from partitioner.ir import Function, Module
+from partitioner.dialects.entry_points import is_visible
+from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.control_flow.liveness import remove_unneeded
+from partitioner.rewrite.functions import FunctionEditor
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class RemoveDeadFunctions(Pass):
     name = "symbol-dce"
 
     def run(self, module: Module, context: Context) -> None:
-        functions = [op for op in module.body.ops if isinstance(op, Function)]
-        for function in remove_unneeded(module, functions):
+        editor = FunctionEditor(module, context.rewriter)
+        hidden = [each for each in editor.functions.values() if not is_visible(each)]
+        for function in editor.remove_dead(hidden):
             context.decide(function, "removed", "it is private, and nothing that runs names it")

@@ -2,12 +2,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
+from partitioner.dialects.entry_points import is_visible
 from partitioner.ir import Module
 from partitioner.ir.attributes import symbols_in
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.control_flow.inliner import CALLS, Inliner
-from partitioner.passes.control_flow.liveness import is_visible, remove_unneeded
+from partitioner.rewrite.functions import FunctionEditor
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,12 @@ class Inline(Pass):
     """
 
     name = "inline"
+    anchors = CALLS
 
     def run(self, module: Module, context: Context) -> None:
         if not module.body.find(*CALLS):
             return
-        graph = CallGraph(module)
+        graph = context.analysis(CallGraph, module)
         roots = [op for each in module.functions for op in each.body.find(*traits.CALLER)]
         inliner = Inliner(graph, roots, context, opens_control_flow=False)
         # Callers come first, so that a function which is about to go is not inlined into.
@@ -43,4 +45,4 @@ class Inline(Pass):
                 continue
             inliner.expand(function.body.find(*CALLS))
             uses.update(name for op in function.body.find(*CALLS) for name in symbols_in(op.attrs))
-        remove_unneeded(module, inliner.inlined)
+        FunctionEditor(module, context.rewriter).remove_dead(inliner.inlined)

@@ -6,7 +6,7 @@ from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.control_flow.forms import FUNCTIONAL
 from partitioner.passes.control_flow.inliner import CALLS, Inliner
-from partitioner.passes.control_flow.liveness import remove_unneeded
+from partitioner.rewrite.functions import FunctionEditor
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,14 @@ class InlineInClusters(Pass):
     """
 
     name = "inline-in-clusters"
+    anchors = CALLS | FUNCTIONAL
 
     def run(self, module: Module, context: Context) -> None:
-        if not module.body.find(*CALLS, *FUNCTIONAL):
-            return
         clusters = [op for each in module.functions for op in each.body.find(device.CLUSTER)]
         roots = dict.fromkeys(op for each in clusters for op in each.body.find(*CALLS, *FUNCTIONAL))
         if roots:
-            graph = CallGraph(module)
+            graph = context.analysis(CallGraph, module)
             graph.checked_callees(roots, needs_bodies=True)
             inliner = Inliner(graph, list(roots), context, opens_control_flow=True)
             inliner.expand(list(roots))
-            remove_unneeded(module, inliner.inlined)
+            FunctionEditor(module, context.rewriter).remove_dead(inliner.inlined)

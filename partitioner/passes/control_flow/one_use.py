@@ -2,12 +2,11 @@ from collections import deque
 from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
-from partitioner.dialects.entry_points import ENTRY_MARKS
 from partitioner.ir import Function, Module, Operation
-from partitioner.ir.attributes import rename_symbols, symbols_in
-from partitioner.ir.rewrite import clone_function
+from partitioner.ir.attributes import symbols_in
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.control_flow.growth import Allowance, weight_of
+from partitioner.rewrite.functions import FunctionEditor
 
 
 @dataclass(frozen=True)
@@ -20,11 +19,13 @@ class GuaranteeOneUse(Pass):
     """
 
     name = "tf-guarantee-all-funcs-one-use"
+    preserves = (CallGraph,)  # Unless the editor drops it.
 
     def run(self, module: Module, context: Context) -> None:
-        if len(module.body.ops) == 1 and not _names_something(module.body.ops[0]):
-            return
-        graph = CallGraph(module)
+        graph, editor = (
+            context.analysis(CallGraph, module),
+            FunctionEditor(module, context.rewriter),
+        )
         functions = graph.functions
         uses = {each: dict.fromkeys(graph.calls_in[each]) for each in functions.values()}
         users = dict.fromkeys(op for each in uses.values() for op, _ in each)
@@ -47,16 +48,11 @@ class GuaranteeOneUse(Pass):
         renames: dict[Operation, dict[str, str]] = {}
         while pending:
             op, name = pending.popleft()
-            copy = functions.add(clone_function(functions[name], name))
-            copy.attrs = copy.attrs.without(*ENTRY_MARKS)
+            copy = editor.copy(functions[name])
             renames.setdefault(op, {})[name] = copy.name
             pending += _uses_in(copy, taken)
         for op, names in renames.items():
-            op.attrs = rename_symbols(op.attrs, names)
-
-
-def _names_something(member: Operation) -> bool:
-    return any(any(symbols_in(attrs)) for attrs in {op.attrs for op in member.walk()})
+            editor.redirect([op], names)
 
 
 def _uses_in(function: Function, names: set[str]) -> list[tuple[Operation, str]]:

@@ -2,15 +2,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from partitioner.dialects import executor, tf
-from partitioner.ir import Attr, Block, Function, Module, Operation, SymbolTable, Value
+from partitioner.ir import Attr, Block, Function, Module, Operation, Value
 from partitioner.ir.attributes import Symbol
 from partitioner.ir.module import Names
-from partitioner.ir.rewrite import captured_values, clone, post_order, replace_inside
+from partitioner.ir.rewrite import captured_values, post_order
 from partitioner.ir.types import types_agree
 from partitioner.ir.verifier import invalid
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.control_flow import forms
+from partitioner.rewrite.functions import FunctionEditor
 
 _PROPAGATE = {"_xla_propagate_compile_time_consts": True}
 
@@ -26,12 +27,11 @@ class ControlFlowToFunctional(Pass):
     """
 
     name = "tf-region-control-flow-to-functional"
+    anchors = tf.REGION_OPS
 
     def run(self, module: Module, context: Context) -> None:
         functions = [each for each in module.functions if each.body.find(*tf.REGION_OPS)]
-        if not functions:
-            return
-        outliner = _Outliner(module)
+        outliner = _Outliner(module, FunctionEditor(module, context.rewriter))
         for function in functions:
             for op in post_order(function.body):
                 if op.kind in tf.REGION_OPS:
@@ -39,9 +39,9 @@ class ControlFlowToFunctional(Pass):
 
 
 class _Outliner:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, editor: FunctionEditor) -> None:
         self._module = module
-        self._functions = SymbolTable(module)
+        self._editor = editor
         self._stems = Names()
 
     def outline(
@@ -53,35 +53,16 @@ class _Outliner:
         made = []
         for index, region in enumerate(op.regions):
             name = (wishes[index] if wishes else "") or f"{stem}_{suffixes[index]}"
-            made.append(self.add(op, region, name, captured))
+            made.append(self.add(region, name, captured))
         return made, captured
 
-    def add(self, op: Operation, region: Block, name: str, captured: Sequence[Value]) -> Function:
-        function = Function(name, visibility="private")
-        function.derive_from(op)
-        _move_into(function, region, captured)
-        return self._functions.add(function, self._module.body.first)
+    def add(self, region: Block, name: str, captured: Sequence[Value]) -> Function:
+        constants = [each.op for each in captured_values(region) if each.op and _is_constant(each)]
+        return self._editor.outline(region, name, captured, constants, self._module.body.first)
 
 
 def _is_constant(value: Value) -> bool:
     return value.op is not None and value.op.kind in traits.CONSTANT
-
-
-def _move_into(function: Function, region: Block, captured: Sequence[Value]) -> None:
-    body = function.body
-    inner: dict[Value, Value] = {}
-    constants = [
-        clone(each.op, inner) for each in captured_values(region) if each.op and _is_constant(each)
-    ]
-    body.set_arguments(region.args)
-    inner.update({each: body.add_argument(each.type) for each in captured})
-    replace_inside(region, inner)
-    returned = region.terminator.operands
-    region.terminator.erase()
-    body.set_ops([*constants, *region.ops])
-    region.args = []
-    region.set_ops([])
-    function.set_returned(returned)
 
 
 def _become(op: Operation, kind: str, operands: list[Value]) -> None:
@@ -200,7 +181,7 @@ def _convert_generator(op: Operation, outliner: _Outliner) -> None:
     named: dict[str, Attr] = {}
     for key, region in zip(forms.GENERATOR_FUNCTIONS, op.regions, strict=True):
         name = f"{op.kind}_{key.removesuffix('_func')}"
-        named[key] = _forwarded_to(region) or Symbol(outliner.add(op, region, name, ()).name)
+        named[key] = _forwarded_to(region) or Symbol(outliner.add(region, name, ()).name)
     op.attrs = op.attrs.updated({"metadata": op.attrs.get("metadata", ""), **named})
     _become(op, forms.GENERATOR, op.operands)
 

@@ -23,15 +23,14 @@ class ControlFlowToRegions(Pass):
     """
 
     name = "tf-functional-control-flow-to-regions"
+    anchors = forms.FUNCTIONAL | {forms.GENERATOR}
 
     allow_passthrough_args: bool = False
 
     def run(self, module: Module, context: Context) -> None:
         generators = [forms.GENERATOR] if self.allow_passthrough_args else []
         ops = [op for f in module.functions for op in f.body.find(*forms.FUNCTIONAL, *generators)]
-        if not ops:
-            return
-        graph = CallGraph(module)
+        graph = context.analysis(CallGraph, module)
         for op in ops:
             if op.kind == forms.GENERATOR:
                 names = [op.attrs.symbol(key) for key in forms.GENERATOR_FUNCTIONS]

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from partitioner.dialects import device, executor, tf
-from partitioner.ir import Attrs, Module, SymbolTable
+from partitioner.ir import Attrs, Module
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.form_xla_clusters import is_xla_cluster
-from partitioner.passes.outlining.outline import outline_all
+from partitioner.rewrite.functions import FunctionEditor
 
 _CALL_DEFAULTS = {"config": "", "config_proto": "", "executor_type": ""}
 
@@ -35,8 +35,9 @@ class DissolveXlaClusters(Pass):
                 cluster.erase()
             else:
                 others.append(cluster)
-        if others:
-            outline_all(others, device.CLUSTER_FUNC, SymbolTable(module))
+        editor = FunctionEditor(module, context.rewriter)
+        for cluster in others:
+            editor.outline_as_call(cluster, device.CLUSTER_FUNC)
         for op in module.body.find(device.CLUSTER_FUNC):
             if is_xla_cluster(op) and "func" in op.attrs:
                 attrs = op.attrs.updated({**_CALL_DEFAULTS, "f": op.attrs["func"]})

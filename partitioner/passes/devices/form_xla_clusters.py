@@ -12,7 +12,7 @@ from partitioner.ir import Attr, Attrs, Builder, Function, Module, Operation
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.launches import wrap_alone
-from partitioner.passes.outlining.outline import FUNCTION_NAME
+from partitioner.rewrite.functions import FUNCTION_NAME
 
 
 @dataclass(frozen=True)

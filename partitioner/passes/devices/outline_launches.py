@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from partitioner.dialects import device
-from partitioner.ir import Module, SymbolTable
+from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.outlining.outline import outline_all
+from partitioner.rewrite.functions import FunctionEditor
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,9 @@ class OutlineLaunches(Pass):
     """
 
     name = "tf-device-launch-outlining"
+    anchors = (device.LAUNCH,)
 
     def run(self, module: Module, context: Context) -> None:
-        launches = module.body.find(device.LAUNCH)
-        if launches:
-            outline_all(launches, device.LAUNCH_FUNC, SymbolTable(module))
+        editor = FunctionEditor(module, context.rewriter)
+        for launch in module.body.find(device.LAUNCH):
+            editor.outline_as_call(launch, device.LAUNCH_FUNC)

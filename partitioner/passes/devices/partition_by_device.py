@@ -6,7 +6,7 @@ from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import quote
 from partitioner.dialects import device, tf
-from partitioner.ir import Block, Function, Module
+from partitioner.ir import Block, Module
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.form_xla_clusters import (
     cluster_all_compiled,
@@ -39,11 +39,12 @@ class PartitionByDevice(Pass):
         clusters = module.body.find(device.CLUSTER, device.CLUSTER_FUNC)
         if not all(is_xla_cluster(cluster) for cluster in clusters):
             return
-        calls = CallGraph(module)
+        calls = context.analysis(CallGraph, module)
         cluster_all_compiled(calls, context)
         analysis = EffectAnalysis(module)
         plans: list[tuple[Block, Groups, list[str]]] = []
-        blocks = [function.body for function in _host_functions(calls)]
+        compiled = calls.device_functions()  # XLA places their ops.
+        blocks = [each.body for each in module.functions if each not in compiled]
         for block in blocks:  # The list grows as it is read.
             devices = [launch_device(op) for op in block.ops[:-1]]
             for op, name in zip(block.ops, devices, strict=False):
@@ -56,19 +57,6 @@ class PartitionByDevice(Pass):
                 reason = f"it names the device {quote(tf.device_of(launch))}"
                 for op in launch.body.ops[:-1]:
                     context.decide(op, "moved", reason)
-
-
-def _host_functions(calls: CallGraph) -> list[Function]:
-    """The functions that no cluster calls. XLA places the ops of the others."""
-    compiled = [
-        calls.functions[name]
-        for named in calls.calls_in.values()
-        for op, name in named
-        if name in calls.functions
-        and (op.kind == device.CLUSTER_FUNC or op.enclosing(device.CLUSTER))
-    ]
-    on_device = set(calls.callees_first(compiled))
-    return [each for each in calls.functions.module.functions if each not in on_device]
 
 
 def _fewest_groups(block: Block, devices: list[str], analysis: EffectAnalysis) -> Groups:

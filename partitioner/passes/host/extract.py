@@ -72,8 +72,7 @@ def _out_of_reach(module: Module) -> set[Operation]:
     roots = [op for op in module.body.walk() if op.kind in kinds or tf.is_tagged(op.attrs)]
     found = {each for op in roots for each in op.walk()}
     calls = CallGraph(module)
-    names = [name for some in calls.calls_in.values() for op, name in some if op in found]
-    callees = calls.callees_first([calls.functions[n] for n in names if n in calls.functions])
+    callees = calls.reachable_from(calls.named_by(found.__contains__))
     found = found.union(*[callee.walk() for callee in callees])
     return {op for op in found if not op.enclosing(device.CLUSTER)}
 

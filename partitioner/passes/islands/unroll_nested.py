@@ -25,7 +25,7 @@ class UnrollNested(Pass):
     name = "unroll-nested"
 
     def run(self, module: Module, context: Context) -> None:
-        enqueues = Enqueues(module)
+        enqueues = Enqueues(module, context.rewriter)
         for function in module.functions:
             if function.body.find(device.REPLICATE, device.PARALLEL_EXECUTE):
                 _unroll_all(function, functools.partial(expand_replicas, enqueues))

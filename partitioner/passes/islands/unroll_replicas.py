@@ -39,7 +39,7 @@ class ReplicateToIslands(Pass):
     legacy_graph_export: bool = True
 
     def run(self, module: Module, context: Context) -> None:
-        enqueues = Enqueues(module)
+        enqueues = Enqueues(module, context.rewriter)
         expand = functools.partial(expand_replicas, enqueues)
         for function in module.functions:
             unroll(function, device.REPLICATE, "r", expand, self.legacy_graph_export)

@@ -6,7 +6,7 @@ from partitioner.dialects import device, tf
 from partitioner.ir import Module, Operation, Value
 from partitioner.ir.attributes import as_integer
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.outlining.callees import Callees
+from partitioner.rewrite.functions import FunctionEditor
 
 SAME_DATA = "mhlo.is_same_data_across_replicas"
 
@@ -26,7 +26,7 @@ class AnnotateReplication(Pass):
     name = "tf-annotate-parameter-replication"
 
     def run(self, module: Module, context: Context) -> None:
-        callees, analysis = Callees(module), EffectAnalysis(module)
+        editor, analysis = FunctionEditor(module, context.rewriter), EffectAnalysis(module)
         replicas: dict[Operation, _Replicas] = {}
         for call in module.body.find(device.CLUSTER_FUNC):
             replicate = call.enclosing(device.REPLICATE)
@@ -36,7 +36,7 @@ class AnnotateReplication(Pass):
                 replicas[replicate] = _Replicas(replicate, analysis)
             same = {i for i, each in enumerate(call.operands) if replicas[replicate].agree_on(each)}
             if same:
-                for arg in callees.own(call).args:
+                for arg in editor.own_callee(call).args:
                     if arg.index in same:
                         arg.attrs = arg.attrs.updated({SAME_DATA: True})
 

@@ -7,12 +7,12 @@ from partitioner.ir import Module, Operation, Value
 from partitioner.ir.types import types_agree
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.outlining.callees import (
-    Callees,
     made_by,
     outer_results,
     sole_user,
     sole_write,
 )
+from partitioner.rewrite.functions import FunctionEditor
 
 ALIAS = "tf.aliasing_output"
 
@@ -30,10 +30,10 @@ class MarkAliases(Pass):
     name = "tf-device-mark-input-output-aliases"
 
     def run(self, module: Module, context: Context) -> None:
-        callees, aliases = Callees(module), Aliases(module)
+        editor, aliases = FunctionEditor(module, context.rewriter), Aliases(module)
         for call in module.body.find(device.CLUSTER_FUNC):
             if pairs := _pairs(call, aliases):
-                for arg in callees.own(call).args:
+                for arg in editor.own_callee(call).args:
                     if arg.index in pairs:
                         arg.attrs = arg.attrs.updated({ALIAS: pairs[arg.index]})
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from partitioner.dialects import device
-from partitioner.ir import Module, SymbolTable
+from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.outlining.outline import outline_all
+from partitioner.rewrite.functions import FunctionEditor
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,9 @@ class OutlineClusters(Pass):
     """
 
     name = "tf-device-cluster-outlining"
+    anchors = (device.CLUSTER,)
 
     def run(self, module: Module, context: Context) -> None:
-        clusters = module.body.find(device.CLUSTER)
-        if clusters:
-            outline_all(clusters, device.CLUSTER_FUNC, SymbolTable(module))
+        editor = FunctionEditor(module, context.rewriter)
+        for cluster in module.body.find(device.CLUSTER):
+            editor.outline_as_call(cluster, device.CLUSTER_FUNC)

@@ -7,8 +7,9 @@ from partitioner.ir import Block, Builder, Module, Operation, Value
 from partitioner.ir.types import types_agree
 from partitioner.ir.verifier import invalid
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.outlining.callees import Callees, made_by, sole_write
+from partitioner.passes.outlining.callees import made_by, sole_write
 from partitioner.passes.outlining.mark_aliases import may_change_shape
+from partitioner.rewrite.functions import FunctionEditor
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class ReadForWrite(Pass):
     trust_callers: bool = True
 
     def run(self, module: Module, context: Context) -> None:
-        callees, aliases = Callees(module), Aliases(module)
+        editor, aliases = FunctionEditor(module, context.rewriter), Aliases(module)
         accesses = _FirstAccesses(aliases)
         for call in module.body.find(device.CLUSTER_FUNC):
             if executor.is_graph(call.block):
@@ -40,7 +41,7 @@ class ReadForWrite(Pass):
                 if (self.trust_callers and is_callers) or accesses.precede(variable, call):
                     writes.append(write)
             if writes:
-                function = callees.own(call)
+                function = editor.own_callee(call)
                 if len(function.args) != len(call.operands):
                     problem = "has not as many inputs as its function has arguments"
                     raise invalid(call, problem, "Give both the same signature.")

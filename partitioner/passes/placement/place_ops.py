@@ -45,7 +45,7 @@ class PlaceOps(Pass):
                     if op.kind not in device.REGION_OPS:
                         context.decide(op, "kept", _HAS_TPU_CLUSTER)
             return
-        graph = CallGraph(module)
+        graph = context.analysis(CallGraph, module)
         cluster_all_compiled(graph, context)
         analysis, host = EffectAnalysis(module), description.targets[0].device
         proposer = Proposer(description, Pins(module, analysis.aliases, host))
@@ -74,25 +74,21 @@ def _has_tpu_cluster(module: Module) -> bool:
 
 def _is_open(op: Operation) -> bool:
     """Whether the op runs other ops, and leaves their devices open."""
-    runs_ops = op.kind in traits.CALLER or op.kind in (
-        tf.IF_REGION,
-        tf.CASE_REGION,
-        tf.WHILE_REGION,
-    )
+    runs_ops = op.kind in traits.CALLER or op.kind in traits.CONTROL_REGIONS
     return runs_ops and not op.kind.startswith("tf_device.") and not tf.device_of(op)
 
 
-def _bound_functions(module: Module, graph: CallGraph) -> set[Function]:
+def _bound_functions(module: Module, graph: CallGraph) -> set[Operation]:
     """Those that are compiled whole, or that a launch, a pinned op or a dataset calls."""
-    roots = [each for each in module.functions if tf.DEVICE_TYPE_TAG in each.attrs]
-    for named in graph.calls_in.values():
-        for op, name in named:
-            holder: Operation | None = op
-            while holder is not None and _is_open(holder):
-                holder = holder.parent
-            if not isinstance(holder, Function) and name in graph.functions:
-                roots.append(graph.functions[name])
-    return set(graph.callees_first(roots))
+    compiled = [each for each in module.functions if tf.DEVICE_TYPE_TAG in each.attrs]
+    return graph.reachable_from(compiled + graph.named_by(_binds_callees))
+
+
+def _binds_callees(op: Operation) -> bool:
+    ancestor: Operation | None = op
+    while ancestor is not None and _is_open(ancestor):
+        ancestor = ancestor.parent
+    return not isinstance(ancestor, Function)
 
 
 def _repeat_constants(bodies: list[Block]) -> None:

@@ -28,7 +28,7 @@ class AssignOrdinals(Pass):
         alone = {op for op in clusters if not op.enclosing(device.REPLICATE)}
         if not alone:
             return
-        hosts, enqueues = find_hosts(module, clusters, context), Enqueues(module)
+        hosts, enqueues = find_hosts(module, clusters, context), Enqueues(module, context.rewriter)
         for function in module.functions:
             waiting: list[Operation] = []
             for op in function.body.walk():

@@ -1,17 +1,15 @@
 """Lets a program report the shapes that the host needs to take the padding off its tiles."""
 
-from partitioner.analysis.call_graph import CallGraph
 from partitioner.dialects import device, sharding, tf
-from partitioner.ir import Attr, Builder, Operation, Value
-from partitioner.ir.attributes import Symbol
-from partitioner.ir.rewrite import clone_function
+from partitioner.ir import Builder, Operation, Value
 from partitioner.passes.runtime.ops import branch_results
 from partitioner.passes.runtime.tiles import SHAPE_TYPE, Layout
+from partitioner.rewrite.functions import FunctionEditor
 
 _REPLICATED = ""
 
 
-def return_shapes(cluster: Operation, cores: int, calls: CallGraph) -> dict[Value, Value]:
+def return_shapes(cluster: Operation, cores: int, editor: FunctionEditor) -> dict[Value, Value]:
     """Adds a result with the shape of each result that is cut along a dimension of unknown size.
 
     Only the compiler learns that size, and tiles of one shape do not tell it. Gives the new
@@ -25,9 +23,7 @@ def return_shapes(cluster: Operation, cores: int, calls: CallGraph) -> dict[Valu
     ]
     if not unknown:
         return {}
-    function = calls.callee(cluster, cluster.attrs.symbol("func"))
-    if function.is_public or len(calls.callers[function.name]) > 1:
-        function = calls.functions.add(clone_function(function, function.name))
+    function = editor.own_callee(cluster, copies_public=True)
     end = function.body.terminator
     builder = Builder.before(end, cluster)
     for result in unknown:
@@ -38,8 +34,7 @@ def return_shapes(cluster: Operation, cores: int, calls: CallGraph) -> dict[Valu
         marked = function.result_attrs[index].updated({"mhlo.sharding": _REPLICATED})
         function.result_attrs[index] = marked
     shardings = (*shardings, *[_REPLICATED] * len(unknown))
-    changes: dict[str, Attr] = {"func": Symbol(function.name), sharding.OUTPUT_SHARDINGS: shardings}
-    cluster.attrs = cluster.attrs.updated(changes)
+    cluster.attrs = cluster.attrs.updated({sharding.OUTPUT_SHARDINGS: shardings})
     return {result: cluster.add_result(SHAPE_TYPE) for result in unknown}
 
 

@@ -15,6 +15,7 @@ from partitioner.passes.runtime.program import Programs, check_attributes
 from partitioner.passes.runtime.result_shapes import return_shapes
 from partitioner.passes.runtime.status import CompilationResults
 from partitioner.passes.runtime.system import Assignment, assign, find_hosts
+from partitioner.rewrite.functions import FunctionEditor
 
 _STATUS = tensor_type(STRING, ())
 _KEY = tensor_type(STRING, (3,))
@@ -43,11 +44,11 @@ class RewriteForTpu(Pass):
         if clusters:
             hosts = find_hosts(module, clusters, context)
             assignments = {cluster: assign(cluster, hosts) for cluster in clusters}
-            calls = CallGraph(module)
+            editor = FunctionEditor(module, context.rewriter)
             shapes: dict[Value, Value] = {}
             for cluster, assignment in assignments.items():
-                shapes |= return_shapes(cluster, len(assignment.cores[0]), calls)
-            programs = Programs(module, CallGraph(module) if shapes else calls, context.programs)
+                shapes |= return_shapes(cluster, len(assignment.cores[0]), editor)
+            programs = Programs(module, context.analysis(CallGraph, module), context.programs)
             named: dict[Operation, dict[str, tuple[str, ...]]] = {}
             for cluster, assignment in assignments.items():
                 _name_devices(cluster, assignment, named)

@@ -7,7 +7,6 @@ from partitioner.ir.attributes import as_integer
 from partitioner.ir.verifier import invalid
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.outlining.callees import (
-    Callees,
     made_by,
     outer_results,
     sole_user,
@@ -16,6 +15,7 @@ from partitioner.passes.outlining.callees import (
 from partitioner.passes.outlining.mark_aliases import ALIAS
 from partitioner.passes.sharding.propagation import Propagation
 from partitioner.passes.sharding.shards import cores_of
+from partitioner.rewrite.functions import FunctionEditor
 
 _Found = list[Encoded | None]
 """A sharding for each input and then for each output, where one is known."""
@@ -42,14 +42,14 @@ class IdentifyShardings(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         calls = module.body.find(device.CLUSTER_FUNC)
-        callees = Callees(module)
+        editor = FunctionEditor(module, context.rewriter)
         is_annotated = bool(calls) and any(map(_annotates, {op.attrs for op in module.walk()}))
         for call in calls:
             if sharding.CORES not in call.attrs:
                 fix = "Set it on the cluster's TPUReplicateMetadata."
                 raise invalid(call, f"has no `{sharding.CORES}`", fix, "core-count")
-            propagation = Propagation(callees.functions, cores_of(call))
-            function = callees.own(call)
+            propagation = Propagation(editor.functions, cores_of(call))
+            function = editor.own_callee(call)
             ports = _Ports(call, function)
             inside: _Found = [None] * len(ports.types)
             if is_annotated and not function.is_declaration:

@@ -8,11 +8,11 @@ from partitioner.diagnostics import count
 from partitioner.dialects import device, executor
 from partitioner.dialects.entry_points import is_marked_entry
 from partitioner.ir import Function, Module, Operation
-from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import RETURN
-from partitioner.ir.rewrite import clone_function
 from partitioner.ir.verifier import invalid
 from partitioner.ops import calls, traits
+from partitioner.rewrite.functions import FunctionEditor
+from partitioner.rewrite.rewriter import Rewriter
 
 LIFTABLE_CALLS = traits.CALLER - {device.CLUSTER_FUNC, device.LAUNCH_FUNC}
 
@@ -20,15 +20,15 @@ LIFTABLE_CALLS = traits.CALLER - {device.CLUSTER_FUNC, device.LAUNCH_FUNC}
 class Callees:
     """Gives clusters functions of their own, which nothing outside a cluster calls."""
 
-    def __init__(self, module: Module, clusters: Sequence[Operation]) -> None:
+    def __init__(self, module: Module, clusters: Sequence[Operation], rewriter: Rewriter) -> None:
         self.owned: dict[Function, None] = {}
         """Each comes after its callees."""
         self.copies: set[Function] = set()
         roots = [op for cluster in clusters for op in cluster.body.find(*traits.CALLER)]
         if roots:
-            graph = CallGraph(module)
-            self._functions = graph.functions
-            self._uses = Counter({name: len(ops) for name, ops in graph.callers.items()})
+            graph = rewriter.analyses.get(CallGraph, module)
+            self._editor = FunctionEditor(module, rewriter)
+            self._functions, self._uses = self._editor.functions, self._editor.uses
             self._take_over(roots, graph.checked_callees(roots))
 
     def of(self, op: Operation) -> list[Function]:
@@ -42,17 +42,14 @@ class Callees:
         return self._uses[function.name] == 1
 
     def copy(self, function: Function, suffix: str) -> Function:
-        copy = self._functions.add(clone_function(function, function.name + suffix))
-        self._uses.update(name for op in copy.walk() for name in symbols_in(op.attrs))
+        copy = self._editor.copy(function, suffix)
         self.copies.add(copy)
         return copy
 
     def redirect(self, op: Operation, functions: Sequence[Function]) -> None:
         """Makes the op run these, given in the order of `calls.callees_of`."""
-        old_names, names = calls.callees_of(op), [each.name for each in functions]
-        self._uses.update(names)
-        self._uses.subtract(old_names)
-        calls.set_callees(op, names)
+        old_names = calls.callees_of(op)
+        self._editor.set_callees(op, functions)
         for name in old_names:
             if not self._uses[name] and self._functions[name] in self.copies:
                 self._functions[name].detach()

@@ -43,7 +43,7 @@ class LiftVariables(Pass):
         clusters = module.body.find(device.CLUSTER)
         if not clusters:
             return
-        callees = Callees(module, clusters)
+        callees = Callees(module, clusters, context.rewriter)
         if callees.copies:
             clusters = module.body.find(device.CLUSTER)
         for holder in (*callees.owned, *clusters):
