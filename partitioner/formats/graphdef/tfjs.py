@@ -1,6 +1,6 @@
 """Decodes the GraphDef in the `model.json` of a TensorFlow.js graph model."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -17,7 +17,7 @@ _POINTER = "/modelTopology"
 
 class _Weight(msgspec.Struct):
     name: str
-    shape: tuple[int, ...]
+    shape: tuple[Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)], ...]
 
 
 class _Group(msgspec.Struct):
@@ -45,7 +45,7 @@ def decode_tfjs(data: bytes, tags: str, budget: OpBudget, warnings: list[Finding
     for scope, listed in zip(scopes, [source.main, *source.bodies], strict=True):
         for node in listed.nodes:
             shape = shapes.get(scope + node.name, shapes.get(node.name))
-            if node.op == "Const" and shape is not None and min(shape, default=0) >= 0:
+            if node.op == "Const" and shape is not None:
                 node.op, node.attrs = "Placeholder", (node.attrs, shape)
                 weights.append(node)
     if weights:

@@ -42,3 +42,9 @@ def test_a_layers_model_is_no_graph():
     said = refusal({"format": "layers-model", "modelTopology": {"model_config": {}}})
     assert said.code == "not-a-graph"
     assert "Keras" in said.message
+
+
+def test_a_weight_of_an_impossible_size_is_refused():
+    model = copy.deepcopy(MODEL)
+    model["weightsManifest"][0]["weights"][0]["shape"] = [2**63]
+    assert refusal(model).place.pointer == "/weightsManifest/0/weights/0/shape/0"
