@@ -8,7 +8,6 @@ from partitioner.ir.core import order_of
 from partitioner.ir.rewrite import map_attrs
 from partitioner.ops.verifiers import verify_same_dtype
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.clustering.cleanup_attributes import untag
 from partitioner.passes.clustering.dependencies import Dependencies
 from partitioner.passes.clustering.replicate_cluster import input_markers, replicate_cluster
 from partitioner.passes.clustering.tags import (
@@ -20,6 +19,7 @@ from partitioner.passes.clustering.tags import (
     stray_marker,
 )
 from partitioner.rewrite.regions import wrap_in_region
+from partitioner.rewrite.tags import untag
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class RemoveDeadOps(Pass):
 
 class _Sweeper:
     def __init__(self, module: Module, context: Context) -> None:
-        self._effects = EffectAnalysis(module)
+        self._effects = context.analysis(EffectAnalysis, module)
         self._context = context
         self._named: set[Operation] = set()
         self._protected = _KEPT | {
@@ -52,10 +52,10 @@ class _Sweeper:
         """Callers run these by name, whatever they do. What holds one stays with it."""
         names = set(entry_names(function, "control_outputs"))
         for op in function.body.walk() if names else ():
-            holder = op if op.name in names or op.origin in names else None
-            while holder is not None and holder not in self._named:
-                self._named.add(holder)
-                holder = holder.parent
+            ancestor = op if op.name in names or op.origin in names else None
+            while ancestor is not None and ancestor not in self._named:
+                self._named.add(ancestor)
+                ancestor = ancestor.parent
 
     def sweep(self, block: Block) -> None:
         """Goes backwards, so that what only dead ops used is seen to be dead in the same sweep."""
@@ -65,7 +65,7 @@ class _Sweeper:
                 if result.users:
                     break
             else:
-                if not is_graph and self._is_idle(op):
+                if not is_graph and self._is_trivially_dead(op):
                     self._remove(op)
                     continue
             if op.regions:
@@ -79,7 +79,7 @@ class _Sweeper:
         for region in op.regions:
             self.sweep(region)
 
-    def _is_idle(self, op: Operation) -> bool:
+    def _is_trivially_dead(self, op: Operation) -> bool:
         if op.kind in self._protected or op in self._named:
             return False
         if effect_of(op.kind) is Effect.UNREGISTERED and not op.results:
@@ -92,10 +92,10 @@ class _Sweeper:
         return not (effects.writes or effects.world or effects.varies)
 
     def _remove(self, op: Operation) -> None:
-        if op.kind not in (tf.CONST, tf.NO_OP):
-            self._context.decide(op, "removed", "nothing uses its results, and it changes nothing")
+        is_silent = op.kind in (tf.CONST, tf.NO_OP)
         self._context.graph_edges.pop(op.block, None)
-        op.erase()
+        reason = "" if is_silent else "nothing uses its results, and it changes nothing"
+        self._context.rewriter.erase(op, reason)
 
 
 def _drop_replicated_results(replicate: device.Replicate) -> None:

@@ -7,8 +7,8 @@ from partitioner.ir import Module
 from partitioner.ir.attributes import symbols_in
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.control_flow.inliner import CALLS, Inliner
 from partitioner.rewrite.functions import FunctionEditor
+from partitioner.rewrite.inliner import CALLS, Inliner
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Inline(Pass):
             return
         graph = context.analysis(CallGraph, module)
         roots = [op for each in module.functions for op in each.body.find(*traits.CALLER)]
-        inliner = Inliner(graph, roots, context, opens_control_flow=False)
+        inliner = Inliner(graph, roots, context.rewriter, opens_control_flow=False)
         # Callers come first, so that a function which is about to go is not inlined into.
         called = dict.fromkeys(inliner.callees_first[::-1])
         uses = Counter(
@@ -45,4 +45,6 @@ class Inline(Pass):
                 continue
             inliner.expand(function.body.find(*CALLS))
             uses.update(name for op in function.body.find(*CALLS) for name in symbols_in(op.attrs))
+        for block in inliner.changed_blocks:  # A graph's edges say nothing of new ops.
+            context.graph_edges.pop(block, None)
         FunctionEditor(module, context.rewriter).remove_dead(inliner.inlined)

@@ -4,9 +4,9 @@ from partitioner.analysis.call_graph import CallGraph
 from partitioner.dialects import device
 from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.control_flow.forms import FUNCTIONAL
-from partitioner.passes.control_flow.inliner import CALLS, Inliner
+from partitioner.rewrite.forms import FUNCTIONAL
 from partitioner.rewrite.functions import FunctionEditor
+from partitioner.rewrite.inliner import CALLS, Inliner
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class InlineInClusters(Pass):
         if roots:
             graph = context.analysis(CallGraph, module)
             graph.checked_callees(roots, needs_bodies=True)
-            inliner = Inliner(graph, list(roots), context, opens_control_flow=True)
+            inliner = Inliner(graph, list(roots), context.rewriter, opens_control_flow=True)
             inliner.expand(list(roots))
+            for block in inliner.changed_blocks:  # A graph's edges say nothing of new ops.
+                context.graph_edges.pop(block, None)
             FunctionEditor(module, context.rewriter).remove_dead(inliner.inlined)

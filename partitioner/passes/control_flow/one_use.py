@@ -5,8 +5,8 @@ from partitioner.analysis.call_graph import CallGraph
 from partitioner.ir import Function, Module, Operation
 from partitioner.ir.attributes import symbols_in
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.control_flow.growth import Allowance, weight_of
 from partitioner.rewrite.functions import FunctionEditor
+from partitioner.rewrite.growth import Allowance, weight_of
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from partitioner.ir.types import types_agree
 from partitioner.ir.verifier import invalid
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.control_flow import forms
+from partitioner.rewrite import forms
 from partitioner.rewrite.functions import FunctionEditor
 
 _PROPAGATE = {"_xla_propagate_compile_time_consts": True}

@@ -1,15 +1,11 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.dialects import device, tf
 from partitioner.ir import Block, Module, Operation, Value
 from partitioner.ir.types import tensor_type
+from partitioner.ops import flow, traits
 from partitioner.passes.base import Context, Pass
-
-_KEEPS_ELEMENT_TYPE = tf.kinds(
-    "Cast Identity TensorListPopBack TensorListPushBack TensorListResize"
-    " TensorListScatterIntoExistingList TensorListSetItem"
-)
-"""Their first result is a list like their first operand."""
 
 _Sources = dict[Value, Value]
 """For a list, an earlier one that has the same element type."""
@@ -25,6 +21,8 @@ class TypeTensorLists(Pass):
     """
 
     name = "type-tensor-lists"
+    anchors = (device.CLUSTER,)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
         for cluster in module.body.find(device.CLUSTER):
@@ -53,10 +51,10 @@ def _is_list(value: Value) -> bool:
 
 def _trace(block: Block, sources: _Sources) -> None:
     for op in block.ops:
-        if op.kind in _KEEPS_ELEMENT_TYPE:
+        if op.kind in traits.UPDATES_LIST or op.kind in (tf.IDENTITY, "tf.Cast"):
             if op.operands and op.results and _is_list(op.operands[0]) and _is_list(op.results[0]):
                 sources[op.results[0]] = op.operands[0]
-        elif op.kind in (tf.WHILE_REGION, tf.IF_REGION, tf.CASE_REGION):
+        elif op.kind in traits.CONTROL_REGIONS:
             for region in op.regions:
                 _trace(region, sources)
             for result in filter(_is_list, op.results):
@@ -76,6 +74,6 @@ def _trace_result(op: Operation, index: int, sources: _Sources) -> None:
             for value in (condition.args[index], body.args[index], op.results[index]):
                 sources[value] = op.operands[index]
     else:
-        root, *others = {_root(each.terminator.operands[index], sources) for each in op.regions}
+        root, *others = {_root(each, sources) for each in flow.incoming(op.results[index]) or ()}
         if not others:
             sources[op.results[index]] = root

@@ -7,6 +7,7 @@ from partitioner.dialects import device, executor, tf
 from partitioner.dialects.device_names import canonical_device
 from partitioner.ir import Attrs, Module, Operation
 from partitioner.passes.base import Context, Pass
+from partitioner.rewrite.functions import splice
 from partitioner.rewrite.graphs import PARALLEL_IDS, make_explicit, split_islands
 
 _UNROLLED = (device.REPLICATE, device.PARALLEL_EXECUTE)
@@ -39,9 +40,8 @@ class LaunchToAttribute(Pass):
                     op.attrs = placed[key]
                 elif op.kind in _UNROLLED and PARALLEL_IDS in launch.attrs:
                     op.attrs = op.attrs.updated({PARALLEL_IDS: launch.attrs[PARALLEL_IDS]})
-            end = launch.body.terminator
-            tf.forward_values(dict(zip(launch.results, end.operands, strict=True)))
-            launch.block.extend(launch.body.ops[:-1], launch)
+            returned = splice(launch.body, launch)
+            tf.forward_values(dict(zip(launch.results, returned, strict=True)))
             launch.erase()
         if not self.legacy_graph_export:
             for graph in module.body.find(executor.GRAPH)[::-1]:

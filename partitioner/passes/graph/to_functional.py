@@ -3,9 +3,10 @@ from dataclasses import dataclass
 
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import executor
-from partitioner.ir import Block, Module, Operation, Value
+from partitioner.ir import Module, Operation, Value
 from partitioner.ir.rewrite import replace_values
 from partitioner.passes.base import Context, Pass
+from partitioner.rewrite.functions import splice
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,9 @@ def _dissolve(graph: Operation, context: Context) -> None:
         is_whole_block &= all(len(op.body.ops) == 2 for op in ops if op.kind == executor.ISLAND)
         single = {op: op.body.ops[0] if op.kind == executor.ISLAND else op for op in ops}
         edges = {single[op]: [single[each] for each in before] for op, before in edges.items()}
-        ops = _without_islands(ops)
-    replace_values(dict(zip(graph.results, fetch.operands, strict=False)))
-    fetch.set_operands([])
-    _splice(block, graph, ops)
+        graph.body.set_ops([*_without_islands(ops), fetch])
+    replace_values(dict(zip(graph.results, splice(graph.body, graph), strict=False)))
+    graph.detach()
     if is_whole_block:
         context.graph_edges[block] = edges
 
@@ -60,18 +60,6 @@ def _without_islands(nodes: list[Operation]) -> list[Operation]:
         ops += node.body.ops[:-1]
     replace_values(yielded)
     return ops
-
-
-def _splice(block: Block, graph: Operation, ops: list[Operation]) -> None:
-    if len(block.ops) > len(ops):
-        graph.body.set_ops(ops)
-        block.extend(ops, graph)
-        graph.detach()
-    else:
-        index = block.ops.index(graph)
-        ops[:0] = block.ops[:index]
-        ops.extend(block.ops[index + 1 :])
-        block.set_ops(ops)
 
 
 def _refuse_v1_control_flow(nodes: list[Operation]) -> None:

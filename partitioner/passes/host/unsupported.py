@@ -1,17 +1,19 @@
 """Finds the ops of clusters that XLA cannot compile. It changes nothing."""
 
-from collections import deque
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from partitioner.analysis.dataflow import solve
 from partitioner.diagnostics import Finding, quote
 from partitioner.dialects import tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
-from partitioner.ir import Attrs, Module, Operation, SymbolTable, Value
+from partitioner.ir import Attrs, Function, Module, Operation, SymbolTable, Value
 from partitioner.ops import Effect, calls, effect_of, traits
 from partitioner.ops.kernels import Target, missing_kernel
 from partitioner.passes.host.tags import on_host
 
+_Path = tuple[tuple[Operation, str], ...]
 _LONGEST_PATH = 12
 _TARGETS: dict[str, Target] = {"CPU": "CPU", "GPU": "GPU"}
 
@@ -20,7 +22,7 @@ class Unsupported(NamedTuple):
     op: Operation
     problem: str
     """Such as `no TPU kernel for strings`."""
-    calls: tuple[tuple[Operation, str], ...] = ()
+    calls: _Path = ()
     """The calls that lead to it from the cluster, each with its callee. A long path is cut."""
 
     @property
@@ -50,23 +52,23 @@ def unsupported_ops(
     module: Module, ops: Sequence[Operation], target: Target, ignored: frozenset[str] = frozenset()
 ) -> list[Unsupported]:
     """Those of `ops` and of their callees that have no kernel, and are not yet on the host."""
-    found: list[Unsupported] = []
-    symbols: SymbolTable | None = None
-    seen: set[str] = set()
-    pending: deque[tuple[Sequence[Operation], tuple[tuple[Operation, str], ...]]]
-    pending = deque([(ops, ())])
-    while pending:
-        ops, path = pending.popleft()
-        problems = _problems(ops, target, ignored | traits.PLACEHOLDER)
-        found += [Unsupported(op, problem, path) for op, problem in problems.items()]
-        for call in [op for op in ops if op.kind in traits.CALLER and not on_host(op)]:
-            symbols = symbols or SymbolTable(module)
-            for name in calls.callees_of(call):
-                if name in symbols and name not in seen:
-                    seen.add(name)
-                    longer = (*path[: _LONGEST_PATH - 1], (call, name))
-                    pending.append((symbols[name].body.walk(), longer))
-    return found
+    symbols = functools.cache(lambda: SymbolTable(module))
+
+    def callees(ops: Sequence[Operation], path: _Path) -> list[tuple[Function, _Path]]:
+        return [
+            (symbols()[name], (*path[: _LONGEST_PATH - 1], (call, name)))
+            for call in ops
+            if call.kind in traits.CALLER and not on_host(call)
+            for name in calls.callees_of(call)
+            if name in symbols()
+        ]
+
+    paths = solve(callees(ops, ()), lambda callee, path: callees(callee.body.walk(), path))
+    return [
+        Unsupported(op, problem, path)
+        for some, path in [(ops, ()), *[(each.body.walk(), paths[each]) for each in paths]]
+        for op, problem in _problems(some, target, ignored | traits.PLACEHOLDER).items()
+    ]
 
 
 def _problems(

@@ -8,11 +8,11 @@ from partitioner.ir import Operation, Value
 
 def outer_results(call: Operation) -> list[Value]:
     """The call's results; for those that a parallel_execute only returns, its results."""
-    holder = call.parent
-    if holder is None or holder.kind != device.PARALLEL_EXECUTE:
+    parent = call.parent
+    if parent is None or parent.kind != device.PARALLEL_EXECUTE:
         return call.results
-    returned = [each for region in holder.regions for each in region.terminator.operands]
-    outer, times = dict(zip(returned, holder.results, strict=True)), Counter(returned)
+    returned = [each for region in parent.regions for each in region.terminator.operands]
+    outer, times = dict(zip(returned, parent.results, strict=True)), Counter(returned)
     return [outer[v] if times[v] == len(v.users) == 1 else v for v in call.results]
 
 

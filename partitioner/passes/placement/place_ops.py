@@ -63,7 +63,7 @@ class PlaceOps(Pass):
             for op, name, reason in zip(block.ops, devices, reasons, strict=False):
                 context.decide(op, "kept" if name in ("", host) else "moved", reason)
             launches += apply_groups(block, groups, devices)
-        _repeat_constants([launch.body for launch in launches])
+        _repeat_constants([launch.body for launch in launches], context)
 
 
 def _has_tpu_cluster(module: Module) -> bool:
@@ -91,7 +91,7 @@ def _binds_callees(op: Operation) -> bool:
     return not isinstance(ancestor, Function)
 
 
-def _repeat_constants(bodies: list[Block]) -> None:
+def _repeat_constants(bodies: list[Block], context: Context) -> None:
     originals: dict[Operation, None] = {}
     for body in bodies:
         constants = [v.op for v in captured_values(body) if v.op and is_small_constant(v.op)]
@@ -102,4 +102,4 @@ def _repeat_constants(bodies: list[Block]) -> None:
             originals.update(dict.fromkeys(constants))
     for op in originals:
         if not op.is_used:
-            op.erase()
+            context.rewriter.erase(op)

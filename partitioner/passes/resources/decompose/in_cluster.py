@@ -28,6 +28,7 @@ class DecomposeResourceOpsInCluster(Pass):
     """
 
     name = "tf-device-decompose-resource-ops-in-cluster"
+    anchors = (device.CLUSTER, device.CLUSTER_FUNC)
 
     def run(self, module: Module, context: Context) -> None:
         inside: list[Operation] = []

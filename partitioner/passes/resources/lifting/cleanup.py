@@ -6,11 +6,9 @@ from partitioner.diagnostics import GraphError
 from partitioner.dialects import tf
 from partitioner.ir import Argument, Block, Function, Operation, Value
 from partitioner.ir.verifier import invalid
-from partitioner.ops import calls, traits
+from partitioner.ops import calls, flow, traits
 from partitioner.passes.base import Context
 from partitioner.passes.resources.lifting.callees import LIFTABLE_CALLS, Callees
-
-_PASS_THROUGH = frozenset({tf.IDENTITY, tf.IDENTITY_N, "tf.Cast"})
 
 
 def clean_up(block: Block, callees: Callees, context: Context) -> None:
@@ -40,7 +38,7 @@ class _Cleaner:
 
     def visit(self, block: Block) -> None:
         for op in block.ops:
-            if op.kind in _PASS_THROUGH:
+            if op.kind in traits.IDENTITY or op.kind == "tf.Cast":
                 self._visit_pass_through(op)
             elif op.kind in LIFTABLE_CALLS:
                 self._visit_call(op)
@@ -49,7 +47,7 @@ class _Cleaner:
             elif op.regions:
                 for region in op.regions:
                     self.visit(region)
-                if op.kind in (tf.IF_REGION, tf.CASE_REGION):
+                if op.kind in traits.CONTROL_REGIONS:
                     self._tie_branches(op)
 
     def _visit_pass_through(self, op: Operation) -> None:
@@ -65,8 +63,7 @@ class _Cleaner:
             return  # Control edges may lead to it.
         for result, operand in zip(op.results, op.operands, strict=True):
             self.sources[result] = self.source(operand)
-        self._context.decide(op, "removed", "it only passes a value on inside a cluster")
-        op.erase()
+        self._context.rewriter.erase(op, "it only passes a value on inside a cluster")
 
     def _visit_call(self, op: Operation) -> None:
         is_loop, given = op.kind in traits.WHILE, calls.call_arguments(op)
@@ -89,18 +86,15 @@ class _Cleaner:
             for index in indices:
                 self.sources[region.args[index]] = self.source(op.operands[index])
             self.visit(region)
-        condition, body = (region.terminator.operands for region in op.regions)
         for index in indices:
-            self._tie(
-                op, index, [op.operands[index], body[index], *condition[index + 1 : index + 2]]
-            )
+            self._tie(op, index, flow.incoming(op.results[index]) or ())
         if indices:
             _keep_results(op, [each.index for each in op.results if not each.type.is_resource])
 
     def _tie_branches(self, op: Operation) -> None:
         if indices := _handle_results(op):
             for index in indices:
-                self._tie(op, index, [region.terminator.operands[index] for region in op.regions])
+                self._tie(op, index, flow.incoming(op.results[index]) or ())
             _keep_results(op, [each.index for each in op.results if not each.type.is_resource])
             self.branches.append(op)
 

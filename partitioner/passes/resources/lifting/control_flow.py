@@ -172,13 +172,13 @@ class Lifter:
         function.attrs = function.attrs.without("tf._input_shapes")
         replace_reads((flow.reads, variable.handle) for variable, flow in flows.items())
 
-    def _retire(self, flow: Flow, holder: str) -> None:
-        """Erases the write, whose value now leaves `holder`."""
+    def _retire(self, flow: Flow, parent: str) -> None:
+        """Erases the write, whose value now leaves `parent`."""
         for read in flow.reads:
-            self._context.decide(read, "rewritten", f"{holder} is given the variable's value")
+            self._context.decide(read, "rewritten", f"{parent} is given the variable's value")
         if flow.write is not None:
-            self._context.decide(flow.write, "rewritten", f"{holder} gives back the new value")
-            flow.write.erase()
+            reason = f"{parent} gives back the new value"
+            self._context.rewriter.erase(flow.write, reason, "rewritten")
 
 
 def _written_in_condition(loop: Operation, write: Operation) -> GraphError:

@@ -6,16 +6,16 @@ from typing import NamedTuple
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import device, executor, tf
-from partitioner.ir import Attr, Builder, Function, Operation, Value
+from partitioner.ir import Attr, Block, Builder, Function, Operation, Value
 from partitioner.ir.core import MAX_NESTING
 from partitioner.ir.module import RETURN
 from partitioner.ir.rewrite import clone, replace_values
 from partitioner.ops import calls, traits
-from partitioner.passes.base import Context
-from partitioner.passes.clustering.cleanup_attributes import untag
-from partitioner.passes.control_flow import forms
-from partitioner.passes.control_flow.growth import Allowance, weight_of
-from partitioner.passes.control_flow.to_regions import to_regions
+from partitioner.rewrite import forms
+from partitioner.rewrite.functions import splice
+from partitioner.rewrite.growth import Allowance, weight_of
+from partitioner.rewrite.rewriter import Rewriter
+from partitioner.rewrite.tags import untag
 
 CALLS = frozenset(traits.CALL) - {device.CLUSTER_FUNC, device.LAUNCH_FUNC}
 _TAGS = (tf.CLUSTER_TAG, tf.LEGACY_CLUSTER_TAG, tf.DEVICE_TYPE_TAG, tf.OUTSIDE_TAG)
@@ -24,7 +24,7 @@ _DEEPEST = MAX_NESTING - 8
 """Later passes wrap ops in a few more regions."""
 
 
-class _Summary(NamedTuple):
+class _CalleeFacts(NamedTuple):
     weight: int
     """Of the function with all that would be inlined into it."""
     has_host_ops: bool
@@ -39,25 +39,26 @@ class Inliner:
         self,
         graph: CallGraph,
         roots: Sequence[Operation],
-        context: Context,
+        rewriter: Rewriter,
         opens_control_flow: bool,
     ) -> None:
         self._graph = graph
-        self._context = context
+        self._rewriter = rewriter
         self.kinds = CALLS | forms.FUNCTIONAL if opens_control_flow else CALLS
         self.callees_first = graph.checked_callees(roots)
         self.inlined: dict[Function, None] = {}
+        self.changed_blocks: set[Block] = set()
         weights = {each: weight_of(each) for each in self.callees_first}
         self._allowance = Allowance(weights.values())
-        self._summaries: dict[Function, _Summary] = {}
+        self._facts: dict[Function, _CalleeFacts] = {}
         for function, weight in weights.items():
             ops = function.body.walk()
             inner = [op for op in ops if op.kind in traits.CALLER]
             has_host_ops = any(tf.OUTSIDE_TAG in op.attrs for op in ops) or any(
-                self._summaries[each].has_host_ops for op in inner for each in self._callees(op)
+                self._facts[each].has_host_ops for op in inner for each in self._callees(op)
             )
             weight += sum(self._weight(op, opens_control_flow) for op in inner)
-            self._summaries[function] = _Summary(weight, has_host_ops, _obstacle(function))
+            self._facts[function] = _CalleeFacts(weight, has_host_ops, _obstacle(function))
 
     def expand(self, ops: Sequence[Operation]) -> None:
         """Inlines these ops of `kinds`, and then the ones that came with their callees."""
@@ -70,24 +71,24 @@ class Inliner:
             op = pending.pop()
             functions, in_cluster = self._callees(op), _is_in_cluster(op)
             if reason := self._reason_to_keep(op, in_cluster):
-                self._context.decide(op, "kept", reason)
+                self._rewriter.decide(op, "kept", reason)
                 continue
-            # The edges of the graph that this block was say nothing of the new ops.
-            self._context.graph_edges.pop(op.block, None)
+            self.changed_blocks.add(op.block)
             if op.kind in CALLS:
                 forms.check_fit(op, functions)
-                self._context.decide(op, "rewritten", f"{functions[0].label} was inlined for it")
+                self._rewriter.decide(op, "rewritten", f"{functions[0].label} was inlined for it")
                 sites = [op]
             else:
-                sites = to_regions(op, functions, casts=False)
+                sites = forms.to_regions(op, functions, casts=False)
             self.inlined.update(dict.fromkeys(functions))
             copied = [
                 each
                 for site, function in zip(sites, functions, strict=True)
-                for each in _splice(site, function, in_cluster, results)
+                for each in _inline_call(site, function, in_cluster, results)
             ]
             pending += [each for each in reversed(copied) if each.kind in self.kinds]
         _forward(_resolved(results))
+        self._rewriter.analyses.discard(CallGraph)
 
     def _callees(self, op: Operation) -> list[Function]:
         return [self._graph.callee(op, name) for name in calls.callees_of(op)]
@@ -95,12 +96,12 @@ class Inliner:
     def _weight(self, op: Operation, in_cluster: bool) -> int:
         if op.kind not in self.kinds or self._reason_to_keep(op, in_cluster or _is_in_cluster(op)):
             return 0
-        return sum(self._summaries[each].weight for each in self._callees(op))
+        return sum(self._facts[each].weight for each in self._callees(op))
 
     def _reason_to_keep(self, op: Operation, in_cluster: bool) -> str:
         functions = self._callees(op)
         for function in functions:
-            if obstacle := self._summaries[function].obstacle:
+            if obstacle := self._facts[function].obstacle:
                 return f"{function.label} {obstacle}"
             if in_cluster and function.body.find(device.CLUSTER):
                 return f"{function.label} holds a cluster of its own"
@@ -110,7 +111,7 @@ class Inliner:
             return ""
         (function,) = functions
         # A host op can be split off only where the cluster itself holds it.
-        if in_cluster and self._summaries[function].has_host_ops:
+        if in_cluster and self._facts[function].has_host_ops:
             return ""
         if op.attrs.flag("_noinline") or function.attrs.flag("tf._noinline"):
             return f"it or {function.label} is marked `_noinline`"
@@ -139,7 +140,7 @@ def _obstacle(function: Function) -> str:
     return "has a cluster that is not formed yet" if function.body.find(tf.METADATA) else ""
 
 
-def _splice(
+def _inline_call(
     call: Operation, callee: Function, in_cluster: bool, results: dict[Value, Value]
 ) -> list[Operation]:
     """Replaces the call with a copy of the callee's ops, and returns those at any depth.
@@ -155,16 +156,14 @@ def _splice(
         if operand.type.is_ref and not stand_in.type.is_ref:
             # A call reads a reference once, when it starts.
             given[stand_in] = tf.cast(Builder.before(call), operand, stand_in.type)
-    copies = [clone(op, values) for op in callee.body.ops]
-    block.extend(copies, call)
-    end = copies.pop()
-    copied = [each for op in copies for each in op.walk()]
+    copy = Block()
+    copy.set_ops([clone(op, values) for op in callee.body.ops])
+    copied = copy.walk()[:-1]
+    returned = [given.get(each, each) for each in splice(copy, call)]
     _check_nesting(call, [call, *[op for op in copied if op.regions]])
     _rename(copied, call.origin)
     if in_cluster:
         untag(copied, "_class")
-    returned = [given.get(each, each) for each in end.operands]
-    end.erase()
     _forward(given)
     for result in call.results if inherited else ():
         # A Cast in front of a later user would lack the tags, and so cut the cluster in two.
@@ -221,9 +220,9 @@ def _rename(ops: list[Operation], caller: str) -> None:
 
 def _check_nesting(call: Operation, ops: list[Operation]) -> None:
     for op in ops:
-        depth, holder = 0, op.parent
-        while holder is not None:
-            depth, holder = depth + 1, holder.parent
+        depth, ancestor = 0, op.parent
+        while ancestor is not None:
+            depth, ancestor = depth + 1, ancestor.parent
         if depth > _DEEPEST:
             message = f"Inlining {call.label} would nest regions more than {_DEEPEST} deep."
             raise GraphError("nesting-too-deep", message, "Nest fewer branches and loops.", call)

@@ -1,10 +1,11 @@
-"""What the functional and the region form of a branch or a loop have in common."""
+"""The functional and the region form of a branch or a loop, and the way to the second."""
 
 from collections.abc import Mapping, Sequence
 
 from partitioner.diagnostics import count
 from partitioner.dialects import tf
-from partitioner.ir import Attr, Attrs, Function, Operation, Type, attrs_of
+from partitioner.ir import Attr, Attrs, Builder, Function, Operation, Type, Value, attrs_of
+from partitioner.ir.attributes import Symbol
 from partitioner.ir.types import I1, tensor_type, types_agree
 from partitioner.ir.verifier import invalid
 from partitioner.ops import calls, traits
@@ -66,3 +67,57 @@ def _check_types(
         if not (mine.dtype == theirs.dtype if op.kind in FUNCTIONAL else types_agree(mine, theirs)):
             problem = f"has {mine} as {noun} {index}, where {function.label} has {theirs}"
             raise invalid(op, problem, fix, "type-mismatch")
+
+
+def to_regions(op: Operation, functions: Sequence[Function], casts: bool) -> list[Operation]:
+    """Changes the op in place, so that control edges stay, and returns the call of each region.
+
+    Without `casts` the calls may not have their callees' types, and must be inlined.
+    """
+    check_fit(op, functions)
+    if op.kind in traits.WHILE:
+        made = [_call_in_region(op, function, None, casts) for function in functions]
+        end = op.body.terminator
+        if end.operands[0].type is not PREDICATE:
+            test = Builder.before(end, op).value(TO_BOOL, end.operands, PREDICATE)
+            end.set_operands([test])
+        op.attrs = converted_attrs(op, {})
+        op.set_kind(tf.WHILE_REGION)
+        return made
+    selector, *given = op.operands
+    made = [_call_in_region(op, function, given, casts) for function in functions]
+    is_if = op.kind in traits.IF
+    if is_if and selector.type is not PREDICATE:
+        placement = placement_of(op)
+        selector = Builder.before(op).value(TO_BOOL, [selector], PREDICATE, placement)
+    names = zip(BRANCH_NAMES, [each.name for each in functions], strict=False)
+    op.attrs = converted_attrs(op, dict(names) if is_if else {})
+    op.set_operands([selector])
+    op.set_kind(tf.IF_REGION if is_if else tf.CASE_REGION)
+    return made
+
+
+def generator_to_regions(op: Operation, functions: Sequence[Function]) -> None:
+    for function in functions:
+        _call_in_region(op, function, None, casts=False)
+    op.attrs = op.attrs.without(*GENERATOR_FUNCTIONS)
+    op.set_kind(GENERATOR_REGION)
+
+
+def _call_in_region(
+    op: Operation, function: Function, given: Sequence[Value] | None, casts: bool
+) -> Operation:
+    """Adds a region that passes `given` to the function, or else arguments of its own."""
+    region = op.add_region()
+    builder = Builder.at_end(region, op)
+    if given is None:
+        given = [region.add_argument(arg.type) for arg in function.args]
+    elif casts:
+        given = [
+            value if value.type is arg.type else tf.cast(builder, value, arg.type)
+            for value, arg in zip(given, function.args, strict=True)
+        ]
+    attrs = {"callee": Symbol(function.name)}
+    call = builder.create(CALL, given, function.result_types, attrs)
+    builder.terminator(tf.YIELD, call.results)
+    return call
