@@ -4,13 +4,17 @@
 
 It starts its own service on loopback, and its own cache if valkey-server or redis-server is on the
 PATH. It kills only those, and stops by itself. Every answer is compared with the library's.
+Then, on Linux, it sends many requests with large answers to a service with small limits.
 """
 
 import argparse
+import base64
 import contextlib
 import http.client
 import itertools
+import json
 import random
+import re
 import statistics
 import sys
 import tempfile
@@ -25,14 +29,17 @@ from pathlib import Path
 import psutil
 
 from benchmarks.graphs import training
-from benchmarks.servers import CACHE_PROGRAM, CacheServer, Service
-from partitioner import partition
+from benchmarks.servers import CACHE_PROGRAM, ROOT, CacheServer, Service
+from partitioner import Options, partition
 from service.compression import GZIP, IDENTITY, ZSTD, decode, encode
 
 SIZES = (60, 500, 2_000, 12_000)
 VARIANTS = 6
 HEALTH_TARGET_MS = 50
 MOST_MEMORY_GROWTH = 1.2
+MIB = 1 << 20
+UNCOUNTED_BYTES = 24 * MIB
+"""Threads, compressors, sockets' buffers, and what malloc keeps of freed memory."""
 
 
 @dataclass
@@ -152,6 +159,58 @@ def run(
     return report
 
 
+@dataclass
+class Peak:
+    grown_mb: float
+    """The server's peak resident memory, over that of the idle server."""
+    bound_mb: float
+    failures: list[str]
+
+
+def large_answers(requests: int) -> Peak:
+    """All at once, with dumps that make each answer several times its request.
+
+    The answers hardly compress, and the clients start to read them late.
+    """
+    graph = json.loads((ROOT / "service/example.json").read_text())
+    noise = base64.b64encode(random.Random(0).randbytes(MIB)).decode()
+    graph["functions"][0]["graph"][2]["attrs"]["note"] = noise
+    body = json.dumps(graph).encode()
+    expected = partition(body, Options(dump=True)).body
+
+    def ask(number: int) -> str:
+        headers = {"Accept-Encoding": (IDENTITY, ZSTD, GZIP)[number % 3]}
+        headers["Cache-Control"] = "no-store" if number % 4 == 3 else ""
+        padded = body + b" " * (number * 3 // 4)  # Some are equal, and share their answer.
+        for _ in range(600):
+            with contextlib.closing(service.connect()) as connection:
+                connection.request("POST", "/v1/partition?dump=true", padded, headers)
+                response = connection.getresponse()
+                time.sleep(0.2)
+                encoding = response.headers.get("Content-Encoding", IDENTITY)
+                answer = b"".join(decode([response.read()], encoding))
+            if response.status != 503:
+                break
+        return "" if answer == expected else f"wrong, with {response.status}: {answer[:200]!r}"
+
+    def memory(field: str) -> int:
+        status = Path(f"/proc/{service.process.pid}/status").read_text()
+        return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) * 1024
+
+    buffered, cache = 16 * MIB, 8 * MIB
+    limits = {"max_buffered_bytes": buffered, "max_answer_bytes": len(expected)}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Service(Path(folder, "log"), workers=2, cache_bytes=cache, **limits) as service,
+        ThreadPoolExecutor(requests) as threads,
+    ):
+        idle = memory("VmRSS")
+        failures = list(filter(None, threads.map(ask, range(requests))))
+        grown = memory("VmHWM") - idle
+    bound = buffered + 2 * len(expected) + cache + UNCOUNTED_BYTES
+    return Peak(grown / 1e6, bound / 1e6, failures)
+
+
 def quarter_peaks(samples: list[float]) -> list[int]:
     step = len(samples) // 4
     return [round(max(samples[n * step : (n + 1) * step])) for n in range(4)]
@@ -174,6 +233,12 @@ def main() -> int:
     print(f"Health check: {health:.1f} ms at the 99th percentile (target: {HEALTH_TARGET_MS})")
     print(f"Peak MB in each quarter of the run: server {server}, workers {workers}")
     levels_off = all(each[3] <= MOST_MEMORY_GROWTH * max(each[:3]) for each in (server, workers))
+    if sys.platform == "linux":
+        peak = large_answers(requests=24)
+        print(f"Large answers: the server grew by {peak.grown_mb:.0f} MB of {peak.bound_mb:.0f}")
+        print(f"Wrong: {len(peak.failures)}", *peak.failures[:10], sep="\n  ")
+        if peak.failures or peak.grown_mb > peak.bound_mb:
+            return 1
     return 0 if not report.failures and health < HEALTH_TARGET_MS and levels_off else 1
 
 

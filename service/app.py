@@ -1,17 +1,19 @@
 """Puts the service together."""
 
+import asyncio
 import contextlib
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from partitioner import __version__
-from service.api.buffers import Buffers
 from service.api.handlers import add_handlers
 from service.api.metrics import Metrics
 from service.api.observer import Observer
 from service.api.openapi import DescribedApp
+from service.buffers import Buffers
 from service.cache.results import Results
 from service.discovery import modules_of
 from service.pool import Pool
@@ -39,7 +41,7 @@ def create_app(settings: Settings) -> FastAPI:
         settings.workers, settings.queue_size, settings.queue_seconds, settings.bounds
     )
     state.results = Results(settings, state.pool)
-    state.buffers = Buffers(settings.max_buffered_bytes)
+    state.buffers = Buffers(settings.max_buffered_bytes, settings.queue_seconds)
     state.metrics = Metrics(state.pool, state.results, state.buffers)
     for module in modules_of("service.api.routes"):
         app.include_router(module.router)
@@ -49,5 +51,8 @@ def create_app(settings: Settings) -> FastAPI:
 
 @contextlib.asynccontextmanager
 async def _running(app: FastAPI) -> AsyncIterator[None]:
+    # The default goes by the host's CPUs, and each thread may hold a zstd window of 32 MiB.
+    threads = ThreadPoolExecutor(app.state.settings.workers + 2)
+    asyncio.get_running_loop().set_default_executor(threads)
     async with app.state.pool, contextlib.aclosing(app.state.results):
         yield

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from partitioner import __version__
 from service.client.outcomes import PROGRAM, Exit, failure
+from service.client.supervisor import supervise
 from service.client.terminal import print_diagnostics, tolerate_broken_stderr
 from service.discovery import modules_of
 
@@ -15,6 +16,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     code = Exit.OK
     try:
+        if "inputs" in arguments:
+            supervise()
         for outcome in arguments.command(arguments):
             print_diagnostics(outcome.source, outcome.diagnostics)
             code = max(code, outcome.code)

@@ -1,5 +1,6 @@
 """The content encodings gzip and zstd. Both libraries let other threads run while they work."""
 
+import io
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -26,9 +27,30 @@ _ZSTD_CHECKSUM: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
 
 
 def encode(data: Bytes, encoding: str) -> bytes:
+    return joined(encode_pieces([data], len(data), encoding))
+
+
+def encode_pieces(pieces: Iterable[Bytes], size: int, encoding: str) -> Iterator[Bytes]:
+    """Of `size` bytes in all, with no more than a piece in memory."""
+    if encoding == IDENTITY:
+        yield from pieces
+        return
+    compressor: Any
     if encoding == ZSTD:
-        return zstd.compress(data, options=_ZSTD_CHECKSUM)
-    return zlib.compress(data, level=3, wbits=_GZIP_FRAMING)
+        compressor = zstd.ZstdCompressor(options=_ZSTD_CHECKSUM)
+        compressor.set_pledged_input_size(size)
+    else:
+        compressor = zlib.compressobj(level=3, wbits=_GZIP_FRAMING)
+    for piece in pieces:
+        yield from map(compressor.compress, slices(piece, _STEP))
+    yield compressor.flush()
+
+
+def joined(pieces: Iterable[Bytes]) -> bytes:
+    """`bytes.join` would hold the pieces and the whole at once."""
+    whole = io.BytesIO()
+    whole.writelines(pieces)
+    return whole.getvalue()
 
 
 def decode(chunks: Iterable[Bytes], encoding: str, limit: int = sys.maxsize) -> Iterator[Bytes]:

@@ -9,9 +9,10 @@ from typing import Self, TypeVar
 
 from partitioner.diagnostics import TooLargeError
 from service import PREFIX
+from service.buffers import Lease
 from service.problems import OutOfTimeError, UnavailableError
 from service.process import Worker
-from service.protocol import OUT_OF_MEMORY, Answer, Bounds, Job
+from service.protocol import Answer, Bounds, Job
 
 T = TypeVar("T")
 
@@ -65,13 +66,15 @@ class Pool:
             await asyncio.wait(self._chores)
         await asyncio.gather(*(worker.stop() for worker in self.workers))
 
-    async def run(self, job: Job, chunks: Sequence[bytes]) -> tuple[Answer, memoryview]:
+    async def run(
+        self, job: Job, chunks: Sequence[bytes], lease: Lease
+    ) -> tuple[Answer, memoryview]:
         """Waits for a worker, and gives it the chunks as one body."""
         start = time.perf_counter()
         worker = await self._take()
         waited = time.perf_counter() - start
         self.busy += 1
-        work = self._in_background(self._work(worker, job, chunks))
+        work = lease.outlast(self._in_background(self._work(worker, job, chunks, lease)))
         try:
             answer, body = await asyncio.shield(work)
         except asyncio.CancelledError:
@@ -101,22 +104,25 @@ class Pool:
             self._in_background(self._replace(worker))  # It died idle, which no request need know.
 
     async def _work(
-        self, worker: Worker, job: Job, chunks: Sequence[bytes]
+        self, worker: Worker, job: Job, chunks: Sequence[bytes], lease: Lease
     ) -> tuple[Answer, memoryview]:
         # Unless it has answered: a worker in mid-job would give the next request this one's answer.
         afterwards = self._replace
         try:
             async with asyncio.timeout(self._bounds.seconds):
-                reply = await worker.ask(job, chunks)
+                answer, size = await worker.ask(job, chunks)
+            await lease.reserve(size)
+            async with asyncio.timeout(self._bounds.seconds):
+                body = await worker.receive(size)
             afterwards = self._release
-            return reply
+            return answer, body
         except TimeoutError:
             message = f"The work took more than {self._bounds.seconds:g} seconds."
             fix = f"Raise {PREFIX}MAX_SECONDS on the service, or use `tpu-partitioner run`."
             raise OutOfTimeError("time-limit", message, fix) from None
         except OSError:
             await worker.stop()
-            if worker.process.returncode != OUT_OF_MEMORY:
+            if not worker.ran_out_of_memory:
                 raise WorkerLostError from None
             message = f"The work needs more than {self._bounds.memory_bytes:,} bytes of memory."
             fix = f"Raise {PREFIX}MAX_MEMORY_BYTES on the service, or use `tpu-partitioner run`."
@@ -135,7 +141,7 @@ class Pool:
         while True:
             await worker.stop()
             self.replaced += 1
-            _log.warning("Replacing a worker that ended with %s.", worker.process.returncode)
+            _log.warning("Replacing a worker that %s.", worker.fate)
             with contextlib.suppress(OSError):
                 self.workers[slot] = worker = Worker(self._bounds)
                 if await self._offer_when_ready(worker):
@@ -157,9 +163,11 @@ class Pool:
         self._turn.release()
 
     async def _patrol(self) -> None:
-        """Replaces workers that died while idle, before a request has to wait for that."""
+        """Ends workers that are stuck for lack of memory, and replaces those that died idle."""
         while True:
             await asyncio.sleep(_PAUSE_SECONDS)
+            for worker in self.workers:
+                worker.end_if_stuck()
             for worker in list(self._idle):
                 if worker.process.poll() is not None and not self._turn.locked():
                     await self._turn.acquire()

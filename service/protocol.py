@@ -23,6 +23,7 @@ class Bounds(msgspec.Struct, frozen=True):
     seconds: float
     memory_bytes: int
     body_bytes: int
+    answer_bytes: int
     limits: Limits
 
 
@@ -31,6 +32,8 @@ class Job(msgspec.Struct):
     options: OptionValues
     content_type: str = ""
     encoding: str = "identity"
+    parameters: list[str] = []
+    """The options that the URL names, which a form must not."""
 
 
 class Answer(msgspec.Struct):

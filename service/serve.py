@@ -1,6 +1,8 @@
 """Runs the server until it is signalled."""
 
+import ctypes
 import gc
+import platform
 import signal
 import socket
 import sys
@@ -19,6 +21,7 @@ from service.settings import Settings
 
 # Longer than proxies keep an idle connection, so that they never send on one that we just closed.
 _KEEP_ALIVE_SECONDS = 75
+_M_MMAP_THRESHOLD = -3
 
 
 class Server(uvicorn.Server):
@@ -45,6 +48,8 @@ class Server(uvicorn.Server):
 def serve(flags: dict[str, Any]) -> None:
     """Flags win over the environment."""
     settings = load_settings(flags)
+    if platform.libc_ver()[0] == "glibc":  # Or it keeps freed bodies of up to 32 MiB, uncounted.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1 << 20)
     server = Server(settings)
     # uvicorn raises the signal again once it has drained. With this, that ends in exit code 0.
     signal.signal(signal.SIGTERM, server.handle_exit)

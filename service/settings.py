@@ -15,6 +15,7 @@ from service.protocol import Bounds
 from service.tokens import read_tokens
 
 _MIB = 2**20
+_OWN_BYTES = 256 * _MIB  # Python, the framework, and the compressors' state.
 _Seconds = Annotated[float, Field(gt=0, le=86_400)]
 _Size = Annotated[int, Field(ge=1, lt=2**62)]
 
@@ -39,6 +40,7 @@ class Settings(BaseSettings):
     max_seconds: _Seconds = 120
     max_memory_bytes: int = Field(default=4096 * _MIB, ge=128 * _MIB, lt=2**62)
     max_body_bytes: _Size = 256 * _MIB
+    max_answer_bytes: _Size = 640 * _MIB
     max_buffered_bytes: _Size = 1024 * _MIB
     max_ops: _Size = Limits.max_ops
     max_nesting: int = Field(default=Limits.max_nesting, ge=1, le=Limits.max_nesting)
@@ -58,7 +60,19 @@ class Settings(BaseSettings):
         limits = Limits(
             max_bytes=self.max_body_bytes, max_ops=self.max_ops, max_nesting=self.max_nesting
         )
-        return Bounds(self.max_seconds, self.max_memory_bytes, self.max_body_bytes, limits)
+        return Bounds(
+            self.max_seconds,
+            self.max_memory_bytes,
+            self.max_body_bytes,
+            self.max_answer_bytes,
+            limits,
+        )
+
+    @property
+    def server_bytes(self) -> int:
+        """The most memory that the server's own process needs. `service.buffers` says why."""
+        bodies = self.max_buffered_bytes + 2 * self.max_answer_bytes
+        return _OWN_BYTES + bodies + (0 if self.cache_url else self.cache_bytes)
 
     @property
     def is_exposed(self) -> bool:

@@ -14,10 +14,11 @@ from typing import BinaryIO
 import msgspec
 
 import partitioner.driver  # noqa: F401  So that no request waits for it.
-from partitioner.diagnostics import Diagnostic, PartitionError
+from partitioner.diagnostics import Diagnostic, PartitionError, TooLargeError
 from partitioner.passes.registry import all_passes
-from service import problems
+from service import PREFIX, problems
 from service.compression import IDENTITY, decode
+from service.crashes import pause_on_crash, reached_memory_limit
 from service.faults import internal_error
 from service.forms import split_body
 from service.operations import Input, all_operations
@@ -35,6 +36,7 @@ def main(encoded_bounds: str) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     all_passes()  # Imports them, so that no request waits for that.
     all_operations()
+    pause_on_crash()
     gc.disable()
     gc.collect()
     gc.freeze()  # Later collections see only what requests made.
@@ -47,7 +49,8 @@ def main(encoded_bounds: str) -> None:
                 server.sendall(READY)
                 _serve_one(server, incoming, bounds)
                 gc.collect()  # The IR is all cycles. Nobody waits: the answer has left.
-                if _address_space() > retire_at:  # What one job left must not fail the next.
+                # What one job left must not fail the next, nor its peak be blamed for a crash.
+                if _address_space() > retire_at or reached_memory_limit(os.getpid()):
                     os._exit(0)
     except MemoryError:
         os._exit(OUT_OF_MEMORY)
@@ -73,9 +76,9 @@ def _serve_one(server: socket.socket, incoming: BinaryIO, bounds: Bounds) -> Non
     signal.alarm(int(bounds.seconds) + _ORPHAN_SECONDS)
     job = msgspec.msgpack.decode(_read(incoming, head_size), type=Job)
     head, body = answer(job, _read(incoming, body_size), bounds)
+    signal.alarm(0)  # The server may have no room for the answer yet.
     server.sendall(preamble(head, len(body)))
     server.sendall(body)
-    signal.alarm(0)
 
 
 def _read(incoming: BinaryIO, size: int) -> bytes:
@@ -91,14 +94,21 @@ def answer(job: Job, data: bytes, bounds: Bounds) -> tuple[Answer, bytes]:
     try:
         if job.encoding != IDENTITY:
             data = b"".join(decode([data], job.encoding, bounds.body_bytes))
-        inputs, options = split_body(operation, job.options, Input(data, job.content_type))
+        body = Input(data, job.content_type)
+        inputs, options = split_body(operation, job.options, body, job.parameters)
         result = operation.run(inputs, operation.options(**options), bounds.limits)
     except PartitionError as error:
         return _refusal(error)
     except MemoryError:
         raise
     except Exception as error:
+        if reached_memory_limit(os.getpid()):  # Compiled code may raise another in its place.
+            raise MemoryError from None
         return _refusal(internal_error(error))
+    if len(result.body) > bounds.answer_bytes:
+        message = f"The answer is over {bounds.answer_bytes:,} bytes."
+        fix = f"Raise {PREFIX}MAX_ANSWER_BYTES on the service, or use `tpu-partitioner run`."
+        return _refusal(TooLargeError("body-too-large", message, fix))
     headers = {} if options.get("format") == "json" else warning_headers(result.warnings)
     seconds: dict[str, float] = {}
     for name, spent in result.seconds.items():

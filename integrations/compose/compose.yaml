@@ -14,8 +14,8 @@ x-instance: &instance
     TPU_PARTITIONER_TOKEN: ${TPU_PARTITIONER_TOKEN:?set it to a token for the clients}
     TPU_PARTITIONER_CACHE_URL: valkey://valkey:6379
   cpus: 2
-  # Two workers of 4 GiB, 1 GiB of buffers, and the server.
-  mem_limit: 10g
+  # Two workers of 4 GiB, and 2.5 GiB for the server.
+  mem_limit: 11g
   # More than TPU_PARTITIONER_DRAIN_SECONDS.
   stop_grace_period: 160s
   depends_on: [valkey]

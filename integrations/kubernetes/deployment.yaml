@@ -43,9 +43,9 @@ spec:
             - name: TPU_PARTITIONER_DRAIN_DELAY_SECONDS
               value: "10"
           resources:
-            # The CPU limit sizes the pool: two workers of 4 GiB, the buffers and the cache.
-            requests: {cpu: "2", memory: 10Gi}
-            limits: {cpu: "2", memory: 10Gi}
+            # The CPU limit sizes the pool: two workers of 4 GiB, and 2.75 GiB for the server.
+            requests: {cpu: "2", memory: 11Gi}
+            limits: {cpu: "2", memory: 11Gi}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 1

@@ -8,8 +8,8 @@ import time
 from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
-from service.api.buffers import Lease
 from service.api.intake import header_items
+from service.buffers import Lease
 from service.cache.entries import Reply
 from service.cache.results import off_loop
 from service.compression import GZIP, IDENTITY, SMALLEST_WORTH_ENCODING, ZSTD, slices
@@ -52,9 +52,8 @@ async def deliver(request: Request, reply: Reply, key: str | None) -> Response:
     lease: Lease = request.state.lease
     body = reply.bodies.get(encoding)
     if body is None:
-        if IDENTITY not in reply.bodies:
-            lease.take(reply.size)
-        body = await off_loop(reply.size, lambda: reply.body_in(encoding))
+        await lease.reserve(reply.size)
+        body = await off_loop(reply.size, lambda: reply.converted(encoding), lease)
     lease.hold(len(body))
     if encoding != IDENTITY:
         headers["Content-Encoding"] = encoding

@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from partitioner.diagnostics import Diagnostic, PartitionError, quote
+from service.compression import GZIP, ZSTD
 from service.faults import internal_error
 from service.pool import WorkerLostError
 from service.problems import MEDIA_TYPE, Problem, new_problem, problem_of
@@ -65,5 +66,7 @@ def error_response(error: PartitionError) -> Response:
 
 def problem_response(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:
     extra = {503: {"Retry-After": "1"}, 408: {"Connection": "close"}}.get(problem.status, {})
+    if problem.diagnostics[0].code == "unknown-content-encoding":  # RFC 9110 bars it on other 415s.
+        extra = {"Accept-Encoding": f"{ZSTD}, {GZIP}"}
     body = msgspec.json.encode(problem)
     return Response(body, problem.status, {**extra, **(headers or {})}, MEDIA_TYPE)

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from fastapi import HTTPException, Request
 
 from partitioner.diagnostics import UnsupportedFormatError, UsageError, quote
-from service.api.buffers import Lease
+from service.buffers import Lease
 from service.compression import GZIP, IDENTITY, ZSTD, check_size
 from service.problems import StalledError
 from service.settings import Settings

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, Pro
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from service.api.buffers import Buffers
+from service.buffers import Buffers
 from service.cache.results import Results
 from service.pool import Pool
 

@@ -11,9 +11,9 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from partitioner import __version__
-from service.api.buffers import Buffers, Lease
 from service.api.handlers import error_response
 from service.api.metrics import Metrics
+from service.buffers import Buffers, Lease
 from service.problems import UnavailableError
 
 _REQUEST_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
@@ -55,7 +55,7 @@ class Observer:
                 raise
             await error_response(shutting_down())(scope, receive, send_marked)
         finally:
-            lease.hold(0)
+            lease.close()
             self._record(scope, status, time.perf_counter() - start, fields)
 
     def _record(self, scope: Scope, status: int, seconds: float, fields: dict[str, object]) -> None:

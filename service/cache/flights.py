@@ -1,7 +1,7 @@
 """Lets concurrent callers share one computation."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 @dataclass
 class _Flight(Generic[T]):
-    task: asyncio.Task[T]
+    task: asyncio.Future[T]
     callers: int = 0
 
 
@@ -23,9 +23,9 @@ class Flights(Generic[T]):
     def has(self, key: str) -> bool:
         return key in self._flights and not self._flights[key].task.done()
 
-    async def share(self, key: str, work: Callable[[], Coroutine[None, None, T]]) -> T:
+    async def share(self, key: str, work: Callable[[], asyncio.Future[T]]) -> T:
         if not self.has(key):
-            self._flights[key] = _Flight(asyncio.create_task(work()))
+            self._flights[key] = _Flight(work())
         flight = self._flights[key]
         flight.callers += 1
         try:

@@ -1,7 +1,6 @@
 """Gets a job's result: from the store, from an identical job in flight, or from a worker."""
 
 import asyncio
-import functools
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ import msgspec
 
 import partitioner
 import service
+from service.buffers import Lease
 from service.cache.embedded import EmbeddedStore
 from service.cache.entries import Reply, seal, unseal
 from service.cache.flights import Flights
@@ -24,6 +24,7 @@ from service.settings import Settings
 T = TypeVar("T")
 
 _MOST_INLINE_BYTES = 1 << 16
+_MOST_BYTES_KEPT_PLAIN = 1 << 20
 
 
 class Store(Protocol):
@@ -36,9 +37,12 @@ class Store(Protocol):
     async def aclose(self) -> None: ...
 
 
-async def off_loop(size: int, work: Callable[[], T]) -> T:
+async def off_loop(size: int, work: Callable[[], T], lease: Lease) -> T:
     """Hashes or compresses `size` bytes in a thread, unless getting there would take longer."""
-    return work() if size <= _MOST_INLINE_BYTES else await asyncio.to_thread(work)
+    if size <= _MOST_INLINE_BYTES:
+        return work()
+    thread = asyncio.get_running_loop().run_in_executor(None, work)
+    return await asyncio.shield(lease.outlast(thread))  # A thread cannot be cancelled.
 
 
 class Results:
@@ -60,30 +64,34 @@ class Results:
     async def aclose(self) -> None:
         await self.store.aclose()
 
-    async def key_of(self, job: Job, chunks: Sequence[bytes]) -> str:
+    async def key_of(self, job: Job, chunks: Sequence[bytes], lease: Lease) -> str:
         content = decode(chunks, job.encoding, self._most_body_bytes)
         size = sum(map(len, chunks)) if job.encoding == IDENTITY else _MOST_INLINE_BYTES + 1
-        return await off_loop(
-            size, lambda: result_key(job.operation, job.options, job.content_type, content)
-        )
+        request = job.operation, job.options, job.content_type, content, job.parameters
+        return await off_loop(size, lambda: result_key(*request), lease)
 
-    async def compute(self, job: Job, chunks: Sequence[bytes]) -> Reply:
+    async def compute(self, job: Job, chunks: Sequence[bytes], lease: Lease) -> Reply:
         """With no cache: nothing is hashed, compressed or copied."""
-        answer, body = await self._pool.run(job, chunks)
+        answer, body = await self._pool.run(job, chunks, lease)
         return Reply(answer, len(body), {IDENTITY: body})
 
-    async def find(self, key: str) -> Reply | None:
+    async def find(self, key: str, lease: Lease) -> Reply | None:
         name = self._prefix + key
         sealed = await self.store.get(name)
         if sealed is None:
             self.events["miss"] += 1
             return None
-        reply = await off_loop(len(sealed), lambda: unseal(name, sealed))
+        lease.take(len(sealed))  # The store may drop it while we still hold it.
+        reply = await off_loop(len(sealed), lambda: unseal(name, sealed), lease)
         self.events["hit" if reply else "corrupt"] += 1
         return reply
 
-    async def find_or_compute(self, key: str, job: Job, chunks: Sequence[bytes]) -> Reply:
-        work = functools.partial(self._fill, key, job, chunks)
+    async def find_or_compute(
+        self, key: str, job: Job, chunks: Sequence[bytes], lease: Lease
+    ) -> Reply:
+        def work() -> asyncio.Future[Reply]:
+            return lease.outlast(asyncio.create_task(self._fill(key, job, chunks, lease)))
+
         if not self._flights.has(key):
             return await self._flights.share(key, work)
         try:
@@ -92,16 +100,22 @@ class Results:
             error.__traceback__ = None
             reply = await self._flights.share(key, work)
         self.events["shared"] += 1
+        lease.add(reply.held)  # The request that computed it may end first.
         return msgspec.structs.replace(reply, source="shared")
 
-    async def _fill(self, key: str, job: Job, chunks: Sequence[bytes]) -> Reply:
-        if found := await self.find(key):
+    async def _fill(self, key: str, job: Job, chunks: Sequence[bytes], lease: Lease) -> Reply:
+        if found := await self.find(key, lease):
             return found
-        reply = await self.compute(job, chunks)
+        reply = await self.compute(job, chunks, lease)
         reply.source = "miss"
         if reply.answer.status == 200:
             name = self._prefix + key
-            await self.store.put(name, await off_loop(reply.size, lambda: seal(name, reply)))
+            await lease.reserve(reply.size)  # It may not compress at all.
+            sealed = await off_loop(reply.size, lambda: seal(name, reply), lease)
+            if reply.size > _MOST_BYTES_KEPT_PLAIN:  # Or a client of gzip would cost three copies.
+                del reply.bodies[IDENTITY]
+            lease.add(reply.held - 2 * reply.size)
+            await self.store.put(name, sealed)
         return reply
 
 

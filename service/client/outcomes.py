@@ -1,9 +1,11 @@
 """What became of an input, and the exit code for that."""
 
 import enum
+import os
 from typing import NamedTuple
 
 from partitioner.diagnostics import Diagnostic, PartitionError
+from service.crashes import reached_memory_limit
 
 PROGRAM = "tpu-partitioner"
 
@@ -44,5 +46,7 @@ def failure(source: str, error: Exception) -> Outcome:
     if isinstance(error, OSError):
         found = Diagnostic("system", "error", f"{error.strerror or error}.", [], "")
         return Outcome(str(error.filename or source), Exit.SYSTEM, [found])
+    if not isinstance(error, PartitionError) and reached_memory_limit(os.getpid()):
+        error = MemoryError()  # Compiled code may raise another in its place.
     problem = problem_of(error if isinstance(error, PartitionError) else internal_error(error))
     return Outcome(source, EXIT_OF_KIND[problem.kind], problem.diagnostics)

@@ -17,6 +17,7 @@ import pytest
 import yaml
 
 from benchmarks.servers import HOST, Service
+from service.settings import Settings
 from tests.integrations.support import ROOT, STEP, TOKEN, cache_events, call, expected, needs
 from tests.service.support import PATH, source_of, wait_until
 
@@ -163,3 +164,10 @@ def test_compose_accepts_the_file_only_with_a_token(environment):
         if "ports" in each
     }
     assert published == {"nginx": [HOST]}
+
+
+def test_the_memory_limit_fits_the_settings():
+    instance = SERVICES["first"]
+    settings = Settings(cache_url=instance["environment"]["TPU_PARTITIONER_CACHE_URL"])
+    needed = instance["cpus"] * settings.max_memory_bytes + settings.server_bytes
+    assert int(instance["mem_limit"].removesuffix("g")) * 2**30 > needed

@@ -43,5 +43,5 @@ def test_the_limits_fit_the_settings():
     assert POD["spec"]["terminationGracePeriodSeconds"] > drain
     limits = CONTAINER["resources"]["limits"]
     workers = int(limits["cpu"]) * settings.max_memory_bytes
-    needed = workers + settings.max_buffered_bytes + settings.cache_bytes
+    needed = workers + settings.server_bytes
     assert int(limits["memory"].removesuffix("Gi")) * 2**30 > needed

@@ -148,3 +148,38 @@ def test_headers_are_bounded(client):
     with socket.create_connection((client.base_url.host, client.base_url.port), 60) as connection:
         connection.sendall(start.ljust((1 << 20) + 1, b"x"))
         assert connection.recv(100).startswith(b"HTTP/1.1 400")
+
+
+@CACHING
+def test_a_parameter_in_the_url_and_the_form_is_refused_even_at_its_default(client, caching):
+    request = {"files": {"graph": BODY}, "data": {"format": "mlir"}, "headers": caching}
+    assert client.post(PATH, **request).status_code == 200
+    assert "both" in refusal(client.post(f"{PATH}?format=json", **request), 400)["message"]
+
+
+def test_only_an_unknown_encoding_is_told_the_known_ones(client):
+    response = client.post(PATH, content=BODY, headers={"content-encoding": "br"})
+    assert (response.status_code, response.headers["accept-encoding"]) == (415, "zstd, gzip")
+    response = client.post(PATH, content=BODY, headers={"content-type": "image/png"})
+    assert (response.status_code, response.headers.get("accept-encoding")) == (415, None)
+
+
+def test_an_offer_to_upgrade_is_ignored_and_the_body_kept(client):
+    headers = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AA"}
+    for content in (BODY, iter([BODY[:99], BODY[99:]])):
+        assert client.post(PATH, content=content, headers=headers).content == partition(BODY).body
+    body = EXAMPLE.read_bytes()
+    head = f"POST {PATH} HTTP/1.1\r\nHost: x\r\nContent-Length: {len(body)}\r\nUpgrade: h2c\r\n"
+    requests = [
+        f"{head}Connection: Upgrade{end}\r\n\r\n".encode() + body for end in ("", ", close")
+    ]
+    with socket.create_connection((client.base_url.host, client.base_url.port), 60) as connection:
+        connection.sendall(b"".join(requests))
+        with connection.makefile("rb") as answers:
+            assert answers.read().count(partition(body).body) == 2
+
+
+def test_the_limit_on_answers(start_service):
+    client = start_service(max_answer_bytes=len(partition(BODY).body) - 1)
+    assert "MAX_ANSWER_BYTES" in refusal(client.post(PATH, content=BODY), 413)["fix"]
+    assert client.post(PATH, content=EXAMPLE.read_bytes()).status_code == 200

@@ -67,7 +67,7 @@ def test_everything_that_can_change_the_answer_changes_the_key(monkeypatch):
 def test_no_store_neither_hashes_nor_compresses_nor_stores(start_service, monkeypatch):
     client = start_service()
     monkeypatch.delattr("service.cache.results.result_key")
-    monkeypatch.delattr("service.cache.entries.encode")
+    monkeypatch.delattr("service.cache.entries.encode_pieces")
     headers = {"cache-control": "max-age=0, No-Store", "accept-encoding": "identity"}
     response = client.post(PATH, content=BODY, headers=headers)
     assert (response.content, source_of(response)) == (EXPECTED, "bypass")
@@ -140,3 +140,22 @@ def test_a_shared_cache_that_is_corrupt_full_or_down(start_service):
         assert source(one) == "miss"
         cache.start()
         wait_until(lambda: source(one) == "hit")
+
+
+def test_equal_forms_share_their_documented_key(start_service):
+    client = start_service()
+    parts = [("format", (None, b"mlir")), ("graph", ("a.json", BODY, "application/json"))]
+    first = client.post(PATH, files=parts)
+    parts[1] = ("graph", ("b.json", BODY, "application/json"))
+    second = client.post(PATH, files=parts[::-1])
+    assert first.request.headers["content-type"] != second.request.headers["content-type"]
+    assert [source_of(first), source_of(second)] == ["miss", "hit"]
+    head = [__version__, "partition", "multipart/form-data", dataclasses.asdict(Options())]
+    summary = [
+        ["format", "", hashlib.sha256(b"mlir").hexdigest()],
+        ["graph", "application/json", hashlib.sha256(BODY).hexdigest()],
+    ]
+    lines = [json.dumps(each, sort_keys=True, separators=(",", ":")) for each in (head, summary)]
+    assert hashlib.sha256("\n".join(lines).encode()).hexdigest() in first.headers["etag"]
+    parts[1] = ("graph", ("a.json", BODY, "text/x-mlir"))
+    refusal(client.post(PATH, files=parts), 422)

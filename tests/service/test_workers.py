@@ -10,6 +10,7 @@ import pytest
 from partitioner.diagnostics import Diagnostic
 from partitioner.driver import partition
 from service import worker
+from service.buffers import Buffers, Lease
 from service.pool import Pool
 from service.process import Worker
 from service.protocol import Job
@@ -58,12 +59,13 @@ def test_each_of_many_requests_gets_its_own_answer(client, graph):
 
 def test_the_answer_to_a_cancelled_job_reaches_nobody(graph):
     async def scenario():
+        lease = Lease(Buffers(1, 60))
         async with Pool(1, 1, 60, BOUNDS) as pool:
             pool.workers[0].process.send_signal(signal.SIGSTOP)
-            abandoned = asyncio.create_task(pool.run(JOB, [b"{"]))
+            abandoned = asyncio.create_task(pool.run(JOB, [b"{"], lease))
             await asyncio.sleep(0)
             abandoned.cancel()
-            answer, _ = await pool.run(JOB, [json.dumps(graph).encode()])
+            answer, _ = await pool.run(JOB, [json.dumps(graph).encode()], lease)
         return answer.status, pool.workers[0].process.returncode
 
     assert asyncio.run(scenario()) == (200, -signal.SIGKILL)

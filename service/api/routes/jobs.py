@@ -16,6 +16,7 @@ from service.api.intake import (
     require_token,
 )
 from service.api.models import parameters_of
+from service.buffers import Lease
 from service.cache.results import Results
 from service.operations import Operation, all_operations
 from service.problems import new_problem
@@ -36,7 +37,8 @@ def _add_route(operation: Operation) -> None:
     ) -> Response:
         check_parameter_names(request, names)
         content_type = request.headers.get("content-type", "")
-        job = Job(operation.name, dict(parameters), content_type, content_encoding(request))
+        encoding, given = content_encoding(request), list(request.query_params)
+        job = Job(operation.name, dict(parameters), content_type, encoding, given)
         chunks = await read_body(request)
         request.state.log["request_bytes"] = sum(map(len, chunks))
         work = asyncio.create_task(_answer(request, job, chunks))
@@ -54,11 +56,12 @@ def _add_route(operation: Operation) -> None:
 
 async def _answer(request: Request, job: Job, chunks: list[bytes]) -> Response:
     results: Results = request.app.state.results
+    lease: Lease = request.state.lease
     try:
         if "no-store" in header_items(request, "cache-control"):
-            return await deliver(request, await results.compute(job, chunks), None)
-        key = await results.key_of(job, chunks)
-        return await deliver(request, await results.find_or_compute(key, job, chunks), key)
+            return await deliver(request, await results.compute(job, chunks, lease), None)
+        key = await results.key_of(job, chunks, lease)
+        return await deliver(request, await results.find_or_compute(key, job, chunks, lease), key)
     except PartitionError as error:
         # Its frames and their tasks form a cycle, which would keep the body past its lease.
         return error_response(error.with_traceback(None))
@@ -72,7 +75,7 @@ for _operation in all_operations().values():
 async def result(request: Request, key: Annotated[str, Path(pattern="^[0-9a-f]{64}$")]) -> Response:
     """An earlier answer, by the key in its ETag. Working out the key saves an upload."""
     results: Results = request.app.state.results
-    if reply := await results.find(key):
+    if reply := await results.find(key, request.state.lease):
         return await deliver(request, reply, key)
     found = error_diagnostic("unknown-result", "No result has this key.", "Send the graph.")
     return problem_response(new_problem(404, "usage", [found]))
