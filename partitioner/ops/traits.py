@@ -24,6 +24,8 @@ RETURNS_REGION = Trait()
 TRANSPARENT = Trait()
 """Has no effect but those of the ops in its regions."""
 TERMINATOR = Trait()
+GUIDES_PASSES = Trait()
+"""Later passes read it even if no op uses its results."""
 
 # Values that are known, or only passed on.
 CONSTANT = Trait()

@@ -21,7 +21,7 @@ _caller("func.call", "callee", traits.CALL)
 _caller("LegacyCall", "f", traits.CALL, traits.STATELESS_CALLER)
 _caller("PartitionedCall", "f", traits.CALL, traits.PARTITIONED_CALL, traits.STATELESS_CALLER)
 _caller("StatefulPartitionedCall", "f", traits.CALL, traits.PARTITIONED_CALL)
-_caller(device.CLUSTER_FUNC, "func", traits.CALL)
+_caller(device.CLUSTER_FUNC, "func", traits.CALL, traits.GUIDES_PASSES)
 _caller(device.LAUNCH_FUNC, "func", traits.CALL, verify=verifiers.verify_launch_func)
 
 _caller("If", "then_branch else_branch", traits.IF)

@@ -15,11 +15,11 @@ def _structure(kinds: list[str], *more: Trait) -> None:
 
 
 _structure(
-    [executor.GRAPH, executor.ISLAND, device.CLUSTER, device.LAUNCH],
-    traits.RETURNS_REGION,
-    traits.TRANSPARENT,
+    [executor.GRAPH, executor.ISLAND, device.LAUNCH], traits.RETURNS_REGION, traits.TRANSPARENT
 )
-_structure([device.REPLICATE, device.PARALLEL_EXECUTE], traits.TRANSPARENT)
+_structure([device.CLUSTER], traits.RETURNS_REGION, traits.TRANSPARENT, traits.GUIDES_PASSES)
+_structure([device.REPLICATE], traits.TRANSPARENT, traits.GUIDES_PASSES)
+_structure([device.PARALLEL_EXECUTE], traits.TRANSPARENT)
 _structure([executor.FETCH, executor.YIELD, device.RETURN], traits.TERMINATOR)
 _structure(
     [executor.SWITCH, executor.SWITCH_N, executor.MERGE, executor.ENTER, executor.EXIT],

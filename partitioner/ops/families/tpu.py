@@ -42,7 +42,7 @@ define("XlaRecvFromHost", traits.CALLS_HOST, channels=channels.unkeyed("receive"
 define("XlaSend", channels=channels.unkeyed("send"))
 define("XlaSendToHost", traits.CALLS_HOST, channels=channels.unkeyed("send"))
 define("XlaSetBound XlaSetDynamicDimensionSize", traits.SETS_BOUND)
-define("XlaSharding", traits.FORWARDS_HANDLES)
+define("XlaSharding", traits.FORWARDS_HANDLES, traits.GUIDES_PASSES)
 define("_XlaRecvAtHost _XlaRecvAtHostV2", channels=channels.keyed("receive"))
 define("_XlaRun", channels=channels.shared("run"))
 define("_XlaSendFromHost _XlaSendFromHostV2", channels=channels.keyed("send"))

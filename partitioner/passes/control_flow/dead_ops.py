@@ -8,9 +8,6 @@ from partitioner.ops import Effect, effect_of, traits
 from partitioner.passes.base import Context, Pass
 from partitioner.rewrite.regions import drop_results
 
-_KEPT = frozenset({device.CLUSTER, device.CLUSTER_FUNC, device.REPLICATE, "tf.XlaSharding"})
-"""Later passes read these even if no op uses their results."""
-
 
 @dataclass(frozen=True)
 class RemoveDeadOps(Pass):
@@ -43,10 +40,9 @@ class _Sweeper:
         self._effects = context.analysis(EffectAnalysis, module)
         self._context = context
         self._named: set[Operation] = set()
-        self._protected = _KEPT | {
-            kind for kind in module.body.possible_kinds() if kind in traits.MUST_RUN
-        }
-        self._has_checks = any(effect_of(kind) is Effect.PURE for kind in self._protected - _KEPT)
+        must_run = module.body.possible_kinds() & traits.MUST_RUN
+        self._protected = must_run | traits.GUIDES_PASSES
+        self._has_checks = any(effect_of(kind) is Effect.PURE for kind in must_run)
 
     def keep_control_outputs(self, function: Function) -> None:
         """Callers run these by name, whatever they do. What holds one stays with it."""

@@ -29,7 +29,7 @@ class FormXlaClusters(Pass):
     def run(self, module: Module, context: Context) -> None:
         marks = {ENTRY, "tf_saved_model.initializer_type"}
         entries = [each for each in module.functions if not marks.isdisjoint(each.attrs)]
-        for callee in _form(CallGraph(module), entries, context):
+        for callee in _form(context.analysis(CallGraph, module), entries, context):
             callee.attrs = callee.attrs.updated({"tf._noinline": True})
 
 
