@@ -25,13 +25,17 @@ _PURPOSES = {
     " find the program by it",
     "tf._TPUDeviceOrdinalPlaceholder": "stands for the number of the core that runs {} until each"
     " replica has its core. Transfers find the core by it",
-    "tf.Shape": "tells the compiler the shape of an input of {}, which its type leaves open",
+    "tf.Shape": "finds the shape of an input of {} at run time, since its type leaves that open",
     "tf.VariableShape": "tells the compiler the shape of a variable of {}",
     "tf.Split": "splits an input of {} into a shard for each core",
     "tf.Pad": "pads an input of {}, so that it splits into equal shards",
     "tf.Concat": "joins the cores' shards of an output of {}",
     "tf.Slice": "cuts the padding off an output of {}",
     "tf.Const": "is a constant for the ops around {}, such as a core's number or an axis",
+    **dict.fromkeys(
+        ("tf.Mul", "tf.Neg", "tf.FloorMod", "tf.Pack"),
+        "helps to work out, at run time, the shape or the padding of a sharded value of {}",
+    ),
 }
 
 

@@ -1,5 +1,6 @@
 """The page, used as a person uses it."""
 
+import itertools
 import os
 from pathlib import Path
 from xml.etree import ElementTree
@@ -195,3 +196,11 @@ def test_a_compiled_op_leads_to_its_program_and_back(home):
     home.locator("#details").get_by_role("button", name="TPUExecute").first.click()
     assert "runs the compiled program of the cluster step" in home.inner_text("#details")
     assert titles(home, "#before .selected") == ["hidden", "residual"]
+
+
+def test_functions_stand_one_below_another(home):
+    upload(home, (ROOT / "tests/models/k2_fit.pb.gz").read_bytes())
+    boxes = [each.bounding_box() for each in home.locator("#after .function[role=button]").all()]
+    assert len(boxes) == 3
+    for upper, lower in itertools.pairwise(sorted(boxes, key=lambda box: box["y"])):
+        assert upper["y"] + upper["height"] <= lower["y"]

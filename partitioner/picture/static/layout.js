@@ -54,18 +54,31 @@ function mainEdges(edges, items) {
   });
 }
 
+const unseenEdge = (from, to, weight) => `n_${from.id} -> n_${to.id} [style=invis, weight=${weight}];`;
+
 /** Unseen edges that stack unrelated siblings in rows, where Graphviz would make one long row. */
 function rowBreaks(drawing, edges) {
   const related = new Set(edges.filter(({ from, to }) => from.parent === to.parent).flatMap(({ from, to }) => [from, to]));
-  return [drawing.root, ...drawing.shown().filter((item) => item.open)].flatMap((box) => {
-    const hasRegions = box !== drawing.root && box.children.some((item) => item.open);
+  return drawing.shown().filter((item) => item.open).flatMap((box) => {
+    const hasRegions = box.children.some((item) => item.open);
     const row = box.children.filter((item) => !hasRegions && !item.open && !related.has(item));
-    const step = box === drawing.root ? 1 : MOST_IN_A_ROW;
-    // Closed functions stand above an open one, where they take none of its width.
-    const opened = box === drawing.root && box.children.find((item) => item.open);
-    if (opened) row.push(...drawing.shown(opened).filter((item) => !item.open).slice(0, 1));
-    return row.slice(step).map((item, index) => `n_${row[index].id} -> n_${item.id} [style=invis, weight=4];`);
+    return row.slice(MOST_IN_A_ROW).map((item, index) => unseenEdge(row[index], item, 4));
   });
+}
+
+/** Unseen edges that put each function below the last, where it takes none of its width. */
+function functionBreaks(drawing, edges) {
+  const [entered, left] = [new Set(), new Set()];
+  for (const edge of edges) {
+    entered.add(isBackward(edge) ? edge.from : edge.to);
+    left.add(isBackward(edge) ? edge.to : edge.from);
+  }
+  const ends = drawing.root.children.map((box) => {
+    const nodes = (box.open ? drawing.shown(box) : [box]).filter((item) => !item.open);
+    nodes.sort((a, b) => placeOf(a) - placeOf(b));
+    return { tops: nodes.filter((item) => !entered.has(item)), bottom: nodes.findLast((item) => !left.has(item)) };
+  }).filter(({ bottom }) => bottom);
+  return ends.slice(1).flatMap(({ tops }, index) => tops.map((top, nth) => unseenEdge(ends[index].bottom, top, nth ? 0 : 1)));
 }
 
 /** A shape for each shown item, boxes first, and a path for each edge that was laid out. */
@@ -97,7 +110,7 @@ function layOut(viz, drawing) {
     const [upper, lower, dir] = isBackward(edge) ? [edge.to, edge.from, "back"] : [edge.from, edge.to, "forward"];
     lines.push(`n_${upper.id} -> n_${lower.id} [id=${index}, dir=${dir}];`);
   }
-  lines.push(...rowBreaks(drawing, edges));
+  lines.push(...rowBreaks(drawing, edges), ...functionBreaks(drawing, main));
   const result = JSON.parse(viz.renderString(`${lines.join("\n")}}`, { format: "json0" }));
 
   const numbers = (text) => text.split(",").map(Number);

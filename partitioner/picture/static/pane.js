@@ -84,7 +84,7 @@ class Pane {
     this.section.querySelector(".remark").textContent = remark && `· ${remark}`;
     this.unfold(room);
     // The wider drawing gets more of the window.
-    this.section.style.flexGrow = Math.max(400, Math.min(1000, this.layout.width));
+    this.section.style.flexGrow = Math.max(400, Math.min(800, this.layout.width));
   }
 
   /** Opens as much as can be read in that width. */

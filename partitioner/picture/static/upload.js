@@ -56,8 +56,7 @@ class Uploader {
     if (!file) return;
     // What was set before the first graph is meant for it.
     if (this.file || example) this.more.clear();
-    byId("file").value = "";
-    byId("example").value = example;
+    byId("file").value = byId("example").value = "";
     Object.assign(this, { file, name, example });
     this.draw();
   }
