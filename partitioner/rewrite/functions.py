@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import quote
 from partitioner.dialects import tf
-from partitioner.dialects.entry_points import ENTRY_MARKS
+from partitioner.dialects.entry_points import ENTRY_MARKS, is_visible
 from partitioner.ir import Block, Builder, Function, Module, Operation, SymbolTable, Value
 from partitioner.ir.attributes import Symbol, rename_symbols, symbols_in
 from partitioner.ir.rewrite import captured_values, clone, clone_function, replace_inside
@@ -121,7 +121,7 @@ class FunctionEditor:
 
     def remove_dead(self, candidates: Iterable[Function]) -> list[Function]:
         """Removes those of the candidates that are dead now, and returns them."""
-        dead = list(candidates)
+        dead = [each for each in candidates if not is_visible(each)]
         if dead:
             dead = CallGraph(self._module).dead_functions(dead)
             self._rewriter.analyses.discard(CallGraph)

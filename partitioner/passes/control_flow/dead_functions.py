@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from partitioner.dialects.entry_points import is_visible
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
 from partitioner.rewrite.functions import FunctionEditor
@@ -14,9 +14,9 @@ class RemoveDeadFunctions(Pass):
     """
 
     name = "symbol-dce"
+    preserves = (CallGraph,)  # Unless the editor drops it.
 
     def run(self, module: Module, context: Context) -> None:
         editor = FunctionEditor(module, context.rewriter)
-        hidden = [each for each in editor.functions.values() if not is_visible(each)]
-        for function in editor.remove_dead(hidden):
+        for function in editor.remove_dead(editor.functions.values()):
             context.decide(function, "removed", "it is private, and nothing that runs names it")
