@@ -1,4 +1,4 @@
-"""Surgery on the nodes of a graph that several passes share."""
+"""Makes, replaces and splits the nodes of a tf_executor.graph."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,6 +6,8 @@ from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import executor, tf
 from partitioner.ir import Block, Builder, Function, Operation, Value
 from partitioner.ir.rewrite import replace_values
+from partitioner.rewrite.regions import new_region_op, wrap_each
+from partitioner.rewrite.rewriter import Rewriter
 
 PARALLEL_IDS = "_parallel_execution_ids"
 """The replicas and branches that an op came from, outermost first: `r0:1,p2:0`."""
@@ -48,10 +50,7 @@ def wrapped_op(node: Operation) -> Operation | None:
 
 def new_island(ops: Sequence[Operation], yielded: Sequence[Value], source: Operation) -> Operation:
     """A detached island. Its ops are taken as `Block.set_ops` takes them."""
-    island = Operation(executor.ISLAND, [], [value.type for value in yielded])
-    island.derive_from(source)
-    island.add_region().set_ops([*ops, Operation(executor.YIELD, list(yielded))])
-    return island
+    return new_region_op(executor.ISLAND, ops, yielded, source)
 
 
 def new_no_op(controls: Sequence[Operation], source: Operation) -> Operation:
@@ -62,37 +61,17 @@ def new_no_op(controls: Sequence[Operation], source: Operation) -> Operation:
     return node
 
 
-def redirect_controls(graph: Block, replacements: Replacements) -> None:
-    """Makes each node that waits for a key wait for that key's nodes instead."""
-    replaced = replacements.keys()
-    for node in graph.ops:
-        if node.controls and not replaced.isdisjoint(node.controls):
-            new = [each for old in node.controls for each in replacements.get(old, (old,))]
-            node.controls = list(dict.fromkeys(new))
+def replace_nodes(
+    graph: Block, replacements: Replacements, rewriter: Rewriter, last_only: bool = False
+) -> None:
+    """Lists each key's nodes where the key stood, as `Block.set_ops` does.
 
-
-def replace_nodes(graph: Block, replacements: Replacements) -> None:
-    """Lists each key's nodes where the key stood."""
+    What waited for the key waits for them all, or only for the last if that follows the others.
+    """
+    for node, new in replacements.items():
+        rewriter.redirect(node, new[-1:] if last_only else new)
     graph.set_ops([each for node in graph.ops for each in replacements.get(node, (node,))])
-
-
-def make_explicit(nodes: Sequence[Operation]) -> list[Operation]:
-    """Puts an island around each of these ops, which are nodes of graphs, and returns those."""
-    islands: dict[Block, dict[Operation, list[Operation]]] = {}
-    made = []
-    for op in nodes:
-        island = new_island([], [], op)
-        op.block.insert(island, op)
-        islands.setdefault(op.block, {})[op] = [island]
-        island.controls, op.controls = op.controls, ()
-        island.set_results(op.results)
-        op.results = [Value(each.type, op, each.index) for each in island.results]
-        island.body.insert(op, island.body.terminator)
-        island.body.terminator.set_operands(list(op.results))
-        made.append(island)
-    for graph, replacements in islands.items():
-        redirect_controls(graph, replacements)
-    return made
+    rewriter.commit()
 
 
 def fill_if_empty(island: Operation) -> None:
@@ -126,7 +105,7 @@ def forward_yields(islands: Sequence[Operation]) -> None:
     replace_values(yielded)
 
 
-def split_islands(graph: Block, islands: Sequence[Operation]) -> None:
+def split_islands(graph: Block, islands: Sequence[Operation], rewriter: Rewriter) -> None:
     """Makes a node of each op in these islands, in order, and adds no edge between them.
 
     The control edges between islands stay. Those to the fetch go, like the order within an island:
@@ -148,17 +127,11 @@ def split_islands(graph: Block, islands: Sequence[Operation]) -> None:
     forward_yields(islands)
     fetch = graph.terminator
     fetch.controls = [node for node in fetch.controls if node not in contents]
-    replace_nodes(graph, contents)
-    redirect_controls(graph, contents)
-    wrap_inner_graphs(graph)
+    replace_nodes(graph, contents, rewriter)
+    wrap_inner_graphs(graph, rewriter)
 
 
-def wrap_inner_graphs(graph: Block) -> None:
+def wrap_inner_graphs(graph: Block, rewriter: Rewriter) -> None:
     """A graph is the one op that cannot be a node without an explicit island."""
-    make_explicit([node for node in graph.holders if node.kind == executor.GRAPH])
-
-
-def seen_from(holder: Operation, value: Value, outputs: Mapping[Value, Value]) -> Value:
-    """The output that stands for a value, unless that is the holder's own."""
-    output = outputs.get(value, value)
-    return value if output.op is holder else output
+    inner = [node for node in graph.holders if node.kind == executor.GRAPH]
+    wrap_each(inner, executor.ISLAND, rewriter)

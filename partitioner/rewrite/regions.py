@@ -1,35 +1,85 @@
-"""Region surgery that several passes share."""
+"""Wraps ops in a cluster, a launch or an island, and changes what such an op returns."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from partitioner.dialects import device, tf
-from partitioner.ir import Builder, Operation, Value
+from partitioner.dialects import device, executor, tf
+from partitioner.ir import Block, Builder, Operation, Value
 from partitioner.ir.rewrite import escaping_values, replace_values
+from partitioner.rewrite.rewriter import Rewriter
+
+
+def new_region_op(
+    kind: str, ops: Sequence[Operation], returned: Sequence[Value], source: Operation
+) -> Operation:
+    """A detached op whose results nothing uses yet. It takes `ops` as `Block.set_ops` does."""
+    is_island = kind == executor.ISLAND
+    types = [value.type for value in returned]
+    parent = Builder.at_end(Block(), source).create(kind, (), types, name="" if is_island else None)
+    parent.detach()
+    end = Operation(executor.YIELD if is_island else device.RETURN, list(returned))
+    parent.add_region().set_ops([*ops, end])
+    return parent
 
 
 def wrap_in_region(
     ops: list[Operation], kind: str, source: Operation, escaping: list[Value] | None = None
 ) -> Operation:
-    """Moves ops of one block, given in order, into a new cluster or launch where the last stood.
+    """Moves ops of one block, given in order, into a new op that stands where the last stood.
 
-    It returns the values that are used outside; pass `escaping_values` if they are known. The
-    caller moves users that now come too early.
+    It returns the values that are used outside; pass `escaping` if they are known. The caller
+    moves users that now come too early. For nodes of a graph, use `wrap_each`.
     """
     if escaping is None:
         escaping = escaping_values(ops, set(ops))
-    holder = Builder.after(ops[-1], source).create(kind)
-    body = holder.add_region()
-    end = Operation(device.RETURN, [])
-    content = []
+    block, anchor = ops[-1].block, ops[-1].next
     for op in ops:
         op.detach()
-        content.append(op)
-    content.append(end)
-    body.set_ops(content)
-    outer = {value: holder.add_result(value.type) for value in escaping}
-    replace_values(outer, lambda user: body.ancestor_of(user) is None)
-    end.set_operands(escaping)
-    return holder
+    parent = new_region_op(kind, ops, escaping, source)
+    block.insert(parent, anchor)
+    body = parent.body
+    inner = adopt_results(parent, escaping)
+    replace_values(inner, lambda user: body.ancestor_of(user) is not None)
+    return parent
+
+
+def wrap_each(ops: Sequence[Operation], kind: str, rewriter: Rewriter) -> list[Operation]:
+    """Puts each op into a new op of its own, which takes over its results and control edges."""
+    parents = []
+    for op in ops:
+        stand_ins: list[Operation] = []
+        if executor.is_graph(op.block):
+            rewriter.redirect(op, stand_ins)
+        parent = wrap_in_region([op], kind, op, op.results)
+        parent.controls, op.controls = op.controls, ()
+        stand_ins.append(parent)
+        parents.append(parent)
+    rewriter.commit()
+    return parents
+
+
+def adopt_results(parent: Operation, values: Sequence[Value]) -> dict[Value, Value]:
+    """Makes these values the op's results, and returns the unused ones that their ops get instead.
+
+    No user changes, so one with thousands of operands is not rewritten for each of them.
+    """
+    adopted = list(values)
+    fresh: dict[Value, Value] = {}
+    for value in adopted:
+        op = value.op
+        assert op is not None
+        fresh[value] = Value(value.type, op, value.index)
+    for op in {value.op: None for value in adopted}:
+        assert op is not None
+        op.results = [fresh.get(result, result) for result in op.results]
+    parent.set_results(adopted)
+    return fresh
+
+
+def set_returned(op: Operation, values: list[Value]) -> dict[Value, Value]:
+    """Returns the new result for each value. The caller replaces the uses of the old results."""
+    op.body.terminator.set_operands(values)
+    op.results = []
+    return {value: op.add_result(value.type) for value in values}
 
 
 def drop_results(op: Operation, dropped: Collection[Value]) -> None:

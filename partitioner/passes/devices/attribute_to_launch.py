@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from partitioner.dialects import tf
+from partitioner.dialects import device, tf
 from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.devices.launches import wrap_each
+from partitioner.rewrite.regions import wrap_each
 
 
 @dataclass(frozen=True)
@@ -18,5 +18,8 @@ class AttributeToLaunch(Pass):
     name = "tf-device-attribute-to-launch"
 
     def run(self, module: Module, context: Context) -> None:
-        ops = module.body.walk()
-        wrap_each([op for op in ops if tf.device_of(op) and op.kind.startswith("tf.")])
+        placed = [op for op in module.body.walk() if tf.device_of(op)]
+        ops = [op for op in placed if op.kind.startswith("tf.") and op.kind != tf.YIELD]
+        for op, launch in zip(ops, wrap_each(ops, device.LAUNCH, context.rewriter), strict=True):
+            launch.attrs = launch.attrs.updated({tf.DEVICE: tf.device_of(op)})
+            op.attrs = op.attrs.without(tf.DEVICE)

@@ -21,6 +21,7 @@ class DissolveXlaClusters(Pass):
     """
 
     name = "dissolve-xla-clusters"
+    anchors = (device.CLUSTER, device.CLUSTER_FUNC, *traits.PARTITIONED_CALL)
 
     def run(self, module: Module, context: Context) -> None:
         clusters = [op for op in module.body.find(device.CLUSTER) if is_xla_cluster(op)]
@@ -32,7 +33,7 @@ class DissolveXlaClusters(Pass):
                 call.attrs = _must_compile(call.attrs, cluster.attrs)
                 call.move_before(cluster)
                 tf.forward_values(dict(zip(cluster.results, end.operands, strict=True)))
-                cluster.erase()
+                context.rewriter.erase(cluster)
             else:
                 others.append(cluster)
         editor = FunctionEditor(module, context.rewriter)

@@ -8,7 +8,7 @@ from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.devices.grouping import group_in_listed_order, needs_of
 from partitioner.passes.devices.launches import apply_groups, launch_device
-from partitioner.rewrite.graphs import make_explicit
+from partitioner.rewrite.regions import wrap_each
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ class FormLaunches(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         nodes = [op for graph in module.body.find(executor.GRAPH) for op in graph.body.ops]
-        make_explicit([op for op in nodes if op.kind.startswith("tf.") and launch_device(op)])
+        placed = [op for op in nodes if op.kind.startswith("tf.") and launch_device(op)]
+        wrap_each(placed, executor.ISLAND, context.rewriter)
         blocks = [function.body for function in module.functions]
         blocks += [island.body for island in module.body.find(executor.ISLAND)]
         analysis = EffectAnalysis(module)

@@ -8,11 +8,11 @@ from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import device, tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
 from partitioner.dialects.entry_points import ENTRY
-from partitioner.ir import Attr, Attrs, Builder, Function, Module, Operation
+from partitioner.ir import Attr, Attrs, Function, Module, Operation
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.devices.launches import wrap_alone
 from partitioner.rewrite.functions import FUNCTION_NAME
+from partitioner.rewrite.regions import new_region_op, wrap_each
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class FormXlaClusters(Pass):
     """
 
     name = "tf-xla-cluster-formation"
+    anchors = traits.PARTITIONED_CALL
 
     def run(self, module: Module, context: Context) -> None:
         marks = {ENTRY, "tf_saved_model.initializer_type"}
@@ -71,7 +72,8 @@ def _form(calls: CallGraph, entries: Sequence[Function], context: Context) -> li
                 if callee not in seen:
                     seen.add(callee)
                     pending.append(callee)
-    for op, cluster in zip(compiled, wrap_alone(list(compiled), device.CLUSTER), strict=True):
+    clusters = wrap_each(list(compiled), device.CLUSTER, context.rewriter)
+    for op, cluster in zip(compiled, clusters, strict=True):
         cluster.attrs = _cluster_attrs(op.attrs, op.attrs.symbol("f"), True)
         context.decide(op, "moved", "it asks to be compiled, so it is an XLA cluster")
     return uncompiled
@@ -88,10 +90,8 @@ def _wrap_body(function: Function) -> None:
     *ops, end = function.body.ops
     if len(ops) == 1 and ops[0].kind == device.CLUSTER:
         return
-    function.body.set_ops([end])
-    name, placement = f"{function.name}_cluster_func", function.attrs.get(SOFT_PLACEMENT)
-    attrs = _cluster_attrs(function.attrs, name, placement)
-    types = [value.type for value in end.operands]
-    cluster = Builder.before(end, function).create(device.CLUSTER, (), types, attrs)
-    cluster.add_region().set_ops([*ops, Operation(device.RETURN, list(end.operands))])
+    cluster = new_region_op(device.CLUSTER, ops, end.operands, function)
+    function.body.set_ops([cluster, end])
     end.set_operands(list(cluster.results))
+    name, placement = f"{function.name}_cluster_func", function.attrs.get(SOFT_PLACEMENT)
+    cluster.attrs = _cluster_attrs(function.attrs, name, placement)

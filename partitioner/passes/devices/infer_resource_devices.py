@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from partitioner.analysis.aliases import ANY, Aliases, Variable
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import tf
 from partitioner.dialects.device_names import ARGUMENT_DEVICE, canonical_device
@@ -21,6 +22,7 @@ class InferResourceDevices(Pass):
     """
 
     name = "tf-resource-device-inference"
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
         _Inference(module).run()

@@ -8,7 +8,8 @@ from partitioner.dialects.device_names import canonical_device
 from partitioner.ir import Attrs, Module, Operation
 from partitioner.passes.base import Context, Pass
 from partitioner.rewrite.functions import splice
-from partitioner.rewrite.graphs import PARALLEL_IDS, make_explicit, split_islands
+from partitioner.rewrite.graphs import PARALLEL_IDS, split_islands
+from partitioner.rewrite.regions import wrap_each
 
 _UNROLLED = (device.REPLICATE, device.PARALLEL_EXECUTE)
 """Their branches lie within the branch that their launch is in."""
@@ -24,12 +25,14 @@ class LaunchToAttribute(Pass):
     """
 
     name = "tf-launch-to-device-attribute"
+    anchors = (device.LAUNCH, executor.ISLAND)
 
     legacy_graph_export: bool = True
 
     def run(self, module: Module, context: Context) -> None:
         launches = module.body.find(device.LAUNCH)
-        make_explicit([launch for launch in launches if executor.is_graph(launch.block)])
+        nodes = [launch for launch in launches if executor.is_graph(launch.block)]
+        wrap_each(nodes, executor.ISLAND, context.rewriter)
         placed: dict[tuple[Attrs, Attrs], Attrs] = {}
         for launch in launches[::-1]:
             for op in launch.body.walk():
@@ -42,11 +45,11 @@ class LaunchToAttribute(Pass):
                     op.attrs = op.attrs.updated({PARALLEL_IDS: launch.attrs[PARALLEL_IDS]})
             returned = splice(launch.body, launch)
             tf.forward_values(dict(zip(launch.results, returned, strict=True)))
-            launch.erase()
+            context.rewriter.erase(launch)
         if not self.legacy_graph_export:
             for graph in module.body.find(executor.GRAPH)[::-1]:
                 islands = [node for node in graph.body.ops if node.kind == executor.ISLAND]
-                split_islands(graph.body, islands)
+                split_islands(graph.body, islands, context.rewriter)
 
 
 def _placed(op: Operation, launch: Operation) -> Attrs:

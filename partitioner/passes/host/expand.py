@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
-from partitioner.dialects import tf
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.dialects import device, tf
 from partitioner.ir import Module, Operation
 from partitioner.ir.rewrite import inputs_of
 from partitioner.passes.base import Context, Pass
@@ -17,6 +18,8 @@ class ExpandHostComputation(Pass):
     """
 
     name = "tf-tpu-host-computation-expansion"
+    anchors = (device.CLUSTER,)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
         for cluster in clusters_of(module):

@@ -18,7 +18,7 @@ from partitioner.passes.host.mapping import Shards, is_mapped
 from partitioner.passes.host.splitter import Splitter
 from partitioner.passes.host.tags import clusters_of, is_marked, marked_ops, on_host, settle_on_host
 from partitioner.passes.host.transferable import can_transfer
-from partitioner.rewrite.regions import drop_results
+from partitioner.rewrite.regions import adopt_results, drop_results, set_returned
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ class ExtractOutsideCompilation(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         marked = marked_ops(module.body)
-        holders = dict.fromkeys(op.enclosing(device.CLUSTER) for op in marked)
-        clusters = [each for each in holders if each is not None]
+        parents = dict.fromkeys(op.enclosing(device.CLUSTER) for op in marked)
+        clusters = [each for each in parents if each is not None]
         if clusters:
             analysis = EffectAnalysis(module)
             for cluster in clusters:
@@ -53,7 +53,7 @@ class ExtractOutsideCompilation(Pass):
             fences = [fence_test(each, analysis, self.order_unknown_ops) for each in clusters]
             for cluster, needs_fence in zip(clusters, fences, strict=True):
                 _extract(cluster, module, needs_fence, context)
-        waiting = _out_of_reach(module) if None in holders else set()
+        waiting = _out_of_reach(module) if None in parents else set()
         for op in marked:
             if op not in waiting:
                 op.attrs = op.attrs.without(tf.OUTSIDE_TAG)
@@ -88,14 +88,14 @@ def _cannot_cross(value: Value, purpose: str, op: Operation) -> GraphError:
 
 def _check(cluster: Operation) -> None:
     for op in marked_ops(cluster.body):
-        holder = op.parent
+        parent = op.parent
         while (
-            holder is not None and holder.kind in traits.CONTROL_REGIONS and not is_marked(holder)
+            parent is not None and parent.kind in traits.CONTROL_REGIONS and not is_marked(parent)
         ):
-            holder = holder.parent
-        if holder is not cluster or op.next is None or cluster.enclosing(device.CLUSTER):
-            assert holder is not None
-            problem = "ends a region" if op.next is None else f"is inside {holder.label}"
+            parent = parent.parent
+        if parent is not cluster or op.next is None or cluster.enclosing(device.CLUSTER):
+            assert parent is not None
+            problem = "ends a region" if op.next is None else f"is inside {parent.label}"
             raise GraphError(
                 "misplaced-host-op",
                 f"The host op {op.label} {problem}, and cannot go to the host on its own.",
@@ -103,8 +103,8 @@ def _check(cluster: Operation) -> None:
                 op,
             )
         for value in inputs_of(op):
-            maker = value.op or value.block.parent
-            if not can_transfer(value.type) and cluster.body.defines(value) and not on_host(maker):
+            source = value.op or value.block.parent
+            if not can_transfer(value.type) and cluster.body.defines(value) and not on_host(source):
                 raise _cannot_cross(value, f"leave the TPU for {op.label}", op)
         for value in [result for result in op.results if not can_transfer(result.type)]:
             for user in value.users:
@@ -121,7 +121,7 @@ def _extract(
     shards = Shards(len(hosts)) if is_mapped(cluster, marked) and len(hosts) > 1 else None
     for op in marked:
         context.decide(op, "moved", "it runs beside its cluster, in the middle of a step")
-    make_room(cluster)
+    make_room(cluster, context.rewriter)
     parallel = Builder.before(cluster).create(device.PARALLEL_EXECUTE)
     launches, ends = [], []
     for core, host in enumerate(hosts):
@@ -145,7 +145,7 @@ def _extract(
     if not splitter.channels:
         for value in [value for end in ends for value in end.placeholders]:
             assert value.op is not None
-            value.op.erase()
+            context.rewriter.erase(value.op)
     _connect_results(parallel, first, cluster)
 
 
@@ -165,14 +165,9 @@ def _connect_results(parallel: Operation, launch: Operation, cluster: Operation)
     launch.body.number()
     from_host = [each for each in cluster.results if returned[each.index].block is launch.body]
     from_host.sort(key=lambda each: order_of(returned[each.index].op or launch))
-    for result in from_host:
-        launch.body.terminator.add_operand(returned[result.index])
-        launch.add_result(result.type)
+    set_returned(launch, [returned[result.index] for result in from_host])
     drop_results(cluster, set(from_host))
-    parallel.set_results(from_host + cluster.results)
-    kept = cluster.results
-    cluster.results = []
-    for result in kept:
-        cluster.add_result(result.type)
+    adopt_results(parallel, cluster.results)
+    parallel.set_results(from_host + parallel.results)
     for region in parallel.regions:
         Builder.at_end(region).terminator(device.RETURN, region.ops[0].results)

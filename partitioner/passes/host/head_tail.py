@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from partitioner.analysis.effects import PURE, EffectAnalysis, Effects
 from partitioner.analysis.ordering import Edges, effect_predecessors
 from partitioner.dialects import device, tf
-from partitioner.ir import Builder, Module, Operation, Value, attrs_of
+from partitioner.ir import Module, Operation, attrs_of
 from partitioner.ir.rewrite import inputs_of, replace_inside
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.hosts import host_devices, make_room
 from partitioner.passes.host.tags import clusters_of, is_marked, settle_on_host
-from partitioner.rewrite.regions import bypass_outer_results, wrap_in_region
+from partitioner.rewrite.regions import bypass_outer_results, set_returned, wrap_in_region
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class ExtractHeadAndTail(Pass):
     """
 
     name = "tf-extract-head-tail-outside-compilation"
+    anchors = (device.CLUSTER,)
 
     def run(self, module: Module, context: Context) -> None:
         analysis: EffectAnalysis | None = None
@@ -35,7 +36,7 @@ class ExtractHeadAndTail(Pass):
                 analysis = analysis or EffectAnalysis(module)
                 order = _order(cluster, analysis)
                 host = host_devices(cluster, module)[0]
-                make_room(cluster)
+                make_room(cluster, context.rewriter)
                 head = _head(cluster, movable, order)
                 _move_before(cluster, list(head), host)
                 tail = _tail(cluster, [op for op in movable if op not in head], order)
@@ -62,8 +63,8 @@ def _order(cluster: Operation, analysis: EffectAnalysis) -> Edges:
 def _head(cluster: Operation, movable: list[Operation], order: Edges) -> dict[Operation, None]:
     head: dict[Operation, None] = {}
     for op in movable:
-        makers = [value.op for value in inputs_of(op) if value.block is cluster.body]
-        if all(each in head for each in (*makers, *order.get(op, ()))):
+        defining_ops = [value.op for value in inputs_of(op) if value.block is cluster.body]
+        if all(each in head for each in (*defining_ops, *order.get(op, ()))):
             head[op] = None
     return head
 
@@ -109,10 +110,7 @@ def _move_behind(cluster: Operation, ops: list[Operation], host: str) -> None:
     launch = _launch(ops, host)
     launch.move_after(cluster)
     wanted = dict(zip(cluster.results, end.operands, strict=True))
-    end.erase()
-    Builder.at_end(body).terminator(device.RETURN, returned)
-    cluster.results = []
-    outer: dict[Value, Value] = {value: cluster.add_result(value.type) for value in returned}
+    outer = set_returned(cluster, returned)
     replace_inside(launch.body, outer)
     forwarded = {old: outer.get(value, value) for old, value in wanted.items()}
     tf.forward_values(forwarded)

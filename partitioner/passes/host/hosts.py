@@ -5,7 +5,8 @@ from partitioner.dialects import device, executor
 from partitioner.dialects.device_names import DeviceName, host_alias, listed_devices
 from partitioner.dialects.sharding import CORES, MOST_CORES
 from partitioner.ir import Module, Operation
-from partitioner.rewrite.graphs import make_explicit
+from partitioner.rewrite.regions import wrap_each
+from partitioner.rewrite.rewriter import Rewriter
 from partitioner.topology.placement import Placement, tpu_hosts
 
 
@@ -36,7 +37,7 @@ def core_ordinals(cluster: Operation, module: Module) -> list[int]:
     return [hosts[core.task][core.device].number or 0 for core in cores[0]]
 
 
-def make_room(cluster: Operation) -> None:
+def make_room(cluster: Operation, rewriter: Rewriter) -> None:
     """Gives a cluster that is a node of a graph an island, so that launches share its edges."""
     if executor.is_graph(cluster.block):
-        make_explicit([cluster])
+        wrap_each([cluster], executor.ISLAND, rewriter)

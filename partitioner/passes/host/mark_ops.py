@@ -1,7 +1,9 @@
 from collections import deque
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import GraphError
+from partitioner.dialects import device
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
 from partitioner.ir import Module, Operation
 from partitioner.ir.rewrite import post_order
@@ -24,6 +26,8 @@ class MarkOpsForHost(Pass):
     """
 
     name = "tf-mark-ops-for-outside-compilation"
+    anchors = (device.CLUSTER,)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
         refused: list[Unsupported] = []
@@ -54,9 +58,11 @@ def _follow_variants(cluster: Operation, context: Context) -> None:
     pending = deque(marked_ops(cluster.body))
     while pending:
         for op in pending.popleft().walk():
-            makers = [v.op for v in op.operands if v.type.dtype == "variant" and v.op is not None]
+            defining_ops = [
+                v.op for v in op.operands if v.type.dtype == "variant" and v.op is not None
+            ]
             users = [user for v in op.results if v.type.dtype == "variant" for user in v.users]
-            for other in makers + users:
+            for other in defining_ops + users:
                 is_inside = cluster.body.ancestor_of(other) is not None
                 if is_inside and other.next is not None and not on_host(other):
                     mark(other)

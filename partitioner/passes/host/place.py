@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from partitioner.analysis.named import home_of, named_resources_in
 from partitioner.diagnostics import GraphError
-from partitioner.dialects import tf
+from partitioner.dialects import device, tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
 from partitioner.ir import Module, Operation, Value
 from partitioner.ir.rewrite import clone, inputs_of
@@ -35,6 +35,7 @@ class PlaceHostOps(Pass):
     """
 
     name = "place-host-ops"
+    anchors = (device.CLUSTER,)
 
     def run(self, module: Module, context: Context) -> None:
         refused: list[Unsupported] = []
@@ -51,7 +52,7 @@ class PlaceHostOps(Pass):
                     _move(each.entry, f"{subject} has {each.problem}", context)
             _keep_together(cluster, context)
             if not all(can_transfer(result.type) for result in cluster.results):
-                make_room(cluster)
+                make_room(cluster, context.rewriter)
                 bypass_outer_results(cluster)
         if refused:
             raise GraphError.of([each.finding() for each in refused])
@@ -64,8 +65,8 @@ def _hoist_handles(cluster: Operation, context: Context) -> None:
         if not op.operands and (home or op.kind == tf.VAR_HANDLE):
             plain = op.attrs.without(tf.DEVICE, tf.OUTSIDE_TAG)
             op.attrs = plain.updated({tf.DEVICE: home}) if home else plain
-            op.move_before(cluster)
-            context.decide(op, "hoisted", "only the host can look up a variable by its name")
+            reason = "only the host can look up a variable by its name"
+            context.rewriter.move_before(op, cluster, "hoisted", reason)
 
 
 def _move(op: Operation, reason: str, context: Context) -> None:
@@ -101,9 +102,9 @@ def _partners(op: Operation, cluster: Operation) -> list[tuple[Value, Operation]
         is_tied = dtype in _STAY_ON_ONE_SIDE and (op is not body.last or dtype != "variant")
         is_constant = op is not body.last and value.op is not None and value.op.kind == tf.CONST
         source = _host_version(value, op, cluster) if is_tied or is_constant else value
-        maker = source.op or source.block.parent
-        if is_tied and maker is not None and body.defines(source):
-            found.append((source, maker))
+        defining_op = source.op or source.block.parent
+        if is_tied and defining_op is not None and body.defines(source):
+            found.append((source, defining_op))
     for value in op.results:
         if value.type.dtype in _STAY_ON_ONE_SIDE:
             found += [(value, user) for user in value.users]
@@ -115,9 +116,9 @@ def _host_version(value: Value, op: Operation, cluster: Operation) -> Value:
     if on_host(value.op) or not cluster.body.defines(value):
         return value
     source = tf.strip_identities(value)
-    maker = source.op
-    if maker is not None and maker.kind == tf.CONST and cluster.body.defines(source):
-        copy = clone(maker, {})
+    defining_op = source.op
+    if defining_op is not None and defining_op.kind == tf.CONST and cluster.body.defines(source):
+        copy = clone(defining_op, {})
         copy.attrs = copy.attrs.without(tf.DEVICE, tf.OUTSIDE_TAG)
         copy.move_before(cluster)
         source = copy.result

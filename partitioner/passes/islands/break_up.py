@@ -6,11 +6,12 @@ from partitioner.analysis.accesses import AccessAnalysis
 from partitioner.dialects import executor, tf
 from partitioner.ir import Block, Builder, Module, Operation, Value
 from partitioner.ir.rewrite import inputs_of
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.islands.sequencing import Sequencer
 from partitioner.rewrite import graphs
+from partitioner.rewrite.rewriter import Rewriter
 
-_CONTROL_FLOW = tf.kinds("If Case While")
 _MOST_PASSED_THROUGH = 8
 
 
@@ -32,8 +33,8 @@ class BreakUpIslands(Pass):
         plans = [(graph, _plan(graph, analysis)) for graph in bodies]
         for graph, pieces in plans:
             if pieces:
-                _apply(graph, pieces)
-                graphs.wrap_inner_graphs(graph)
+                _apply(graph, pieces, context.rewriter)
+                graphs.wrap_inner_graphs(graph, context.rewriter)
 
 
 def _plan(graph: Block, analysis: AccessAnalysis) -> dict[Operation, list[Operation]]:
@@ -54,10 +55,10 @@ def _pieces(island: Operation, analysis: AccessAnalysis) -> list[Operation]:
         sequence.add(op)
     ends: dict[Operation, None] = {}
     for op in sequence.nodes:
-        producers = [each.op for each in op.operands if each.op and each.op.block is island.body]
-        for each in (*op.controls, *[each for each in producers if not _may_be_inlined(each)]):
+        defining_ops = [each.op for each in op.operands if each.op and each.op.block is island.body]
+        for each in (*op.controls, *[each for each in defining_ops if not _may_be_inlined(each)]):
             ends.pop(each, None)
-        if not (producers or op.controls):
+        if not (defining_ops or op.controls):
             op.controls = awaited
         ends[op] = None
     if len(ends) > 1:
@@ -85,17 +86,18 @@ def _entry(island: Operation) -> tuple[list[Operation], list[Operation]]:
 
 def _may_be_inlined(op: Operation) -> bool:
     """Whether the op's outputs can be ready before its effects are done."""
-    return op.kind in _CONTROL_FLOW and not op.attrs.flag("is_stateless")
+    is_control_flow = op.kind in traits.CALLER and op.kind not in traits.CALL
+    promises = op.kind in traits.STATELESS_CALLER or op.attrs.flag("is_stateless")
+    return is_control_flow and not promises
 
 
-def _apply(graph: Block, pieces: dict[Operation, list[Operation]]) -> None:
+def _apply(graph: Block, pieces: dict[Operation, list[Operation]], rewriter: Rewriter) -> None:
     follows: dict[Value, list[Operation]] = {}
     for island, new in pieces.items():
         for result, value in zip(island.results, island.body.terminator.operands, strict=True):
             # The last end follows the earlier ones, so a long chain of them can be cut short.
             follows[result] = [*follows.get(value, [])[-_MOST_PASSED_THROUGH:], new[-1]]
-    graphs.replace_nodes(graph, pieces)
-    graphs.redirect_controls(graph, {island: new[-1:] for island, new in pieces.items()})
+    graphs.replace_nodes(graph, pieces, rewriter, last_only=True)
     added = {
         node: [end for value in inputs_of(node) for end in follows.get(value, ())]
         for node in graph.ops

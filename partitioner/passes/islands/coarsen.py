@@ -10,6 +10,7 @@ from partitioner.ir.rewrite import inputs_of, replace_values
 from partitioner.ir.topological import predecessors
 from partitioner.passes.base import Context, Pass
 from partitioner.rewrite import graphs
+from partitioner.rewrite.rewriter import Rewriter
 
 _Group = deque[Operation]
 
@@ -24,12 +25,14 @@ class CoarsenIslands(Pass):
     """
 
     name = "tf-executor-island-coarsening"
+    anchors = (executor.GRAPH,)
 
     def run(self, module: Module, context: Context) -> None:
         for graph in module.body.find(executor.GRAPH)[::-1]:
             _gather_fetches(graph.body)
             groups = _groups(graph.body.ops)
-            _merge(graph.body, {at: list(group) for at, group in groups.items() if len(group) > 1})
+            merged = {at: list(group) for at, group in groups.items() if len(group) > 1}
+            _merge(graph.body, merged, context.rewriter)
 
 
 def _gather_fetches(graph: Block) -> None:
@@ -106,7 +109,7 @@ def _joined(first: _Group, second: _Group) -> _Group:
     return second
 
 
-def _merge(graph: Block, groups: dict[Operation, list[Operation]]) -> None:
+def _merge(graph: Block, groups: dict[Operation, list[Operation]], rewriter: Rewriter) -> None:
     owner = {member: at for at, members in groups.items() for member in members}
     needed_outside = {
         value
@@ -115,6 +118,8 @@ def _merge(graph: Block, groups: dict[Operation, list[Operation]]) -> None:
         if value.op in owner and owner[value.op] is not owner.get(node)
     }
     listing: dict[Operation, list[Operation]] = {member: [] for member in owner}
+    for member, at in owner.items():
+        rewriter.redirect(member, listing[at])
     inner: dict[Value, Value] = {}
     exported: dict[Operation, list[Value]] = {}
     for at, members in groups.items():
@@ -126,9 +131,10 @@ def _merge(graph: Block, groups: dict[Operation, list[Operation]]) -> None:
             ops += node.body.ops[:-1] if node.kind == executor.ISLAND else [node]
         island = graphs.new_island(ops, outputs, at)
         island.controls = list(dict.fromkeys(controls))
-        listing[at], exported[island] = [island], outputs
-    graphs.replace_nodes(graph, listing)
-    graphs.redirect_controls(graph, {member: listing[at] for member, at in owner.items()})
+        listing[at].append(island)
+        exported[island] = outputs
+    graph.set_ops([each for node in graph.ops for each in listing.get(node, (node,))])
+    rewriter.commit()
     # A value has two successors: inside its new island what was yielded, outside a new output.
     outer = {
         value: result
@@ -138,12 +144,18 @@ def _merge(graph: Block, groups: dict[Operation, list[Operation]]) -> None:
     for node in graph.ops:
         for op in node.walk():
             if not outer.keys().isdisjoint(op.operands):
-                op.set_operands([graphs.seen_from(node, value, outer) for value in op.operands])
+                op.set_operands([_seen_from(node, value, outer) for value in op.operands])
     for at, members in groups.items():
         for node in members:
             if node.kind == executor.ISLAND:
                 for result, value in zip(node.results, node.body.terminator.operands, strict=True):
-                    value = graphs.seen_from(listing[at][0], value, outer)
+                    value = _seen_from(listing[at][0], value, outer)
                     inner[result] = inner.get(value, value)
                 node.body.terminator.set_operands([])
     replace_values(inner)
+
+
+def _seen_from(node: Operation, value: Value, outputs: dict[Value, Value]) -> Value:
+    """The output that stands for a value, unless that is the node's own."""
+    output = outputs.get(value, value)
+    return value if output.op is node else output

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import GraphError
 from partitioner.dialects.device_names import listed_devices
 from partitioner.ir import Module, Operation
@@ -21,9 +22,11 @@ class ReplicaIdToDeviceOrdinal(Pass):
     """
 
     name = "tf-replica-id-to-device-ordinal"
+    anchors = traits.ENQUEUES_EMBEDDING
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        cores = _cores_per_host(module) if module.body.find(*traits.ENQUEUES_EMBEDDING) else 0
+        cores = _cores_per_host(module)
         for function in module.functions if cores else ():
             enqueues = function.body.find(*traits.ENQUEUES_EMBEDDING)
             for op in enqueues:

@@ -31,4 +31,5 @@ class SplitIntoIslandPerOp(Pass):
                     function,
                 )
             graph.terminator.controls = ()
-            split_islands(graph, [node for node in graph.ops if node.kind == executor.ISLAND])
+            islands = [node for node in graph.ops if node.kind == executor.ISLAND]
+            split_islands(graph, islands, context.rewriter)

@@ -10,6 +10,7 @@ from partitioner.passes.islands.unroll_parallel import expand_branches
 from partitioner.passes.islands.unroll_replicas import expand_replicas
 from partitioner.passes.islands.unrolling import Expand, unroll
 from partitioner.rewrite.graphs import PARALLEL_IDS
+from partitioner.rewrite.rewriter import Rewriter
 
 _GROUP = re.compile(r"[pr](\d{1,18}):", re.ASCII)
 
@@ -23,16 +24,19 @@ class UnrollNested(Pass):
     """
 
     name = "unroll-nested"
+    anchors = (device.REPLICATE, device.PARALLEL_EXECUTE)
 
     def run(self, module: Module, context: Context) -> None:
         enqueues = Enqueues(module, context.rewriter)
         for function in module.functions:
             if function.body.find(device.REPLICATE, device.PARALLEL_EXECUTE):
-                _unroll_all(function, functools.partial(expand_replicas, enqueues))
+                _unroll_all(
+                    function, functools.partial(expand_replicas, enqueues), context.rewriter
+                )
         enqueues.erase_replaced()
 
 
-def _unroll_all(function: Function, replicas: Expand) -> None:
+def _unroll_all(function: Function, replicas: Expand, rewriter: Rewriter) -> None:
     kinds = ((device.REPLICATE, "r", replicas), (device.PARALLEL_EXECUTE, "p", expand_branches))
     # Neighbours with one number would pass for one group, and lose the edges between them.
     texts = {op.attrs.string(PARALLEL_IDS) for op in function.body.walk()}
@@ -40,6 +44,8 @@ def _unroll_all(function: Function, replicas: Expand) -> None:
     while True:
         before = group
         for kind, letter, expand in kinds:
-            group += unroll(function, kind, letter, expand, legacy=False, first_group=group)
+            group += unroll(
+                function, kind, letter, expand, rewriter, legacy=False, first_group=group
+            )
         if group == before:
             return

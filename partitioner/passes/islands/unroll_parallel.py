@@ -19,13 +19,19 @@ class ParallelExecuteToIslands(Pass):
     """
 
     name = "tf-parallel-execute-to-islands"
+    anchors = (device.PARALLEL_EXECUTE,)
 
     legacy_graph_export: bool = True
 
     def run(self, module: Module, context: Context) -> None:
         for function in module.functions:
             unroll(
-                function, device.PARALLEL_EXECUTE, "p", expand_branches, self.legacy_graph_export
+                function,
+                device.PARALLEL_EXECUTE,
+                "p",
+                expand_branches,
+                context.rewriter,
+                self.legacy_graph_export,
             )
 
 

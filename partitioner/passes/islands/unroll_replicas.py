@@ -35,6 +35,7 @@ class ReplicateToIslands(Pass):
     """
 
     name = "tf-replicate-to-island"
+    anchors = (device.REPLICATE,)
 
     legacy_graph_export: bool = True
 
@@ -42,7 +43,9 @@ class ReplicateToIslands(Pass):
         enqueues = Enqueues(module, context.rewriter)
         expand = functools.partial(expand_replicas, enqueues)
         for function in module.functions:
-            unroll(function, device.REPLICATE, "r", expand, self.legacy_graph_export)
+            unroll(
+                function, device.REPLICATE, "r", expand, context.rewriter, self.legacy_graph_export
+            )
         enqueues.erase_replaced()
 
 

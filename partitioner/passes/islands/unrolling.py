@@ -6,13 +6,20 @@ from partitioner.dialects import executor, tf
 from partitioner.ir import Block, Builder, Function, Operation, Value
 from partitioner.ir.rewrite import map_attrs, replace_values
 from partitioner.rewrite import graphs
+from partitioner.rewrite.rewriter import Rewriter
 
 Expand = Callable[[Operation], tuple[list[Operation], list[Value]]]
 """Gives an op's branches as detached islands, and the values that stand for its results."""
 
 
 def unroll(
-    function: Function, kind: str, letter: str, expand: Expand, legacy: bool, first_group: int = 0
+    function: Function,
+    kind: str,
+    letter: str,
+    expand: Expand,
+    rewriter: Rewriter,
+    legacy: bool,
+    first_group: int = 0,
 ) -> int:
     """Replaces each node that is, or only wraps, an op of `kind` by an island for each branch.
 
@@ -46,13 +53,14 @@ def unroll(
             branches += islands
         for node, new in replacements.items():
             graph.extend(new, node)
-            node.erase()
+            rewriter.erase(node, stand_ins=new[-1:])
         replace_values(values)
-        graphs.redirect_controls(graph, {node: new[-1:] for node, new in replacements.items()})
+        rewriter.commit()
         if legacy:
             _fetch_unused(graph, branches)
         else:
-            graphs.split_islands(graph, [each for each in branches if len(each.body.ops) > 1])
+            filled = [each for each in branches if len(each.body.ops) > 1]
+            graphs.split_islands(graph, filled, rewriter)
     return len(ops)
 
 

@@ -13,6 +13,7 @@ class UnwrapIslands(Pass):
     """Replaces each island that only wraps one op by that op, so that the graph is flat."""
 
     name = "unwrap-islands"
+    anchors = (executor.ISLAND,)
 
     def run(self, module: Module, context: Context) -> None:
         for graph in module.body.find(executor.GRAPH):
@@ -28,5 +29,4 @@ class UnwrapIslands(Pass):
                 for island, (op,) in contents.items():
                     op.controls = island.controls
                 graphs.forward_yields(list(contents))
-                graphs.replace_nodes(graph.body, contents)
-                graphs.redirect_controls(graph.body, contents)
+                graphs.replace_nodes(graph.body, contents, context.rewriter)

@@ -6,8 +6,8 @@ from partitioner.dialects import device, tf
 from partitioner.dialects.device_names import core_alias
 from partitioner.ir import Module, Operation, Value
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.devices.launches import wrap_alone
 from partitioner.passes.runtime import ops
+from partitioner.rewrite.regions import wrap_each
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,9 @@ class ColocateComposites(Pass):
             if holder is None or core not in holder.attrs.dictionary("devices"):
                 continue
             accesses = _packed_accesses(device.Replicate(holder))
-            for op, launch in zip(accesses, wrap_alone(accesses, device.LAUNCH), strict=True):
+            for op, launch in zip(
+                accesses, wrap_each(accesses, device.LAUNCH, context.rewriter), strict=True
+            ):
                 launch.attrs = launch.attrs.updated({tf.DEVICE: core})
                 if tf.device_of(op):
                     op.attrs = op.attrs.without(tf.DEVICE)

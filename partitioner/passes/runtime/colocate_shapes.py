@@ -7,8 +7,8 @@ from partitioner.dialects import device, tf
 from partitioner.dialects.device_names import core_alias
 from partitioner.ir import Module, Operation, Value
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.devices.launches import wrap_alone
 from partitioner.passes.runtime import ops
+from partitioner.rewrite.regions import wrap_each
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,9 @@ class ColocateShapes(Pass):
         shapes = [op for op in module.body.find("tf.VariableShape") if _is_unplaced(op)]
         cores = _component_cores(module) if shapes else {}
         shapes = [op for op in shapes if tf.strip_identities(op.operands[0]) in cores]
-        for op, launch in zip(shapes, wrap_alone(shapes, device.LAUNCH), strict=True):
+        for op, launch in zip(
+            shapes, wrap_each(shapes, device.LAUNCH, context.rewriter), strict=True
+        ):
             handle = tf.strip_identities(op.operands[0])
             launch.attrs = launch.attrs.updated({tf.DEVICE: cores[handle]})
             op.attrs = op.attrs.without(tf.DEVICE)
