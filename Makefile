@@ -13,8 +13,9 @@ serve: $(SERVE_VENV)/.installed
 
 setup: $(VENV)/.dev
 
+# The tests of a file stay in one process, since they share servers and answers.
 test: setup
-	$(BIN)/python -m pytest -q $(ARGS)
+	$(BIN)/python -m pytest -q -n auto --dist loadfile $(ARGS)
 
 lint: setup
 	$(BIN)/ruff format --check .

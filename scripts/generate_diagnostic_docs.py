@@ -51,7 +51,7 @@ def _graph_entries() -> dict[str, Entry]:
     """A listed example wins, and then the shortest pass case."""
     entries: dict[str, Entry] = {}
     for example in listed_examples() + sorted(pass_cases(), key=lambda each: len(each.input)):
-        for each in example.diagnostics():
+        for each in example.diagnostics:
             if each.code == example.code or not example.code:
                 entries.setdefault(each.code, (each, _shown(example)))
     return entries
@@ -76,8 +76,8 @@ def generate() -> tuple[str, list[str]]:
     """The page, and a line for each code that has no example."""
     graphs = _graph_entries()
     service = {
-        code: (provoke(), about)
-        for code, (about, provoke) in service_examples.EXAMPLES.items()
+        code: (service_examples.provoke(code), about)
+        for code, (about, _) in service_examples.EXAMPLES.items()
         if code not in graphs
     }
     text = page({"Graphs and options": graphs, "The service and the command": service})

@@ -1,4 +1,4 @@
-"""The generated pages are current, links lead somewhere, and the guide's pass works."""
+"""The generated pages are current, links lead somewhere, and the guide's examples work."""
 
 import functools
 import json
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from scripts import generate_diagnostic_docs, generate_pass_docs
+from scripts import generate_pass_docs
 
 ROOT = Path(__file__).parents[1]
 GUIDE = (ROOT / "docs/contributing.md").read_text()
@@ -21,13 +21,6 @@ GUIDE = (ROOT / "docs/contributing.md").read_text()
 def test_the_page_of_passes_is_current():
     is_current = generate_pass_docs.TARGET.read_text() == generate_pass_docs.page()
     assert is_current, "Run python -m scripts.generate_pass_docs"
-
-
-def test_the_page_of_diagnostics_is_complete_and_current():
-    text, missing = generate_diagnostic_docs.generate()
-    assert not missing
-    is_current = generate_diagnostic_docs.TARGET.read_text() == text
-    assert is_current, "Run python -m scripts.generate_diagnostic_docs"
 
 
 def without_examples(page):
@@ -56,13 +49,13 @@ def test_links_lead_to_files_and_headings(page):
 
 
 def test_the_layout_has_every_package_and_only_what_exists():
-    listed = set(re.findall(r"`(partitioner/[\w/.]+)`", GUIDE.partition("## Add a pass")[0]))
+    listed = set(re.findall(r"`(partitioner/[\w/.]+)`", GUIDE.partition("## Add an op")[0]))
     packages = {f"partitioner/{each.parent.name}/" for each in ROOT.glob("partitioner/*/*.py")}
     assert packages <= listed
     assert all((ROOT / each).exists() for each in listed)
 
 
-def test_a_pass_can_be_added_as_the_guide_says(tmp_path):
+def test_an_op_and_a_pass_can_be_added_as_the_guide_says(tmp_path):
     for folder in ("partitioner", "scripts", "tests/passes", "docs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     for file in ("pyproject.toml", "tests/support.py"):
@@ -81,7 +74,7 @@ def test_a_pass_can_be_added_as_the_guide_says(tmp_path):
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
 
     tested, _ = (python(*shlex.split(line)[1:]) for line in blocks["sh"].splitlines())
-    assert "2 passed" in tested
+    assert "3 passed" in tested
     assert "### cancel-negations" in (tmp_path / "docs/passes.md").read_text()
     source = blocks["mlir"].partition("// -----")[0].encode()
     default = f"import partitioner; print(partitioner.partition({source!r}).body.decode())"

@@ -10,6 +10,8 @@ from collections import Counter
 
 from partitioner.check.pairs import check_pair
 from partitioner.diagnostics import GraphError
+from partitioner.ir import Module
+from partitioner.ir.rewrite import clone_function
 from partitioner.ops.verify import verify
 from tests.check.mutations import MUTATIONS
 from tests.semantics.control_programs import ControlProgram
@@ -34,18 +36,26 @@ def allowed_outcomes(module):
     return {outcome for model in Model for outcome in outcomes(module, model)}
 
 
+def copy_of(module):
+    copy = Module(module.attrs)
+    for function in module.functions:
+        copy.body.insert(clone_function(function, function.name))
+        copy.body.last.visibility = function.visibility
+    return copy
+
+
 def mutants_that_matter():
     """Each has an outcome that its program cannot have."""
     for seed, (kind, form, pipeline) in itertools.product(range(10_000), TRIALS):
         source = kind(seed, form).json
         try:
-            run(source, pipeline, check=False)
+            sound, _ = run(source, pipeline, check=False)
             before = load(source)
             allowed = allowed_outcomes(before)
         except (GraphError, TooManyStates):
             continue
         for mutate in MUTATIONS:
-            after, _ = run(source, pipeline, check=False)
+            after = copy_of(sound)
             try:
                 mutate(after, random.Random(f"{seed} {form}"))
                 verify(after)

@@ -1,5 +1,6 @@
 """Small requests that each get a diagnostic. docs/diagnostics.md is made from them."""
 
+import functools
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,6 +32,7 @@ class Example:
     options: dict = field(default_factory=dict)
     limits: dict = field(default_factory=dict)
 
+    @functools.cached_property
     def diagnostics(self):
         text = getattr(large_inputs, self.made_by)() if self.made_by else self.input
         data = bytes.fromhex(self.hex) or (text or EMPTY_GRAPH).encode()
@@ -43,6 +45,7 @@ class Example:
             return error.diagnostics
 
 
+@functools.cache
 def listed_examples():
     listed = tomllib.loads((HERE / "examples.toml").read_text())
     return [Example(code, **fields) for code, fields in listed.items()]

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import io
 import json
 import os
@@ -39,6 +40,23 @@ def _request(method="POST", path=PATH, settings=None, prepare=lambda client: Non
         if held := prepare(client):
             stack.enter_context(held)
         return _first(client.request(method, path, **request).content)
+
+
+class _Plain:
+    """A request that needs no settings and harms no worker, so one service answers them all."""
+
+    def __init__(self, method="POST", path=PATH, **request):
+        self.request = {"method": method, "url": path, **request}
+
+    def __call__(self):
+        return _plain_answers()[self]
+
+
+@functools.cache
+def _plain_answers():
+    plain = [each for _, each in EXAMPLES.values() if isinstance(each, _Plain)]
+    with running() as client:
+        return {each: _first(client.request(**each.request).content) for each in plain}
 
 
 def _hang(client):
@@ -133,21 +151,21 @@ _COMPILED = b"""func.func @main() {
 EXAMPLES = {
     "unknown-node": (
         "`tpu-partitioner explain service/example.json mtea`",
-        lambda: _request("POST", "/v1/explain?node=mtea", content=_EXAMPLE.read_bytes()),
+        _Plain("POST", "/v1/explain?node=mtea", content=_EXAMPLE.read_bytes()),
     ),
     "already-compiled": (
         "`tpu-partitioner diff` on the MLIR that the pipeline `runtime` gives.",
-        lambda: _request("POST", "/v1/diff", files={"old": _COMPILED, "new": _COMPILED}),
+        _Plain("POST", "/v1/diff", files={"old": _COMPILED, "new": _COMPILED}),
     ),
-    "not-found": ("`GET /partition`", lambda: _request("GET", "/partition")),
-    "method-not-allowed": (f"`GET {PATH}`", lambda: _request("GET", PATH)),
+    "not-found": ("`GET /partition`", _Plain("GET", "/partition")),
+    "method-not-allowed": (f"`GET {PATH}`", _Plain("GET", PATH)),
     "unauthorized": (
         "A request with no token, to a service that has one.",
         lambda: _request("POST", PATH, {"token": "secret"}),
     ),
     "unknown-option": (
         f"`POST {PATH}?pipline=none`",
-        lambda: _request("POST", f"{PATH}?pipline=none"),
+        _Plain("POST", f"{PATH}?pipline=none"),
     ),
     "body-too-large": (
         "A body of 11 bytes, with `TPU_PARTITIONER_MAX_BODY_BYTES=10`.",
@@ -155,7 +173,7 @@ EXAMPLES = {
     ),
     "unknown-content-encoding": (
         "A request with `Content-Encoding: br`.",
-        lambda: _request("POST", PATH, headers={"Content-Encoding": "br"}),
+        _Plain("POST", PATH, headers={"Content-Encoding": "br"}),
     ),
     "incomplete-body": ("The client hangs up in mid-body.", lambda: _handled(ClientDisconnect)),
     "worker-lost": ("The system kills a busy worker.", lambda: _handled(WorkerLostError)),
@@ -191,12 +209,12 @@ EXAMPLES = {
     "body-stalled": ("The client stops sending, and stays connected.", _stalled),
     "malformed-encoding": (
         "An empty body that claims to be zstd.",
-        lambda: _request(headers=_ZSTD),
+        _Plain(headers=_ZSTD),
     ),
-    "bad-form": ("A form with no graph.", lambda: _request(files={"other": b""})),
+    "bad-form": ("A form with no graph.", _Plain(files={"other": b""})),
     "unknown-result": (
         "`GET /v1/results/KEY` before the graph was sent.",
-        lambda: _request("GET", f"/v1/results/{'0' * 64}"),
+        _Plain("GET", f"/v1/results/{'0' * 64}"),
     ),
     "shutting-down": (
         "`GET /readyz` after SIGTERM.",
@@ -223,3 +241,8 @@ EXAMPLES = {
     ),
 }
 """For each code: what causes it, and a function that does so and returns the diagnostic."""
+
+
+@functools.cache
+def provoke(code):
+    return EXAMPLES[code][1]()

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import socket
+import ssl
 import threading
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from service.serve import Server
 from service.settings import Settings
 
 ROOT = Path(__file__).parents[2]
+_NO_ROOTS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -33,7 +35,10 @@ def running(**settings):
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
-            with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
+            # The URL is plain HTTP, and loading the certificates for each client is slow.
+            with httpx.Client(
+                base_url=url, timeout=60, trust_env=False, verify=_NO_ROOTS
+            ) as client:
                 client.get("/healthz").raise_for_status()
                 client.app, client.url = server.app, url
                 yield client
