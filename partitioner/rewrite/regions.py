@@ -46,7 +46,7 @@ def wrap_each(ops: Sequence[Operation], kind: str, rewriter: Rewriter) -> list[O
     """Puts each op into a new op of its own, which takes over its results and control edges."""
     parents = []
     for op in ops:
-        stand_ins: list[Operation] = []
+        stand_ins: list[Operation] = []  # Filled below: the op must be redirected before it moves.
         if executor.is_graph(op.block):
             rewriter.redirect(op, stand_ins)
         parent = wrap_in_region([op], kind, op, op.results)
