@@ -14,8 +14,9 @@ serve: $(SERVE_VENV)/.installed
 setup: $(VENV)/.dev
 
 # The tests of a file stay in one process, since they share servers and answers.
+# Many start Python, which must keep its bytecode or compile the sources each time.
 test: setup
-	$(BIN)/python -m pytest -q -n auto --dist loadfile $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -q -n auto --dist loadfile $(ARGS)
 
 lint: setup
 	$(BIN)/ruff format --check .
