@@ -53,6 +53,19 @@ def new_island(ops: Sequence[Operation], yielded: Sequence[Value], source: Opera
     return new_region_op(executor.ISLAND, ops, yielded, source)
 
 
+def typed_island(
+    ops: Sequence[Operation], returned: Sequence[Value], results: Sequence[Value], source: Operation
+) -> Operation:
+    """An island that yields `returned` with the types of `results`."""
+    island = new_island(ops, returned, source)
+    end = island.body.terminator
+    for index, (value, result) in enumerate(zip(returned, results, strict=True)):
+        if value.type is not result.type:
+            end.set_operand(index, tf.cast(Builder.before(end, source), value, result.type))
+            island.results[index].type = result.type
+    return island
+
+
 def new_no_op(controls: Sequence[Operation], source: Operation) -> Operation:
     """A detached node that waits for `controls`."""
     node = Builder.at_end(Block(), source).create(tf.NO_OP)

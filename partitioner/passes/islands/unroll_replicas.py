@@ -13,7 +13,8 @@ from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.islands.device_ordinals import REPLICA_ID
 from partitioner.passes.islands.enqueues import Enqueues
-from partitioner.passes.islands.unrolling import branch_island, unroll
+from partitioner.passes.islands.unrolling import unroll
+from partitioner.rewrite.graphs import typed_island
 
 _ORDINAL_PLACEHOLDER = "tf._TPUDeviceOrdinalPlaceholder"
 _ORDINAL = tensor_type(I64, ())
@@ -62,7 +63,7 @@ def expand_replicas(enqueues: Enqueues, op: Operation) -> tuple[list[Operation],
         clone_block(op.body, body, given)
         _specialize(body, op.attrs.dictionary("devices"), replica, enqueues)
         *ops, end = body.ops
-        islands.append(branch_island(ops, end.operands, op.results[replica :: view.n], op))
+        islands.append(typed_island(ops, end.operands, op.results[replica :: view.n], op))
         end.set_operands([])
     outputs = range(len(op.body.terminator.operands))
     return islands, [island.results[index] for index in outputs for island in islands]

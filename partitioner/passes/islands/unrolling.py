@@ -1,9 +1,9 @@
 """What unrolling a replicate and a parallel_execute have in common."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from partitioner.dialects import executor, tf
-from partitioner.ir import Block, Builder, Function, Operation, Value
+from partitioner.dialects import executor
+from partitioner.ir import Block, Function, Operation, Value
 from partitioner.ir.rewrite import map_attrs, replace_values
 from partitioner.rewrite import graphs
 from partitioner.rewrite.rewriter import Rewriter
@@ -62,19 +62,6 @@ def unroll(
             filled = [each for each in branches if len(each.body.ops) > 1]
             graphs.split_islands(graph, filled, rewriter)
     return len(ops)
-
-
-def branch_island(
-    ops: Sequence[Operation], returned: Sequence[Value], results: Sequence[Value], source: Operation
-) -> Operation:
-    """An island that yields `returned` with the types of `results`."""
-    island = graphs.new_island(ops, returned, source)
-    end = island.body.terminator
-    for index, (value, result) in enumerate(zip(returned, results, strict=True)):
-        if value.type is not result.type:
-            end.set_operand(index, tf.cast(Builder.before(end, source), value, result.type))
-            island.results[index].type = result.type
-    return island
 
 
 def _mark(island: Operation, op: Operation, branch: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.op_table import OpInfo, op_info
-from partitioner.ir import NO_ATTRS, Block, Builder, Operation, Type, Value
+from partitioner.ir import Block, Operation, Type, Value
 from partitioner.ir.types import named_type
 from partitioner.passes.base import Context
 from partitioner.passes.formula import (
@@ -14,6 +14,7 @@ from partitioner.passes.formula import (
     Variable,
 )
 from partitioner.passes.resources.decompose import generators, indexing, optimizers
+from partitioner.rewrite.graphs import typed_island
 
 RULES = optimizers.RULES | indexing.RULES | generators.RULES
 """The ops that TensorFlow decomposes too."""
@@ -48,7 +49,12 @@ def decompose(ops: Sequence[Operation], context: Context, *, in_cluster: bool) -
                 continue
             context.decide(op, "rewritten", "only plain reads and writes can leave a cluster")
             if is_graph:
-                _make_island(op, formula.ops, output)
+                island = typed_island(formula.ops, [output] if output else [], op.results, op)
+                island.name, island.controls = op.name, op.controls
+                block.insert(island, op)
+                island.set_results(op.results)
+                op.results = []
+                context.rewriter.erase(op, stand_ins=[island])
                 constants.clear()
             else:
                 expansions[op] = formula.ops
@@ -61,6 +67,7 @@ def decompose(ops: Sequence[Operation], context: Context, *, in_cluster: bool) -
             block.set_ops(expanded)
             # The recorded edges name erased ops. The block's own order respects them all.
             context.graph_edges.pop(block, None)
+    context.rewriter.commit()
     tf.forward_values(outputs)
 
 
@@ -111,16 +118,3 @@ def _evaluate(formula: Formula) -> Value | None:
     ]
     output = ALL_RULES[op.kind](formula, *inputs)
     return None if output is None else output.value
-
-
-def _make_island(node: Operation, ops: list[Operation], output: Value | None) -> None:
-    """The node itself becomes the island, so that its control edges, in and out, still hold."""
-    body = node.add_region()
-    body.set_ops(ops)
-    builder = Builder.at_end(body, node)
-    if output is not None and output.type is not node.result.type:
-        output = tf.cast(builder, output, node.result.type)
-    builder.terminator(executor.YIELD, [] if output is None else [output])
-    node.set_kind(executor.ISLAND)
-    node.attrs = NO_ATTRS
-    node.set_operands([])
