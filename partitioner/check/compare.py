@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from partitioner.check.machine import Reading
-from partitioner.check.rules import Label, Rules
-from partitioner.check.summary import Summary, summarize
+from partitioner.check.rules import Label, SemanticsTable
+from partitioner.check.summary import Behavior, summarize
 from partitioner.check.terms import Key, Terms
 from partitioner.diagnostics import quote
 from partitioner.ir import Function, Operation
@@ -35,7 +35,7 @@ class Comparison:
 
 
 def compare(
-    before: Mapping[str, Summary], after: Mapping[str, Summary], terms: Terms
+    before: Mapping[str, Behavior], after: Mapping[str, Behavior], terms: Terms
 ) -> Comparison:
     comparison = Comparison()
     explainer = _Explainer(terms)
@@ -60,8 +60,8 @@ def compare(
 def compare_races(
     before: Mapping[str, Function],
     after: Mapping[str, Function],
-    summaries: Mapping[str, Summary],
-    rules: Rules,
+    summaries: Mapping[str, Behavior],
+    rules: SemanticsTable,
     reading: Reading,
 ) -> Comparison:
     """Compares strictly the functions that still have races, given the summaries of `after`."""
@@ -111,7 +111,7 @@ def _describe(key: Key) -> str:
     return f"the output of replica {detail}" if head == "the output of a replica" else str(head)
 
 
-def _differences(old: Summary, new: Summary, explainer: _Explainer) -> Iterator[Difference]:
+def _differences(old: Behavior, new: Behavior, explainer: _Explainer) -> Iterator[Difference]:
     if old.signature != new.signature or len(old.results) != len(new.results):
         yield Difference("function-differs", "the arguments or results are not the same", [])
         return
@@ -141,7 +141,7 @@ def _differences(old: Summary, new: Summary, explainer: _Explainer) -> Iterator[
         yield Difference("new-race", "replicas may see other writes of one another than before", [])
 
 
-def _event_differences(old: Summary, new: Summary, explainer: _Explainer) -> Iterator[Difference]:
+def _event_differences(old: Behavior, new: Behavior, explainer: _Explainer) -> Iterator[Difference]:
     """Only the first, since each later effect differs with it."""
     had, has = Counter([each[0] for each in old.events]), Counter([each[0] for each in new.events])
     lost = next((each for each in old.events if had[each[0]] > has[each[0]]), None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from partitioner.check import rules
 from partitioner.check.homes import Home, Homes, Name, name_of
 from partitioner.check.machine import Machine
-from partitioner.check.rules import Rule
+from partitioner.check.rules import OpSemantics
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
 from partitioner.dialects import tf
@@ -28,7 +28,7 @@ class Effects:
         self._opaque: set[int] = set()
         self._acting: dict[str, bool] = {}
 
-    def run(self, op: Operation, rule: Rule) -> None:
+    def run(self, op: Operation, rule: OpSemantics) -> None:
         machine, role = self._machine, rule.role
         inputs = machine.numbers(op.operands)
         # A TPUPartitionedCall's callee always acts, and may be set aside while the passes run.
@@ -50,24 +50,24 @@ class Effects:
         else:
             self._access(op, rule, role, inputs)
 
-    def give(self, op: Operation, rule: Rule, inputs: Sequence[int]) -> None:
+    def give(self, op: Operation, rule: OpSemantics, inputs: Sequence[int]) -> None:
         self._machine.bind(op.results, self.results(op, rule, inputs))
 
-    def results(self, op: Operation, rule: Rule, inputs: Sequence[int]) -> list[int]:
+    def results(self, op: Operation, rule: OpSemantics, inputs: Sequence[int]) -> list[int]:
         terms = self._terms
         if len(op.results) == 1:
             return [terms.of(rule.label, op.results[0].type.dtype, inputs)]
         whole = terms.of(rule.label, len(op.results), inputs)
         return [terms.of_one("an output", (v.index, v.type.dtype), whole) for v in op.results]
 
-    def _draw(self, op: Operation, rule: Rule, inputs: list[int]) -> int:
+    def _draw(self, op: Operation, rule: OpSemantics, inputs: list[int]) -> int:
         """A number that no other run of an op has."""
         machine = self._machine
         node = self._terms.of("a node", op.origin, [self.path]) if machine.reading.by_name else 1
         alike = self._terms.of(rule.label, "run", [*inputs, machine.replica(), machine.scope, node])
         return self._terms.of_one("a run", self._memory.count(alike), alike)
 
-    def _make_handle(self, op: Operation, rule: Rule, inputs: list[int]) -> None:
+    def _make_handle(self, op: Operation, rule: OpSemantics, inputs: list[int]) -> None:
         name = name_of(op)
         if name is None:
             inputs = [self._draw(op, rule, inputs)]
@@ -95,7 +95,7 @@ class Effects:
         memory.add_alias(handle, shared)
         return handle
 
-    def _access(self, op: Operation, rule: Rule, role: int, inputs: list[int]) -> None:
+    def _access(self, op: Operation, rule: OpSemantics, role: int, inputs: list[int]) -> None:
         machine, memory = self._machine, self._memory
         handles = [inputs[i] for i, value in enumerate(op.operands) if value.type.is_resource]
         if role == rules.WORLD:
@@ -115,7 +115,7 @@ class Effects:
                 machine.events.append((inputs[0], op))
         self.give(op, rule, inputs)
 
-    def accumulate(self, op: Operation, rule: Rule) -> None:
+    def accumulate(self, op: Operation, rule: OpSemantics) -> None:
         """AssignAdd or AssignSub. Among replicas, only a cluster may split it up."""
         machine, memory = self._machine, self._memory
         inputs = machine.numbers(op.operands)
@@ -135,7 +135,7 @@ class Effects:
         shape = self._terms.of(label, op.result.type.dtype, [self._terms.with_same_shape(value)])
         self._machine.bind(op.results, [shape])
 
-    def is_initialized(self, op: Operation, rule: Rule) -> None:
+    def is_initialized(self, op: Operation, rule: OpSemantics) -> None:
         handle = self._machine.number(op.operands[0])
         held = self._memory.read(handle)
         cell = self._memory.cells.get(handle)

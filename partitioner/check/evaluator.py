@@ -9,7 +9,15 @@ from partitioner.check.graphs import ops_to_run
 from partitioner.check.homes import Homes
 from partitioner.check.machine import Frame, Machine, Reading
 from partitioner.check.memory import Fork
-from partitioner.check.rules import ACCUMULATE, ASSIGN, CONSTANT, PURE, READ, Rule, Rules
+from partitioner.check.rules import (
+    ACCUMULATE,
+    ASSIGN,
+    CONSTANT,
+    PURE,
+    READ,
+    OpSemantics,
+    SemanticsTable,
+)
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
 from partitioner.dialects import device, executor, sharding, tf
@@ -38,7 +46,11 @@ class _Place:
 
 class Evaluator(Machine):
     def __init__(
-        self, table: Rules, functions: Mapping[str, Function], reading: Reading, homes: Homes
+        self,
+        table: SemanticsTable,
+        functions: Mapping[str, Function],
+        reading: Reading,
+        homes: Homes,
     ) -> None:
         Machine.__init__(self, table, functions, reading)
         self.effects = Effects(self, homes)
@@ -146,7 +158,7 @@ class Evaluator(Machine):
                 self._run_other(op, rule)
         return len(ops)
 
-    def _run_other(self, op: Operation, rule: Rule) -> None:
+    def _run_other(self, op: Operation, rule: OpSemantics) -> None:
         if rule.role == ACCUMULATE:
             self.effects.accumulate(op, rule)
         elif op.regions:
@@ -160,7 +172,7 @@ class Evaluator(Machine):
         else:
             self.effects.run(op, rule)
 
-    def _run_special(self, op: Operation, rule: Rule) -> None:
+    def _run_special(self, op: Operation, rule: OpSemantics) -> None:
         kind, terms = op.kind, self.terms
         joins_replicated_inputs = (
             kind == tf.PARTITIONED_INPUT
@@ -305,7 +317,7 @@ class Evaluator(Machine):
         functions = [each for each in callees if each is not None and not each.is_declaration]
         if len(functions) < len(callees):
             role = rules.STATELESS if op.attrs.flag("is_stateless") else rules.WORLD
-            self.effects.run(op, Rule(role, self.rules.of(op).label, "", False))
+            self.effects.run(op, OpSemantics(role, self.rules.of(op).label, "", False))
             return
 
         def part(index: int, arguments: Sequence[int]) -> list[int]:

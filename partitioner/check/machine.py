@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from partitioner.check.homes import Homes
 from partitioner.check.memory import Fork, Memory
 from partitioner.check.races import Races, StrictMemory
-from partitioner.check.rules import Rules
+from partitioner.check.rules import SemanticsTable
 from partitioner.check.terms import ALIKE, PACKED, RAGGED, Unmodelled
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Function, Operation, Value
@@ -54,7 +54,9 @@ class Frame:
 
 
 class Machine(ABC):
-    def __init__(self, rules: Rules, functions: Mapping[str, Function], reading: Reading) -> None:
+    def __init__(
+        self, rules: SemanticsTable, functions: Mapping[str, Function], reading: Reading
+    ) -> None:
         self.rules = rules
         self.terms = rules.terms
         self.functions = functions

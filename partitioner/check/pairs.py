@@ -13,7 +13,7 @@ from partitioner.check.coverage import ASSUMPTIONS, PURE_UNKNOWN_OPS, TWO_WORLDS
 from partitioner.check.graphs import ops_to_run, ranks_in, wiring_of
 from partitioner.check.homes import Homes
 from partitioner.check.machine import Reading
-from partitioner.check.rules import Rules
+from partitioner.check.rules import SemanticsTable
 from partitioner.check.summary import entry_points, summarize
 from partitioner.check.terms import Terms
 from partitioner.diagnostics import Diagnostic, Finding, quote
@@ -38,7 +38,7 @@ class Verdict(msgspec.Struct):
 
 def check_pair(before: Module, after: Module, unknown_ops_are_pure: bool = False) -> Verdict:
     """Both must be verified. Neither is changed."""
-    table = Rules(Terms(), unknown_ops_are_pure, respell=True)
+    table = SemanticsTable(Terms(), unknown_ops_are_pure, respell=True)
     parallel = [len(each.body.find(device.PARALLEL_EXECUTE)) for each in (before, after)]
     reading = Reading(two_worlds=parallel[0] < parallel[1], prune=True)
     comparison = _best_comparison(before, after, table, reading)
@@ -63,7 +63,9 @@ def check_pair(before: Module, after: Module, unknown_ops_are_pure: bool = False
     return Verdict("same", [], assumed)
 
 
-def _best_comparison(before: Module, after: Module, table: Rules, reading: Reading) -> Comparison:
+def _best_comparison(
+    before: Module, after: Module, table: SemanticsTable, reading: Reading
+) -> Comparison:
     """Names may or may not have been kept, and a graph may have been run in another order."""
     old, new = ({each.name: each for each in module.functions} for module in (before, after))
     names = entry_points(old)
@@ -90,7 +92,7 @@ def _calls(functions: dict[str, Function], names: list[str]) -> int:
     return sum(len(functions[name].body.find(*traits.CALLER)) for name in names)
 
 
-def _rewrite(before: Module, after: Module, table: Rules) -> str:
+def _rewrite(before: Module, after: Module, table: SemanticsTable) -> str:
     """Why the graphs may differ in form only: one op has given way to others."""
     old, new = _census(before, table), _census(after, table)
     gone, is_new = old - new, bool(new.keys() - old.keys())
@@ -112,7 +114,7 @@ def _running(block: Block) -> list[Operation]:
     return ops + [each for op in ops for region in op.regions for each in _running(region)]
 
 
-def _census(module: Module, table: Rules) -> Counter[str]:
+def _census(module: Module, table: SemanticsTable) -> Counter[str]:
     kinds: Counter[str] = Counter()
     for function in module.functions:
         for op in _running(function.body):

@@ -79,7 +79,7 @@ class Label:
         self.kind = kind
 
 
-class Rule:
+class OpSemantics:
     __slots__ = ("constant", "is_outside", "label", "role", "symbols", "tag")
 
     def __init__(self, role: int, label: Label, tag: str, is_outside: bool) -> None:
@@ -93,16 +93,16 @@ class Rule:
         """The functions that it names, if it is no call that the evaluator follows."""
 
 
-class Rules:
+class SemanticsTable:
     def __init__(self, terms: Terms, unknown_ops_are_pure: bool, respell: bool = False) -> None:
         """`respell` is for graphs from two texts. Passes leave constants as they are spelled."""
         self._respell = respell
         self.terms = terms
         self.unknown_ops_are_pure = unknown_ops_are_pure
-        self.known: dict[Attrs, dict[str, Rule]] = {}
+        self.known: dict[Attrs, dict[str, OpSemantics]] = {}
         self._labels: dict[tuple[str, Attrs], Label] = {}
 
-    def of(self, op: Operation) -> Rule:
+    def of(self, op: Operation) -> OpSemantics:
         by_kind = self.known.setdefault(op.attrs, {})
         rule = by_kind.get(op.kind)
         if rule is None:
@@ -123,13 +123,13 @@ class Rules:
             entries = {name: respelled(value) for name, value in entries.items()}
         return attrs_of(entries) if entries else NO_ATTRS
 
-    def _make(self, kind: str, attrs: Attrs) -> Rule:
+    def _make(self, kind: str, attrs: Attrs) -> OpSemantics:
         role = self._role(kind, attrs)
         label = self.label(
             kind, self._spelled({} if role == CONSTANT else _meaningful(kind, attrs))
         )
         is_member = kind not in MARKERS and kind != device.CLUSTER
-        rule = Rule(role, label, tag_of(attrs) if is_member else "", tf.OUTSIDE_TAG in attrs)
+        rule = OpSemantics(role, label, tag_of(attrs) if is_member else "", tf.OUTSIDE_TAG in attrs)
         if role == CONSTANT:
             rule.constant = self.constant(attrs.get("value", ()))
         elif role != STRUCTURE:

@@ -8,7 +8,7 @@ from partitioner.check.homes import Homes
 from partitioner.check.machine import Reading
 from partitioner.check.memory import Fork, Memory
 from partitioner.check.races import Races, is_easily_settled, race_in
-from partitioner.check.rules import Rules
+from partitioner.check.rules import SemanticsTable
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
 from partitioner.dialects.entry_points import is_marked_entry
@@ -18,7 +18,7 @@ from partitioner.ops import calls, traits
 _UNIQUE_ID = "tf._resource_arg_unique_id"
 
 
-class Summary:
+class Behavior:
     """What one function does."""
 
     def __init__(self, function: Function) -> None:
@@ -80,9 +80,9 @@ def _is_entry(function: Function) -> bool:
 
 
 def summarize(
-    functions: Mapping[str, Function], names: Sequence[str], rules: Rules, reading: Reading
-) -> dict[str, Summary]:
-    summaries = {name: Summary(functions[name]) for name in names if name in functions}
+    functions: Mapping[str, Function], names: Sequence[str], rules: SemanticsTable, reading: Reading
+) -> dict[str, Behavior]:
+    summaries = {name: Behavior(functions[name]) for name in names if name in functions}
     homes = Homes(functions, reading.homes)
     for name, summary in summaries.items():
         try:
@@ -94,7 +94,7 @@ def summarize(
     return summaries
 
 
-def _fill(summary: Summary, evaluator: Evaluator) -> None:
+def _fill(summary: Behavior, evaluator: Evaluator) -> None:
     function, memory, terms = summary.function, evaluator.memory, evaluator.terms
     summary.results = evaluator.run_block(function.body, _arguments(function, evaluator))
     for index, value in enumerate(function.body.terminator.operands):

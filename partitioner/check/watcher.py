@@ -9,8 +9,8 @@ from partitioner.check.compare import Comparison, compare, compare_races
 from partitioner.check.graphs import Wiring, ranks_in, wiring_of
 from partitioner.check.homes import Homes
 from partitioner.check.machine import Edges, Reading
-from partitioner.check.rules import Rules
-from partitioner.check.summary import Summary, entry_points, summarize
+from partitioner.check.rules import SemanticsTable
+from partitioner.check.summary import Behavior, entry_points, summarize
 from partitioner.check.terms import Terms
 from partitioner.diagnostics import Finding, InternalError
 from partitioner.dialects import tf
@@ -30,9 +30,9 @@ class Watcher:
         if unknown_ops_are_pure:
             self.coverage.assumed.append(coverage.PURE_UNKNOWN_OPS)
         self._passes = passes
-        self._rules = Rules(Terms(), unknown_ops_are_pure)
-        self._ends = _stretches(passes)
-        self._stretch: _Stretch | None = None
+        self._rules = SemanticsTable(Terms(), unknown_ops_are_pure)
+        self._ends = _pass_ranges(passes)
+        self._pass_range: _PassRange | None = None
         self._start = self._end = 0
         if not self._ends:
             self.coverage.reason = coverage.NOTHING_MOVES
@@ -41,27 +41,27 @@ class Watcher:
         if index in self._ends:
             self._end = self._ends[index]
             self._open(index, module, edges)
-        elif self._stretch is None:
+        elif self._pass_range is None:
             self.coverage.not_checked.append(self._passes[index])
         elif self._passes[index] == coverage.EXTRACTION and _has_host_ops(module):
             # Only now is it known which ops are the host's.
-            self._close(self._stretch, index, module)
+            self._close(self._pass_range, index, module)
             self._open(index, module, edges)
 
     def after(self, index: int, module: Module) -> None:
         """Raises an `InternalError` if the passes have changed the module's meaning."""
-        if self._stretch is not None and index + 1 == self._end:
-            self._close(self._stretch, self._end, module)
+        if self._pass_range is not None and index + 1 == self._end:
+            self._close(self._pass_range, self._end, module)
 
     def _open(self, start: int, module: Module, edges: Edges) -> None:
         self._start = start
-        self._stretch = _Stretch(self._passes[start : self._end], module, edges, self._rules)
+        self._pass_range = _PassRange(self._passes[start : self._end], module, edges, self._rules)
 
-    def _close(self, stretch: "_Stretch", end: int, module: Module) -> None:
-        self._stretch, passes = None, self._passes[self._start : end]
-        comparison = stretch.compare_with(module)
+    def _close(self, pass_range: "_PassRange", end: int, module: Module) -> None:
+        self._pass_range, passes = None, self._passes[self._start : end]
+        comparison = pass_range.compare_with(module)
         if comparison.differences:
-            start = f"A fault of ours in {' or '.join(passes)} changed the graph's meaning."
+            start = f"An internal error in {' or '.join(passes)} changed the graph's meaning."
             fix = "Please report it, with the graph."
             findings = [
                 Finding("check-failed", f"{start} {each.message}", fix, each.ops)
@@ -71,10 +71,10 @@ class Watcher:
         report = self.coverage
         (report.not_checked if comparison.reason else report.checked).extend(passes)
         report.reason = report.reason or comparison.reason
-        report.assumed += [each for each in stretch.assumed if each not in report.assumed]
+        report.assumed += [each for each in pass_range.assumed if each not in report.assumed]
 
 
-def _stretches(passes: Sequence[str]) -> dict[int, int]:
+def _pass_ranges(passes: Sequence[str]) -> dict[int, int]:
     """Where each run of passes that is compared as one starts, and where it ends."""
     ends, start = {}, 0
     stages = [_STAGES.get(name, "") for name in passes]
@@ -89,10 +89,12 @@ def _stretches(passes: Sequence[str]) -> dict[int, int]:
     return ends
 
 
-class _Stretch:
+class _PassRange:
     """What a module meant before some adjacent passes."""
 
-    def __init__(self, passes: Sequence[str], module: Module, edges: Edges, rules: Rules) -> None:
+    def __init__(
+        self, passes: Sequence[str], module: Module, edges: Edges, rules: SemanticsTable
+    ) -> None:
         self._rules = rules
         two_worlds = passes[0] == coverage.EXTRACTION and _has_host_ops(module)
         self.assumed = [coverage.TWO_WORLDS] if two_worlds else []
@@ -152,7 +154,7 @@ class _Stretch:
             comparison.reason = coverage.UNORDERED_GRAPH
         return comparison
 
-    def _in_order_of(self, module: Module) -> dict[str, Summary]:
+    def _in_order_of(self, module: Module) -> dict[str, Behavior]:
         copies = list(self._copies.values())
         ranks = ranks_in(module, copies, lambda op: self._originals.get(op, op))
         reading = replace(self.reading, ranks=ranks)

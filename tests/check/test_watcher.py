@@ -76,7 +76,7 @@ def test_a_graph_that_cannot_be_modelled_is_still_returned():
 def test_a_wrong_pass_gives_an_error_and_no_graph(monkeypatch, name):
     kinds = ("tf.AssignVariableOp", "tf.AssignAddVariableOp")
     break_pass(monkeypatch, name, lambda module: module.body.find(*kinds)[-1].erase())
-    with pytest.raises(InternalError, match="A fault of ours") as caught:
+    with pytest.raises(InternalError, match="An internal error") as caught:
         answer(MLP)
     assert caught.value.diagnostics[0].code == "check-failed"
     assert name in str(caught.value)
