@@ -10,10 +10,11 @@ import functools
 from collections.abc import Iterable
 
 from partitioner.analysis.call_graph import CallGraph
+from partitioner.analysis.dataflow import reachable
 from partitioner.analysis.named import Named, NamedResources, name_of
 from partitioner.dialects import device, tf
 from partitioner.ir import Argument, Function, Module, Operation, SymbolTable, Value
-from partitioner.ops import Effect, calls, effect_of, traits
+from partitioner.ops import Effect, calls, effect_of, flow, traits
 
 Variable = Value | Named
 """A name, a function's argument, or the result of an op that makes a new resource."""
@@ -122,16 +123,13 @@ class Aliases:
             handle = handle.op.operands[handle.index]
         if handle not in known:
             found: set[Variable] = set()
-            seen, pending = {handle}, [handle]
-            while pending:
-                value = pending.pop()
-                if value in known:
-                    found |= known[value]
-                    continue
-                sources, variables = self._sources(value)
+
+            def sources_of(value: Value) -> list[Value]:
+                sources, variables = ([], known[value]) if value in known else self._sources(value)
                 found.update(variables)
-                pending += [each for each in sources if each not in seen]
-                seen.update(sources)
+                return sources
+
+            reachable([handle], sources_of)
             known[handle] = frozenset(found or {ANY})
         known.update(dict.fromkeys(chain, known[handle]))
         return known[handle]
@@ -139,36 +137,21 @@ class Aliases:
     def _sources(self, value: Value) -> tuple[list[Value], Iterable[Variable]]:
         """The handles that `value` is forwarded from, and the variables that it starts."""
         op, index = value.op, value.index
+        if (incoming := flow.incoming(value)) is not None:
+            return incoming, ()
         if op is None:
             assert isinstance(value, Argument)
-            return self._argument_sources(value)
+            parent = value.owner.parent
+            return [], (self._joined(parent, value) if isinstance(parent, Function) else ANY,)
         if op.kind in traits.IDENTITY:
             return [op.operands[index]], ()
         if op.kind in traits.FORWARDS_HANDLES:
             return [each for each in op.operands if each.type.is_resource], ()
-        if op.kind in traits.RETURNS_REGION:
-            return [region.terminator.operands[index] for region in op.regions], ()
-        if op.kind == device.REPLICATE:
-            return [op.body.terminator.operands[index // device.Replicate(op).n]], ()
-        if op.kind == device.PARALLEL_EXECUTE:
-            return [[v for region in op.regions for v in region.terminator.operands][index]], ()
-        if op.kind == tf.WHILE_REGION:
-            return _carried(op, index), ()
         if op.kind in traits.CALLER:
             return self._call_sources(op, index)
         if effect_of(op.kind) is not Effect.ALLOCATE:
             return [], (ANY,)
         return [], (name_of(op) or value,)
-
-    def _argument_sources(self, arg: Argument) -> tuple[list[Value], Iterable[Variable]]:
-        owner = arg.owner.parent
-        if isinstance(owner, Function):
-            return [], (self._joined(owner, arg),)
-        if replicate := device.replicate_of(arg):
-            return replicate.operands_for(arg), ()
-        if owner is not None and owner.kind == tf.WHILE_REGION:
-            return _carried(owner, arg.index), ()
-        return [], (ANY,)
 
     def _joined(self, function: Function, arg: Argument) -> Argument:
         """The first argument with the same `tf._resource_arg_unique_id`."""
@@ -201,10 +184,3 @@ class Aliases:
                 else:
                     variables.append(ANY)
         return sources, variables
-
-
-def _carried(loop: Operation, index: int) -> list[Value]:
-    """What a loop variable of a WhileRegion can be."""
-    condition, body = loop.regions
-    forwarded = condition.terminator.operands[index + 1 : index + 2]
-    return [loop.operands[index], body.terminator.operands[index], *forwarded]

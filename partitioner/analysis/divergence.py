@@ -1,10 +1,13 @@
 """Finds the branches and loops that replicas may take differently."""
 
+from collections.abc import Iterator
+
 from partitioner.analysis.aliases import ANY, Variable
+from partitioner.analysis.dataflow import reachable
 from partitioner.analysis.effects import EffectAnalysis
-from partitioner.dialects import device, tf
+from partitioner.dialects import tf
 from partitioner.ir import Operation, Value
-from partitioner.ops import calls, traits
+from partitioner.ops import calls, flow, traits
 
 _BRANCHES = traits.IF | traits.CASE | {tf.IF_REGION, tf.CASE_REGION}
 CONTROL_FLOW = _BRANCHES | traits.WHILE | {tf.WHILE_REGION}
@@ -23,60 +26,51 @@ def divergent_ops(replicate: Operation, effects: EffectAnalysis) -> list[Operati
 class _Spread:
     def __init__(self, replicate: Operation, effects: EffectAnalysis) -> None:
         self._effects = effects
-        self._pending: list[Value] = list(replicate.body.args)
-        self._differing: set[Value] = set()
+        self._replicate = replicate
         self._divergent: dict[Operation, None] = {}
         self._readers: dict[Variable, list[Operation]] = {}
         leaves = {op: effects.of(op) for op in replicate.body.walk() if not op.regions}
         for op, found in leaves.items():
             for variable in found.touches:
                 self._readers.setdefault(variable, []).append(op)
-        for op, found in leaves.items():
-            if found.varies and not _sums_over_all(op):
-                self._reach(op, is_choice=op.kind not in _BRANCHES)
+        self._varying = [op for op, found in leaves.items() if found.varies]
 
     def run(self) -> list[Operation]:
-        while self._pending:
-            value = self._pending.pop()
-            if value not in self._differing:
-                self._differing.add(value)
-                for user in value.users:
-                    for index in [i for i, each in enumerate(user.operands) if each is value]:
-                        self._follow(user, index)
+        seeds: list[Value] = list(self._replicate.body.args)
+        for op in self._varying:
+            seeds += self._reach(op, is_choice=op.kind not in _BRANCHES)
+        reachable(seeds, self._successors)
         return list(self._divergent)
 
-    def _follow(self, op: Operation, index: int) -> None:
-        holder = op.parent
-        if op.kind == tf.WHILE_REGION:
-            self._carry(op, index)
-        elif op.kind not in (tf.YIELD, device.RETURN) or holder is None:
-            if not _sums_over_all(op):
-                self._reach(op, is_choice=index == 0 or op.kind not in _BRANCHES)
-        elif holder.kind == tf.WHILE_REGION:
-            is_condition = op.block is holder.body
-            if is_condition and index == 0:
-                self._reach(holder, is_choice=True)
-            else:
-                self._carry(holder, index - is_condition)
-        elif holder.kind == device.PARALLEL_EXECUTE:
-            self._pending += holder.results
-        elif holder.kind != device.REPLICATE:
-            self._pending += holder.results[index : index + 1]
+    def _successors(self, value: Value) -> Iterator[Value]:
+        for user in value.users:
+            for index, operand in enumerate(user.operands):
+                if operand is value:
+                    yield from self._follow(user, index)
 
-    def _carry(self, loop: Operation, index: int) -> None:
-        self._pending += [loop.results[index], *[region.args[index] for region in loop.regions]]
+    def _follow(self, op: Operation, index: int) -> list[Value]:
+        if op is self._replicate.body.terminator:
+            return []
+        if (forwarded := flow.outgoing(op, index)) is not None:
+            return forwarded
+        if op.kind in traits.TERMINATOR and op.parent is not None:
+            return self._reach(op.parent, is_choice=True)  # Such as a loop's condition.
+        return self._reach(op, is_choice=index == 0 or op.kind not in _BRANCHES)
 
-    def _reach(self, op: Operation, is_choice: bool) -> None:
+    def _reach(self, op: Operation, is_choice: bool) -> list[Value]:
         """Something that the op takes differs, and so may all that it makes and writes."""
-        self._pending += op.results
+        if _sums_over_all(op):
+            return []
+        differing = list(op.results)
         if (is_choice and op.kind in CONTROL_FLOW) or self._calls_control_flow(op):
             self._divergent[op] = None
         writes = self._effects.of(op).writes
         for variable in list(self._readers) if ANY in writes else [ANY, *writes] if writes else ():
             for reader in self._readers.pop(variable, ()):
-                self._pending += reader.results
+                differing += reader.results
                 if reader.kind in traits.WHILE or self._calls_control_flow(reader):
                     self._divergent[reader] = None
+        return differing
 
     def _calls_control_flow(self, op: Operation) -> bool:
         if op.kind not in traits.CALLER:
