@@ -1,11 +1,11 @@
-"""Large libraries, which load when they are first used. Most cold starts need neither."""
+"""Large libraries, which load when they are first used. Most cold starts need none."""
 
 import importlib.util
 import sys
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-__all__ = ["np", "nx"]
+__all__ = ["ml_dtypes", "np", "nx"]
 
 
 def _lazy_import(name: str) -> ModuleType:
@@ -19,7 +19,9 @@ def _lazy_import(name: str) -> ModuleType:
 
 
 if TYPE_CHECKING:
+    import ml_dtypes
     import networkx as nx
     import numpy as np
 else:
     np, nx = _lazy_import("numpy"), _lazy_import("networkx")
+    ml_dtypes = _lazy_import("ml_dtypes")

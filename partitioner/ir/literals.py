@@ -1,5 +1,6 @@
 """Numbers, strings and constant tensors, to and from their MLIR literals."""
 
+import array
 import math
 import re
 import struct
@@ -18,6 +19,9 @@ NON_FINITE = {
     "f32": ("0x7FC00000", "0x7F800000", "0xFF800000"),
     "f64": ("0x7FF8000000000000", "0x7FF0000000000000", "0xFFF0000000000000"),
 }
+MOST_SPELLED = 100
+"""A constant with more elements stays bytes, as MLIR itself prints it."""
+DEEPEST_LIST = 32
 _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 _INTEGER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|\d+)")
 _PACKING = {"i8": "b", "i16": "h", "i32": "i", "i64": "q"}
@@ -35,6 +39,21 @@ def float_literal(value: float, dtype: str) -> str:
         ]
     text = repr(float(value))
     return text if "." in text else text.replace("e", ".0e")
+
+
+def shortest_float32(value: float) -> float:
+    """The number with the fewest digits that is the same float32: 0.1, not 0.10000000149."""
+    for digits in range(1, 10):
+        short = float(f"{value:.{digits}g}")
+        if array.array("f", [short])[0] == value:
+            return short
+    return value
+
+
+def nested_literal(items: list[str], type: Type) -> str:
+    for size in reversed(type.shape or ()):
+        items = [f"[{', '.join(items[at : at + size])}]" for at in range(0, len(items), size)]
+    return items[0]
 
 
 def integer_value(literal: str) -> int:

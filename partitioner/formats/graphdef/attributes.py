@@ -5,11 +5,11 @@ from typing import Any
 
 from partitioner.diagnostics import GraphError, quote
 from partitioner.formats.graphdef.dtypes import element_type
-from partitioner.formats.graphdef.tensors import dims_of, read_tensor, shortest_float32
+from partitioner.formats.graphdef.tensors import dims_of, read_tensor
 from partitioner.formats.mlir.attribute_parser import float_attr
 from partitioner.ir import Attr, Type, attrs_of
 from partitioner.ir.attributes import UNIT, Dense, Opaque, Scalar, Shape, Symbol, string_attr
-from partitioner.ir.literals import string_literal
+from partitioner.ir.literals import shortest_float32, string_literal
 from partitioner.ir.types import F32
 
 PLACEHOLDER_OPENING = "#tf_type.placeholder<"

@@ -17,10 +17,10 @@ from partitioner.formats.graphdef.dtypes import (
     value_type,
 )
 from partitioner.formats.graphdef.proto_text import parse_text
-from partitioner.formats.graphdef.tensors import shortest_float32
 from partitioner.formats.mlir.attribute_parser import float_attr
 from partitioner.ir import Attr
 from partitioner.ir.attributes import Shape
+from partitioner.ir.literals import shortest_float32
 from partitioner.ir.types import F32
 
 _OP_LIST = "tensorflow.OpList"

@@ -11,19 +11,23 @@ from partitioner.formats.graphdef.dtypes import DTYPES, DType, element_type
 from partitioner.formats.mlir.attribute_parser import parse_type
 from partitioner.ir import Type
 from partitioner.ir.attributes import Dense, Opaque
-from partitioner.ir.literals import float_literal, string_literal
+from partitioner.ir.literals import (
+    DEEPEST_LIST,
+    MOST_SPELLED,
+    float_literal,
+    nested_literal,
+    shortest_float32,
+    string_literal,
+)
 from partitioner.ir.types import DYNAMIC, STRING, Dims, tensor_type
 
 PROTO_OPENING = '#tf_type<tensor_proto : "0x'
 PROTO_PREFIX = b"tftensor$"
 """TensorFlow's form for what `dense` cannot hold: this prefix and the text proto, in hex."""
 
-_MOST_SPELLED = 100
-"""A constant with more elements stays bytes, as MLIR itself prints it."""
 _MOST_PADDING = 1024
 """A TensorProto may leave out repeats of its last value. Past so many bytes they stay left out."""
 _HIGHEST_RANK = 254
-_DEEPEST_LIST = 32
 
 
 def _invalid(problem: str) -> GraphError:
@@ -40,15 +44,6 @@ def dims_of(shape: Any) -> Dims | None:
         fix = f"Give at most {_HIGHEST_RANK} sizes, with -1 for an unknown one."
         raise GraphError("invalid-attribute", "A shape has impossible sizes.", fix)
     return dims
-
-
-def shortest_float32(value: float) -> float:
-    """The number with the fewest digits that is the same float32: 0.1, not 0.10000000149."""
-    for digits in range(1, 10):
-        short = float(f"{value:.{digits}g}")
-        if array.array("f", [short])[0] == value:
-            return short
-    return value
 
 
 def constant_type(constant: Dense | Opaque) -> Type:
@@ -81,10 +76,10 @@ def _strings(values: Sequence[bytes], type: Type, size: int) -> str | None:
     if len(set(values)) <= 1:
         return string_literal(values[0] if values else b"") if size else ""
     padding = (size - len(values)) * (1 + len(values[-1]))
-    if padding > _MOST_PADDING or len(type.shape or ()) > _DEEPEST_LIST:
+    if padding > _MOST_PADDING or len(type.shape or ()) > DEEPEST_LIST:
         return None
     items = [string_literal(each) for each in values]
-    return _nested(items + items[-1:] * (size - len(items)), type)
+    return nested_literal(items + items[-1:] * (size - len(items)), type)
 
 
 def _numbers(tensor: Any, dtype: DType, type: Type, size: int) -> str | None:
@@ -111,9 +106,9 @@ def _numbers(tensor: Any, dtype: DType, type: Type, size: int) -> str | None:
     is_spelled = dtype.parts == 1 and dtype.field != "float8_val"
     if is_spelled and len(data) == width:
         return _element(data, dtype)
-    if is_spelled and size <= _MOST_SPELLED and len(type.shape or ()) <= _DEEPEST_LIST:
+    if is_spelled and size <= MOST_SPELLED and len(type.shape or ()) <= DEEPEST_LIST:
         items = [_element(data[at : at + width], dtype) for at in range(0, len(data), width)]
-        return _nested(items, type)
+        return nested_literal(items, type)
     return f'"0x{data.hex()}"'
 
 
@@ -128,9 +123,3 @@ def _element(data: bytes, dtype: DType) -> str:
     if not math.isfinite(value):
         return "0x" + data[::-1].hex().upper()
     return float_literal(value if spelling == "f64" else shortest_float32(value), spelling)
-
-
-def _nested(items: list[str], type: Type) -> str:
-    for size in reversed(type.shape or ()):
-        items = [f"[{', '.join(items[at : at + size])}]" for at in range(0, len(items), size)]
-    return items[0]
