@@ -56,7 +56,8 @@ def numpy_dtype(element: Type) -> np.dtype[Any]:
     if element.dtype in _NUMPY:
         return np.dtype(_NUMPY[element.dtype])
     if element.dtype in _ML_DTYPES:
-        return np.dtype(getattr(ml_dtypes, _ML_DTYPES[element.dtype]))
+        scalar: type[np.generic] = getattr(ml_dtypes, _ML_DTYPES[element.dtype])
+        return np.dtype(scalar)
     raise ValueError(f"No array has elements of {element}.")
 
 

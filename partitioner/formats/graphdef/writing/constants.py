@@ -14,21 +14,17 @@ from partitioner.formats.graphdef.tensors import PROTO_OPENING, PROTO_PREFIX
 from partitioner.formats.mlir.scanner import STRING, Scanner
 from partitioner.ir.attributes import Dense, Opaque
 from partitioner.ir.literals import integer_value
-from partitioner.ir.types import Dims
+from partitioner.ir.tensors import numpy_dtype
+from partitioner.ir.types import Dims, named_type
+from partitioner.lazy import np
 
 _SEPARATORS = str.maketrans("[](),", "     ")
 _SPACED_SIGN = re.compile(r"-\s+")
 _STRING = re.compile(STRING)
 _BOOLEANS = {"true": 1, "false": 0}
 _TRUTH = bytes(map(bool, range(256)))
-_FLOAT8 = {
-    "f8E5M2": (2, 15, 0x7B),
-    "f8E4M3FN": (3, 7, 0x7E),
-    "f8E4M3FNUZ": (3, 8, 0x7F),
-    "f8E4M3B11FNUZ": (3, 11, 0x7F),
-    "f8E5M2FNUZ": (2, 16, 0x7F),
-}
-"""The bits of the fraction, the exponent's bias, and the encoding of the greatest number."""
+_LAYOUTS = {"f16": "<e", "f32": "<f", "f64": "<d"}
+"""The floats that are packed without loading NumPy."""
 
 
 def unwritable(problem: str, fix: str) -> GraphError:
@@ -97,26 +93,11 @@ def packed_elements(literal: str, dtype: DType) -> bytes:
 
 def float_bytes(value: float, spelling: str) -> bytes:
     """The nearest number of a type such as `f32`, with ties to even."""
-    if spelling == "bf16":
-        return _rounded(value, 7, 127, 0x7F80, 0x8000).to_bytes(2, "little")
-    if spelling in _FLOAT8:
-        fraction, bias, greatest = _FLOAT8[spelling]
-        has_no_negative_zero = spelling.endswith("UZ")
-        # Past the greatest number comes infinity, or NaN in the types that have none.
-        bits = _rounded(value, fraction, bias, greatest + 1, 0x80)
-        is_zero = abs(value) < 1 and bits == 0x80
-        return bytes([0 if is_zero and has_no_negative_zero else bits])
-    layout = {"f16": "<e", "f32": "<f", "f64": "<d"}[spelling]
+    layout = _LAYOUTS.get(spelling)
+    if layout is None:
+        with np.errstate(over="ignore"):
+            return np.array(value).astype(numpy_dtype(named_type(spelling))).tobytes()
     try:
         return struct.pack(layout, value)
     except OverflowError:
         return struct.pack(layout, math.copysign(math.inf, value))
-
-
-def _rounded(value: float, fraction: int, bias: int, overflow: int, sign: int) -> int:
-    bits = overflow if value else 0
-    if value and math.isfinite(value):
-        exponent = max(math.frexp(value)[1] - 1, 1 - bias)
-        steps = round(math.ldexp(abs(value), fraction - exponent))
-        bits = min(((exponent + bias - 1) << fraction) + steps, overflow)
-    return bits | sign if math.copysign(1, value) < 0 else bits
