@@ -141,7 +141,11 @@ def common_type(types: Sequence[Type]) -> Type:
     element, shape = first.element, first.shape
     for other in others:
         if other.element is not element and element.subtypes:
-            element = handle_type(element.dtype)
+            pairs_held = list(zip(element.subtypes, other.subtypes, strict=False))
+            is_alike = len(element.subtypes) == len(other.subtypes)
+            is_alike = is_alike and all(a.dtype == b.dtype for a, b in pairs_held)
+            held = [common_type(pair) for pair in pairs_held] if is_alike else []
+            element = handle_type(element.dtype, held)
         if shape is None or other.shape is None or len(shape) != len(other.shape):
             shape = None
         else:

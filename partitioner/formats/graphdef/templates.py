@@ -16,6 +16,7 @@ from partitioner.ir import Attr, Attrs, Type, attrs_of
 from partitioner.ir.attributes import UNIT, Dense, Opaque, Shape, Symbol, symbols_in
 from partitioner.ir.types import TOKEN, Dims, handle_type, tensor_type
 from partitioner.ops import traits
+from partitioner.ops.declared_shapes import SHAPE_ATTRIBUTE
 
 EXECUTOR_KINDS = {
     "Switch": executor.SWITCH,
@@ -32,14 +33,6 @@ FUNCTIONAL_OPS = ("If", "While", "Case")
 OUTPUT_SHAPES = "_output_shapes"
 
 REF_TWINS = {f"Ref{op}": op for op in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
-_SHAPE_ATTRIBUTE = {
-    **dict.fromkeys(("Placeholder", "PlaceholderV2", "PlaceholderWithDefault"), "shape"),
-    **dict.fromkeys(("VariableV2", "InfeedDequeue", "OutfeedDequeue"), "shape"),
-    **dict.fromkeys(("InfeedDequeueTuple", "OutfeedDequeueTuple"), "shapes"),
-    **dict.fromkeys(("IteratorGetNext", "IteratorGetNextSync"), "output_shapes"),
-    **dict.fromkeys(FUNCTIONAL_OPS, "output_shapes"),
-}
-"""The attribute that gives the shapes of an op's results."""
 
 
 class Template(NamedTuple):
@@ -157,7 +150,7 @@ def with_handle_data(element: Type, attrs: dict[str, Attr]) -> Type:
 def _result_types(kind: str, elements: list[Type], attrs: dict[str, Attr]) -> list[Type]:
     value, dtype = attrs.get("value"), attrs.get("dtype")
     recorded = shapes_in(attrs.get(OUTPUT_SHAPES))
-    declared = shapes_in(attrs.get(_SHAPE_ATTRIBUTE.get(kind.removeprefix("tf."), "")))
+    declared = shapes_in(attrs.get(SHAPE_ATTRIBUTE.get(kind.removeprefix("tf."), "")))
     if kind == tf.CONST and isinstance(value, Dense | Opaque):
         declared = [constant_type(value).shape]
     elif kind == tf.VAR_HANDLE and isinstance(dtype, Type):
@@ -193,7 +186,7 @@ def _drop_derived(
         told |= {arg.number_attr, arg.type_list_attr}
         if attrs.get(arg.number_attr) != 0:
             told.add(arg.type_attr)
-    name = _SHAPE_ATTRIBUTE.get(kind.removeprefix("tf."), "")
+    name = SHAPE_ATTRIBUTE.get(kind.removeprefix("tf."), "")
     shapes = shapes_in(attrs.get(name))
     # An empty list says nothing. Beside a list of another length, passes would leave a wrong one.
     if shapes == [each.shape for each in types] or (kind in traits.CALLER and shapes):

@@ -11,19 +11,9 @@ define(
 )
 define("DeviceIndex", effect=Effect.PER_REPLICA)
 define("EagerPyFunc PyFunc", traits.DATA_DEPENDENT_SIZE)
-define("GeneratorDataset GeneratorDatasetRegion", channels=channels.shared("generator"))
 define(
-    "HashTableV2 Iterator IteratorV2 MutableDenseHashTableV2 MutableHashTableOfTensorsV2"
-    " MutableHashTableV2",
+    "HashTableV2 MutableDenseHashTableV2 MutableHashTableOfTensorsV2 MutableHashTableV2",
     effect=Effect.ALLOCATE,
-)
-define(
-    "IteratorFromStringHandle IteratorFromStringHandleV2 MultiDeviceIteratorFromStringHandle",
-    traits.LOOKS_UP_HANDLE,
-)
-define(
-    "IteratorToStringHandle MultiDeviceIteratorToStringHandle SerializeIterator",
-    traits.INSPECTS_HANDLE,
 )
 define("LookupTableExportV2 LookupTableFindV2 LookupTableSizeV2", effect=Effect.READ)
 define("LookupTableImportV2 LookupTableInsertV2 LookupTableRemoveV2", effect=Effect.WRITE)

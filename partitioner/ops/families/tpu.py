@@ -1,48 +1,70 @@
-"""Markers, transfers and the runtime's ops of a TPU, and XLA's own ops."""
+"""Feeds, transfers, dynamic sizes and the runtime's ops of a TPU."""
 
-from partitioner.ops import channels, traits, verifiers
+from partitioner.ir.types import DYNAMIC
+from partitioner.ops import channels, traits
+from partitioner.ops.declared_shapes import declared, declared_by
 from partitioner.ops.record import Effect, define
+from partitioner.ops.shaping import Inferred, Site, axis_in, fixed, like
+from partitioner.ops.windows import with_size
 
-define(
-    "InfeedEnqueuePrelinearizedBuffer XlaCustomCall XlaCustomCallV2 _XlaMerge",
-    effect=Effect.SIDE_EFFECT,
-)
-define(
-    "TPUAnnotateTensorsWithDynamicShape TPUCopyWithDynamicShape TPUCopyWithLayout TPUDummyInput"
-    " TPUGetLayoutOp TPUReplicateMetadata XlaReplicaId _TPUDeviceOrdinalPlaceholder",
-    effect=Effect.PER_REPLICA,
-)
-define("TPUCompilationResult", traits.MUST_RUN, effect=Effect.PER_REPLICA)
+
+def _dynamic_dimension(site: Site) -> Inferred:
+    """The operand's size there is only a bound of the result's, or the other way round."""
+    shape, axis = site.shape(0), site.integer(1)
+    if shape is None or axis is None:
+        return shape and (DYNAMIC,) * len(shape)
+    return with_size(shape, axis_in(axis, len(shape)), DYNAMIC)
+
+
+def _bounded(site: Site) -> list[Inferred]:
+    return [each.shape and (DYNAMIC,) * len(each.shape) for each in site.types]
+
+
+def _copies(site: Site) -> list[Inferred]:
+    return [each.shape for each in site.types[: len(site.results)]]
+
+
+define("InfeedDequeue InfeedDequeueTuple OutfeedDequeue OutfeedDequeueTuple", shape=declared)
+define("OutfeedDequeueV2", shape=declared_by("shape"))
+define("OutfeedDequeueTupleV2", shape=declared_by("shapes"))
+define("InfeedEnqueuePrelinearizedBuffer _XlaMerge", effect=Effect.SIDE_EFFECT)
+define("Prelinearize PrelinearizeTuple", shape=fixed())
+
+define("XlaSetBound", traits.SETS_BOUND, shape=like(0))
+define("XlaSetDynamicDimensionSize", traits.SETS_BOUND, shape=_dynamic_dimension)
+define("XlaRemoveDynamicDimensionSize", shape=_dynamic_dimension)
+define("TPUAnnotateTensorsWithDynamicShape", effect=Effect.PER_REPLICA, shape=_bounded)
+define("TPUCopyWithDynamicShape TPUCopyWithLayout", effect=Effect.PER_REPLICA, shape=_copies)
+
+define("TPUDummyInput", effect=Effect.PER_REPLICA, shape=declared_by("shape"))
+define("TPUGetLayoutOp", effect=Effect.PER_REPLICA)
+define("XlaReplicaId _TPUDeviceOrdinalPlaceholder", effect=Effect.PER_REPLICA, shape=fixed())
+define("TPUOrdinalSelector", shape=fixed(DYNAMIC))
+define("TPUCompilationResult", traits.MUST_RUN, effect=Effect.PER_REPLICA, shape=fixed())
 define(
     "TPUCompileSucceededAssert _InternalTestMustExecuteTrait_ _TPUCompileMlir"
     " _XlaCompileMlirPlaceholderProgramKey",
     traits.MUST_RUN,
 )
 define("TPUExecute TPUExecuteAndUpdateVariables", channels=channels.shared("execute"))
-define(
-    "TPUPartitionedInput TPUPartitionedInputV2 TPUPartitionedOutput TPUPartitionedOutputV2",
-    traits.BOUNDARY_MARKER,
-    traits.FORWARDS_HANDLES,
-)
-define(
-    "TPUReplicatedInput", traits.BOUNDARY_MARKER, traits.FORWARDS_HANDLES, effect=Effect.PER_REPLICA
-)
-define(
-    "TPUReplicatedOutput",
-    traits.BOUNDARY_MARKER,
-    traits.FORWARDS_HANDLES,
-    effect=Effect.PER_REPLICA,
-    verify=verifiers.verify_replicated_output,
-)
-define("XlaHostCompute _XlaHostComputeMlir", traits.CALLS_HOST, channels=channels.host_compute)
-define("XlaHostComputeMlir", traits.CALLS_HOST)
 define("XlaLaunch", channels=channels.per_device("launch"))
-define("XlaRecv", channels=channels.unkeyed("receive"))
-define("XlaRecvFromHost", traits.CALLS_HOST, channels=channels.unkeyed("receive"))
+define("_XlaRun", channels=channels.shared("run"))
+
+define(
+    "XlaHostCompute", traits.CALLS_HOST, channels=channels.host_compute, shape=declared_by("shapes")
+)
+define("_XlaHostComputeMlir", traits.CALLS_HOST, channels=channels.host_compute)
+define("XlaHostComputeMlir", traits.CALLS_HOST)
+define("XlaRecv", channels=channels.unkeyed("receive"), shape=declared_by("shape"))
+define(
+    "XlaRecvFromHost",
+    traits.CALLS_HOST,
+    channels=channels.unkeyed("receive"),
+    shape=declared_by("shape"),
+)
 define("XlaSend", channels=channels.unkeyed("send"))
 define("XlaSendToHost", traits.CALLS_HOST, channels=channels.unkeyed("send"))
-define("XlaSetBound XlaSetDynamicDimensionSize", traits.SETS_BOUND)
-define("XlaSharding", traits.FORWARDS_HANDLES, traits.GUIDES_PASSES)
 define("_XlaRecvAtHost _XlaRecvAtHostV2", channels=channels.keyed("receive"))
-define("_XlaRun", channels=channels.shared("run"))
 define("_XlaSendFromHost _XlaSendFromHostV2", channels=channels.keyed("send"))
+define("XlaCustomCall", effect=Effect.SIDE_EFFECT, shape=declared_by("shape"))
+define("XlaCustomCallV2", effect=Effect.SIDE_EFFECT, shape=declared_by("result_shapes"))

@@ -1,0 +1,36 @@
+"""Quantization, real and simulated."""
+
+from partitioner.ir.types import DYNAMIC
+from partitioner.ops import traits
+from partitioner.ops.record import define
+from partitioner.ops.shaping import Inferred, Site, like
+
+
+def _range_gradients(site: Site) -> list[Inferred]:
+    """Of the input, the minimum and the maximum, which follow the incoming gradient."""
+    return [site.shape(1), site.shape(2), site.shape(3)]
+
+
+def _quantize(site: Site) -> list[Inferred]:
+    shape, axis = site.shape(0), site.attr("axis")
+    bounds = () if axis == -1 else (DYNAMIC if shape is None else shape[axis],)
+    return [shape, bounds, bounds]
+
+
+define(
+    "FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient QuantizeAndDequantize",
+    traits.SAME_SHAPE,
+    shape=like(0),
+)
+define(
+    "Dequantize FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel QuantizeAndDequantizeV2"
+    " QuantizeAndDequantizeV3 QuantizeAndDequantizeV4 UniformDequantize UniformQuantize"
+    " UniformQuantizedClipByValue UniformRequantize",
+    shape=like(0),
+)
+define(
+    "FakeQuantWithMinMaxVarsGradient FakeQuantWithMinMaxVarsPerChannelGradient"
+    " QuantizeAndDequantizeV4Grad",
+    shape=_range_gradients,
+)
+define("QuantizeV2", shape=_quantize)
