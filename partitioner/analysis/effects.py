@@ -117,6 +117,8 @@ class EffectAnalysis:
             return PURE
         if effect is Effect.UNREGISTERED and op.attrs.flag("is_stateless"):
             return combined([Effects(writes=self._handles(op))])
+        if op.kind in traits.UPDATES_REFERENCE and REFERENCES in self._handles(op):
+            return Effects(writes=self._handles(op), varies=True)
         if effect in (Effect.UNREGISTERED, Effect.SIDE_EFFECT):
             return Effects(writes=self._handles(op), world=True, varies=True)
         has_references = any(operand.type.is_ref for operand in op.operands)

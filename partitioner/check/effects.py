@@ -99,8 +99,10 @@ class Effects:
         machine, memory = self._machine, self._memory
         handles = [inputs[i] for i, value in enumerate(op.operands) if value.type.is_resource]
         if role == rules.WORLD:
-            handles.append(machine.device_world if memory.on_device else machine.world)
-            if any(value.type.is_ref for value in op.operands):
+            has_references = any(value.type.is_ref for value in op.operands)
+            if not (has_references and op.kind in traits.UPDATES_REFERENCE):
+                handles.append(machine.device_world if memory.on_device else machine.world)
+            if has_references:
                 handles.append(machine.references)
         memory.opaquely_used.update(handles)
         inputs += [memory.read(handle) for handle in handles]

@@ -76,6 +76,8 @@ CREATES_LIST = Trait()
 # State.
 MUST_RUN = Trait()
 """TensorFlow runs it even if nothing waits for it."""
+UPDATES_REFERENCE = Trait()
+"""Changes the TF1 reference variable that is its first operand, and no other state."""
 STORES = Trait()
 """Writes its second operand to a variable, or adds or subtracts it."""
 INSPECTS_HANDLE = Trait()

@@ -29,3 +29,8 @@ define(
     " VariableShape _ReadVariablesOp",
     effect=Effect.READ,
 )
+define(
+    "Assign AssignAdd AssignSub ScatterAdd ScatterDiv ScatterMax ScatterMin ScatterMul"
+    " ScatterNdAdd ScatterNdSub ScatterNdUpdate ScatterSub ScatterUpdate",
+    traits.UPDATES_REFERENCE,
+)
