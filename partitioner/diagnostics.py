@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 import msgspec
 
-NO_MARK = -1
+NO_LOCATION = -1
 _MOST_NODES = 50
 
 
@@ -35,11 +35,11 @@ class Subject(Protocol):
     """What a diagnostic can be about: in practice, an operation."""
 
     origin: str
-    mark: int
+    source_location: int
 
 
 class Finding:
-    """A diagnostic whose place is still a mark, which only the input's reader can resolve."""
+    """A diagnostic with a source location, which only the input's reader can resolve."""
 
     def __init__(
         self,
@@ -51,7 +51,10 @@ class Finding:
     ) -> None:
         nodes = list(dict.fromkeys(subject.origin for subject in subjects if subject.origin))
         self.diagnostic = Diagnostic(code, severity, message, nodes[:_MOST_NODES], fix)
-        self.mark = next((each.mark for each in subjects if each.mark != NO_MARK), NO_MARK)
+        self.source_location = next(
+            (each.source_location for each in subjects if each.source_location != NO_LOCATION),
+            NO_LOCATION,
+        )
 
 
 class PartitionError(Exception):

@@ -10,7 +10,7 @@ import msgspec
 from partitioner.check.coverage import Coverage
 from partitioner.check.pairs import Verdict, check_pair
 from partitioner.diagnostics import (
-    NO_MARK,
+    NO_LOCATION,
     Diagnostic,
     Finding,
     GraphError,
@@ -206,8 +206,8 @@ def _not_verified(reason: str) -> Finding:
 
 def _locate(findings: Sequence[Finding], module: Module) -> list[Diagnostic]:
     for finding in findings:
-        if finding.diagnostic.place is None and finding.mark != NO_MARK:
-            finding.diagnostic.place = module.locate(finding.mark)
+        if finding.diagnostic.place is None and finding.source_location != NO_LOCATION:
+            finding.diagnostic.place = module.locate(finding.source_location)
     return [finding.diagnostic for finding in findings]
 
 

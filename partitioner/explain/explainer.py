@@ -4,7 +4,7 @@ import difflib
 
 import msgspec
 
-from partitioner.diagnostics import NO_MARK, UsageError, quote
+from partitioner.diagnostics import NO_LOCATION, UsageError, quote
 from partitioner.dialects import tf
 from partitioner.explain import wording
 from partitioner.explain.sites import Site, Where
@@ -62,7 +62,7 @@ class Explainer:
         self._trail = trail
         self._decisions: dict[Key, list[Decision]] = {}
         for each in context.decisions:
-            key = each.node if each.mark == NO_MARK else each.mark
+            key = each.node if each.source_location == NO_LOCATION else each.source_location
             self._decisions.setdefault(key, []).append(each)
         self.names: dict[str, Key | tuple[str, str]] = {}
         self._qualified: dict[str, Key | tuple[str, str]] = {}

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from partitioner.diagnostics import NO_MARK
+from partitioner.diagnostics import NO_LOCATION
 from partitioner.dialects import device, executor, tf
 from partitioner.explain.sites import COMPILING_PASS, Site, cluster_name, sites_of
 from partitioner.ir import Attrs, Module, Operation
@@ -15,7 +15,7 @@ _WRAPPERS = device.REGION_OPS | {device.CLUSTER_FUNC, device.LAUNCH_FUNC, execut
 
 
 def key_of(op: Operation) -> Key:
-    return op.origin if op.mark == NO_MARK else op.mark
+    return op.origin if op.source_location == NO_LOCATION else op.source_location
 
 
 class Node(NamedTuple):

@@ -49,9 +49,13 @@ def check_nesting(module: Module, limits: Limits) -> None:
         return
     holders: list[Operation] = [module]
     for _ in range(limits.max_nesting + 1):
-        holders = [op for holder in holders for region in holder.regions for op in region.holders]
+        holders = [
+            op for holder in holders for region in holder.regions for op in region.ops_with_regions
+        ]
     if holders:
         message = f"Regions are nested more than {limits.max_nesting} levels deep."
         error = GraphError("too-deep", message, "Move inner regions into functions.", holders[0])
-        place = module.locate(holders[0].mark) if holders[0].mark >= 0 else None
+        place = (
+            module.locate(holders[0].source_location) if holders[0].source_location >= 0 else None
+        )
         raise error.at(place) if place else error

@@ -12,7 +12,7 @@ import bisect
 from collections.abc import Collection, Iterable, Sequence
 from typing import Final
 
-from partitioner.diagnostics import NO_MARK, quote
+from partitioner.diagnostics import NO_LOCATION, quote
 from partitioner.ir.attributes import NO_ATTRS, Attrs
 from partitioner.ir.types import Type
 
@@ -84,7 +84,6 @@ class Operation:
         "controls",
         "kind",
         "loc",
-        "mark",
         "name",
         "next",
         "operands",
@@ -93,6 +92,7 @@ class Operation:
         "prev",
         "regions",
         "results",
+        "source_location",
     )
 
     def __init__(
@@ -102,7 +102,7 @@ class Operation:
         types: Sequence[Type] = (),
         attrs: Attrs = NO_ATTRS,
         name: str = "",
-        mark: int = NO_MARK,
+        source_location: int = NO_LOCATION,
     ) -> None:
         self.kind = kind
         self.operands = operands
@@ -120,7 +120,7 @@ class Operation:
         """What to call the op in the output. Writers make names unique; it may be empty."""
         self.origin = name
         """The user's node that the op is, or was made from."""
-        self.mark = mark
+        self.source_location = source_location
         """Where that node stands in the input; `Module.locate` reads it."""
         self.loc = ""
         """An MLIR location that says more than the name."""
@@ -155,7 +155,11 @@ class Operation:
 
     def derive_from(self, source: "Operation") -> None:
         """Records that the op stands for the same user's node as `source`."""
-        self.origin, self.mark, self.loc = source.origin, source.mark, source.loc
+        self.origin, self.source_location, self.loc = (
+            source.origin,
+            source.source_location,
+            source.loc,
+        )
 
     def set_kind(self, kind: str) -> None:
         self.kind = kind
@@ -194,7 +198,7 @@ class Operation:
         block.parent = self
         self.regions = (*self.regions, block)
         if self.block is not DETACHED:
-            self.block.holders[self] = None
+            self.block.ops_with_regions[self] = None
         return block
 
     def walk(self) -> list["Operation"]:
@@ -236,8 +240,8 @@ class Operation:
             block.last = before
         else:
             after.prev = before
-        if self in block.holders:
-            del block.holders[self]
+        if self in block.ops_with_regions:
+            del block.ops_with_regions[self]
         block.snapshot = None
         self.prev = self.next = None
         self.block = DETACHED
@@ -258,7 +262,16 @@ class Block:
     It will then still meet the ops that it erased: their `block` is `DETACHED`.
     """
 
-    __slots__ = ("args", "first", "holders", "kinds", "last", "numbered", "parent", "snapshot")
+    __slots__ = (
+        "args",
+        "first",
+        "kinds",
+        "last",
+        "numbered",
+        "ops_with_regions",
+        "parent",
+        "snapshot",
+    )
 
     def __init__(self) -> None:
         self.args: list[Argument] = []
@@ -267,7 +280,7 @@ class Block:
         self.last: Operation | None = None
         self.numbered = True
         self.snapshot: list[Operation] | None = None
-        self.holders: dict[Operation, None] = {}
+        self.ops_with_regions: dict[Operation, None] = {}
         """The ops that have regions, in any order."""
         self.kinds: set[str] = set()
         """The kinds of the ops, and perhaps of some that have left."""
@@ -291,15 +304,17 @@ class Block:
 
     def walk(self) -> list[Operation]:
         """Every op at any depth, each before its contents."""
-        if not self.holders:
+        if not self.ops_with_regions:
             return list(self.ops)
-        contents = {op: [each for r in op.regions for each in r.walk()] for op in self.holders}
+        contents = {
+            op: [each for r in op.regions for each in r.walk()] for op in self.ops_with_regions
+        }
         return self._merge(self.ops, contents)
 
     def blocks(self) -> list["Block"]:
         """This block and all inside it, in no set order. Their `ops` cost less than `walk`."""
         found = [self]
-        for op in self.holders:
+        for op in self.ops_with_regions:
             for region in op.regions:
                 found.extend(region.blocks())
         return found
@@ -318,7 +333,7 @@ class Block:
             if not own:
                 self.kinds -= kinds
         contents: dict[Operation, list[Operation]] = {}
-        for op in self.holders:
+        for op in self.ops_with_regions:
             found = [each for region in op.regions for each in region._find(kinds)]
             if found:
                 contents[op] = found
@@ -341,13 +356,13 @@ class Block:
 
     def possible_kinds(self) -> set[str]:
         """Every kind of op at any depth, and perhaps some that have left, without a walk."""
-        inner = [region.possible_kinds() for op in self.holders for region in op.regions]
+        inner = [region.possible_kinds() for op in self.ops_with_regions for region in op.regions]
         return self.kinds.union(*inner)
 
     def may_hold(self, kinds: Collection[str]) -> bool:
         """Whether `possible_kinds` has one of these."""
         return not self.kinds.isdisjoint(kinds) or any(
-            region.may_hold(kinds) for op in self.holders for region in op.regions
+            region.may_hold(kinds) for op in self.ops_with_regions for region in op.regions
         )
 
     def add_argument(self, type: Type, name: str = "", attrs: Attrs = NO_ATTRS) -> Argument:
@@ -371,7 +386,7 @@ class Block:
         self.snapshot = None
         self.kinds.add(op.kind)
         if op.regions:
-            self.holders[op] = None
+            self.ops_with_regions[op] = None
         if before is None:
             self.first = op
             op.order = 0 if anchor is None else anchor.order - _STRIDE
@@ -399,11 +414,11 @@ class Block:
         before = None
         order = 0
         kinds: set[str] = set()
-        self.kinds, self.holders = kinds, {}
+        self.kinds, self.ops_with_regions = kinds, {}
         for op in ops:
             kinds.add(op.kind)
             if op.regions:
-                self.holders[op] = None
+                self.ops_with_regions[op] = None
             op.block = self
             op.prev = before
             op.order = order = order + _STRIDE

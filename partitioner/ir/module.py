@@ -59,8 +59,8 @@ class Module(Operation):
 
     def __init__(self, attrs: Attrs = NO_ATTRS, name: str = "") -> None:
         Operation.__init__(self, MODULE, [], (), attrs, name)
-        self.locate: Callable[[int], Place | None] = lambda mark: None
-        """Turns an op's `mark` into a place in the input. The reader sets it."""
+        self.locate: Callable[[int], Place | None] = lambda location: None
+        """Turns an op's `source_location` into a place in the input. The reader sets it."""
         self.add_region()
 
     @property

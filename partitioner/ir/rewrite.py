@@ -51,7 +51,7 @@ def escaping_values(ops: list[Operation], inside: set[Operation]) -> list[Value]
 
 def post_order(block: Block) -> list[Operation]:
     """Every op at any depth, each after its contents."""
-    if not block.holders:
+    if not block.ops_with_regions:
         return list(block.ops)
     found: list[Operation] = []
     for op in block.ops:
@@ -71,7 +71,7 @@ def captured_values(*regions: Block) -> list[Value]:
     inner = {block for region in regions for block in region.blocks()}
     found: dict[Value, None] = {}
     for region in regions:
-        for op in post_order(region) if region.holders else region.ops:
+        for op in post_order(region) if region.ops_with_regions else region.ops:
             for value in op.operands:
                 source = value.op
                 block = value.block if source is None else source.block

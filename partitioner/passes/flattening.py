@@ -64,5 +64,5 @@ def _has_one_op_per_node(function: Function) -> bool:
     ops = function.body.ops
     if len(ops) != 2 or ops[0].kind != executor.GRAPH:
         return False
-    wrapped = map(wrapped_op, ops[0].body.holders)
+    wrapped = map(wrapped_op, ops[0].body.ops_with_regions)
     return all(op is not None and not op.regions for op in wrapped)

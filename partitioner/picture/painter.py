@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from partitioner.diagnostics import NO_MARK, Finding
+from partitioner.diagnostics import NO_LOCATION, Finding
 from partitioner.dialects import tf
 from partitioner.explain import Explainer, Trail
 from partitioner.explain.sites import COMPILING_PASS, cluster_name
@@ -51,7 +51,9 @@ class Painter:
                 if key not in self._stories:
                     function = function_of(op)
                     # A stand-in, since a pass may give the op itself to another node.
-                    self._ops[key] = Operation(op.kind, [], name=op.origin, mark=op.mark)
+                    self._ops[key] = Operation(
+                        op.kind, [], name=op.origin, source_location=op.source_location
+                    )
                     self._stories[key] = self._new_story(function.name if function else "")
                 sketch.items[node].story = self._stories[key]
         for item in sketch.items:
@@ -77,7 +79,10 @@ class Painter:
         moves: dict[tuple[Key, str], Move] = {}
         for each in context.decisions:
             if each.by in _LEAVE_REPLICATE and (each.action == "hoisted" or each.action == "sunk"):
-                moves[each.node if each.mark == NO_MARK else each.mark, each.op] = each.action
+                moves[
+                    each.node if each.source_location == NO_LOCATION else each.source_location,
+                    each.op,
+                ] = each.action
         additions = Additions(self._trail, self._stories, len(self._functions))
         for op, node in after.ops.items():
             item = after.items[node]
@@ -135,7 +140,7 @@ class Painter:
 
     def _blamed(self, finding: Finding, named: dict[str, dict[int, None]]) -> list[int]:
         """Of nodes that share a name, those in the function that the finding points into."""
-        first = self._stories.get(finding.mark)
+        first = self._stories.get(finding.source_location)
         found = [] if first is None else [first]
         for name in finding.diagnostic.nodes:
             stories = list(named.get(name, ()))

@@ -71,7 +71,7 @@ class Reporter:
         for each in context.decisions:
             # What leaves a cluster shows in its variables. This list is of what leaves a replicate.
             if each.action in lists and (each.by != LIFTING or each.action == "kept"):
-                lists[each.action].setdefault((each.node, each.mark), each)
+                lists[each.action].setdefault((each.node, each.source_location), each)
         hoisted, sunk, kept = (
             [NodeReport(d.node, d.op, d.reason) for d in list(some.values())[: self._most]]
             for some in lists.values()

@@ -13,5 +13,5 @@ class Decision(NamedTuple):
     action: Action
     reason: str
     by: str
-    mark: int
+    source_location: int
     """Tells apart nodes of one name in different functions."""

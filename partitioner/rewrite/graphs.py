@@ -146,5 +146,5 @@ def split_islands(graph: Block, islands: Sequence[Operation], rewriter: Rewriter
 
 def wrap_inner_graphs(graph: Block, rewriter: Rewriter) -> None:
     """A graph is the one op that cannot be a node without an explicit island."""
-    inner = [node for node in graph.holders if node.kind == executor.GRAPH]
+    inner = [node for node in graph.ops_with_regions if node.kind == executor.GRAPH]
     wrap_each(inner, executor.ISLAND, rewriter)

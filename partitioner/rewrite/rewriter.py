@@ -32,7 +32,9 @@ class Rewriter:
     def decide(self, op: Operation, action: Action, reason: str) -> None:
         """An empty reason records nothing: the op is a pass's own, or has been explained."""
         if reason:
-            decision = Decision(op.origin, op.kind, action, reason, self.current_pass, op.mark)
+            decision = Decision(
+                op.origin, op.kind, action, reason, self.current_pass, op.source_location
+            )
             self.decisions.append(decision)
 
     def replace_uses(self, old: Value, new: Value) -> None:

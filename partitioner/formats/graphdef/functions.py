@@ -28,7 +28,7 @@ def prefixed(attrs: Mapping[str, Attr]) -> Attrs:
 def read_function(source: Any, nodes: Nodes, shared: Shared, mark: int) -> Function:
     signature = source.signature
     function = Function(signature.name, visibility="private")
-    function.mark = mark
+    function.source_location = mark
     attrs = read_attributes(source.attr)
     _add_arguments(function, source, shapes_in(attrs.get("_input_shapes")) or [])
     body = Body(function, shared, in_library=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from partitioner.diagnostics import NO_MARK, Finding, GraphError, PartitionError, quote
+from partitioner.diagnostics import NO_LOCATION, Finding, GraphError, PartitionError, quote
 from partitioner.formats.bounds import OpBudget
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.body import Shared
@@ -38,8 +38,8 @@ def read_graph(
         functions = _library(main, shared, only_called=interface.is_signature)
     except PartitionError as error:
         finding = error.findings[0]
-        if finding.diagnostic.place is None and finding.mark != NO_MARK:
-            error.at(shared.places.locate(finding.mark))
+        if finding.diagnostic.place is None and finding.source_location != NO_LOCATION:
+            error.at(shared.places.locate(finding.source_location))
         raise
     for function in (main, *functions):
         checksum = marks.edges_checksum(function)

@@ -79,7 +79,10 @@ class _Reader:
         if depth > MAX_NESTING:
             raise too_deep("Modules").at(Place(pointer))
         module = Module(self._attrs(graph.attrs, pointer), graph.name)
-        module.mark, module.loc = self.places.reserve(pointer), _location(graph.loc, pointer)
+        module.source_location, module.loc = (
+            self.places.reserve(pointer),
+            _location(graph.loc, pointer),
+        )
         ops: list[Operation] = [
             self._function(function, f"{pointer}/functions/{index}")
             for index, function in enumerate(graph.functions)
@@ -101,7 +104,10 @@ class _Reader:
     def _function(self, source: schema.Function, pointer: str) -> Function:
         self._budget.spend(1)
         function = Function(source.name, self._attrs(source.attrs, pointer), source.visibility)
-        function.mark, function.loc = self.places.reserve(pointer), _location(source.loc, pointer)
+        function.source_location, function.loc = (
+            self.places.reserve(pointer),
+            _location(source.loc, pointer),
+        )
         self._names = {}
         self._region(source, function, function.body, pointer, 1)
         last = function.body.last
@@ -142,7 +148,7 @@ class _Reader:
             error = invalid(owner, "mixes the keys of a graph and of a body", fix, "schema")
             raise error.at(Place(pointer))
         if is_graph and owner.kind != executor.GRAPH:
-            graph = Operation(executor.GRAPH, [], mark=owner.mark)
+            graph = Operation(executor.GRAPH, [], source_location=owner.source_location)
             block.insert(graph)
             self._contents(source, graph, graph.add_region(), pointer, depth + 1)
             for value in graph.body.terminator.operands:
@@ -173,7 +179,7 @@ class _Reader:
         if kind is None:
             fix = "List the op that ends the region as the last node of `body`."
             raise invalid(owner, "has no known terminator to return values with", fix)
-        end = Operation(kind, [], mark=self.places.reserve(f"{pointer}/{ends_key}"))
+        end = Operation(kind, [], source_location=self.places.reserve(f"{pointer}/{ends_key}"))
         block.insert(end)
         self._connect(end, ends or [], "")
 
@@ -231,7 +237,7 @@ class _Reader:
         for op, node in waiting:
             self._connect(op, node.inputs, "/inputs")
             for index, region in enumerate(node.regions):
-                pointer = f"{self._place(op.mark).pointer}/regions/{index}"
+                pointer = f"{self._place(op.source_location).pointer}/regions/{index}"
                 self._region(region, op, op.add_region(), pointer, depth + 1)
         nodes.clear()
         if waiting and executor.is_graph(block):
@@ -241,7 +247,7 @@ class _Reader:
         try:
             sort_graph(block)
         except GraphError as error:
-            raise error.at(self.places.locate(error.findings[0].mark)) from None
+            raise error.at(self.places.locate(error.findings[0].source_location)) from None
 
     def _find(self, reference: str) -> Value | Operation | None:
         """A value for `name` or `name:1`, and an op for `^name`."""
@@ -264,12 +270,14 @@ class _Reader:
         for index, reference in enumerate(references):
             found = self._find(reference)
             if found is None:
-                raise self._dangling(op, reference).at(self._place(op.mark, f"{key}/{index}"))
+                raise self._dangling(op, reference).at(
+                    self._place(op.source_location, f"{key}/{index}")
+                )
             if isinstance(found, Value):
                 operands.append(found)
             elif found.kind in executor.WITHOUT_CONTROL_RESULT:
                 error = invalid(op, f"waits for a {found.kind}", "Remove that control input.")
-                raise error.at(self._place(op.mark, f"{key}/{index}"))
+                raise error.at(self._place(op.source_location, f"{key}/{index}"))
             else:
                 controls.append(found)
         op.set_operands(operands)

@@ -118,7 +118,7 @@ def _transfer(parser: OpParser, kind: str) -> Operation:
 def _ended(parser: OpParser, block: Block, terminator: str) -> list[Type]:
     """The types that a region returns. An empty terminator may be left out."""
     if block.last is None or block.last.kind != terminator:
-        block.insert(Operation(terminator, [], mark=parser.start))
+        block.insert(Operation(terminator, [], source_location=parser.start))
     return [each.type for each in block.terminator.operands if each.type is not CONTROL]
 
 

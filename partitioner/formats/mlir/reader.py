@@ -189,7 +189,7 @@ class _Reader(OpParser):
             self._locate(op)
             if op.kind == executor.ISLAND and in_graph:
                 op = unwrapped(op)
-        op.mark = start
+        op.source_location = start
         block.insert(op)
         if names:
             can_be_awaited = has_control_result(op.kind) or (

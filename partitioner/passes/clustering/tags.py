@@ -101,7 +101,7 @@ def _device_type(op: Operation) -> str:
 def host_regions(block: Block, metadata: Mapping[object, Operation]) -> list[Block]:
     """The regions of the block's ops that go into no cluster. They may hold clusters themselves."""
     block.number()
-    holders = [op for op in block.holders if op.attrs.get(tf.CLUSTER_TAG) not in metadata]
+    holders = [op for op in block.ops_with_regions if op.attrs.get(tf.CLUSTER_TAG) not in metadata]
     return [region for op in sorted(holders, key=order_of) for region in op.regions]
 
 

@@ -72,7 +72,7 @@ def expand_replicas(enqueues: Enqueues, op: Operation) -> tuple[list[Operation],
 def _unrolled_size(op: Operation) -> int:
     """How many ops its regions hold once it and the replicates in it are unrolled."""
     size = sum(
-        len(region.ops) + sum(_unrolled_size(each) for each in region.holders)
+        len(region.ops) + sum(_unrolled_size(each) for each in region.ops_with_regions)
         for region in op.regions
     )
     return size * device.Replicate(op).n if op.kind == device.REPLICATE else size

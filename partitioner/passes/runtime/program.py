@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from partitioner.analysis.call_graph import CallGraph
-from partitioner.diagnostics import NO_MARK, GraphError, PartitionError, count, quote
+from partitioner.diagnostics import NO_LOCATION, GraphError, PartitionError, count, quote
 from partitioner.dialects import sharding
 from partitioner.dialects.protos import message_class, parse_message
 from partitioner.formats.graphdef.dtypes import NUMBERS
@@ -75,7 +75,7 @@ def read_embedded(text: str) -> Module:
     except PartitionError:
         return Module()
     for op in module.walk():
-        op.mark = NO_MARK  # It would point into the attribute, not into the input.
+        op.source_location = NO_LOCATION  # It would point into the attribute, not into the input.
     return module
 
 

@@ -48,7 +48,7 @@ class RequireCompilable(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         # The replicas of one node are one mistake.
-        annotations = {(op.origin, op.mark): op for op in module.body.find(_ANNOTATION)}
+        annotations = {(op.origin, op.source_location): op for op in module.body.find(_ANNOTATION)}
         findings = [_bridge_only(op) for op in annotations.values()]
         for text in dict.fromkeys(
             op.attrs.string("mlir_module") for op in module.body.find(ops.COMPILE)
