@@ -24,6 +24,7 @@ MOST_SPELLED = 100
 DEEPEST_LIST = 32
 _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 _INTEGER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|\d+)")
+_BOOLEAN = re.compile("true|false")
 _PACKING = {"i8": "b", "i16": "h", "i32": "i", "i64": "q"}
 
 
@@ -101,3 +102,12 @@ def integers_of(constant: Dense, limit: int = 1 << 16) -> list[int] | None:
     else:
         values = [integer_value(each) for each in _INTEGER.findall(constant.literal)]
     return values * size if len(values) == 1 else values
+
+
+def booleans_of(constant: Dense, limit: int = 1 << 16) -> list[int] | None:
+    """As `integers_of`, for booleans that are spelled as words."""
+    size = math.prod(constant.type.shape or ())
+    if constant.type.dtype != "i1" or not 0 <= size <= limit:
+        return None
+    values = [int(each == "true") for each in _BOOLEAN.findall(constant.literal)]
+    return values * size if len(values) == 1 else values if len(values) == size else None

@@ -104,6 +104,8 @@ class Site:
 ShapeRule: TypeAlias = Callable[[Site], Inferred | list[Inferred]]
 """Gives a list with an entry for each result, or one entry for all. Never a guess."""
 
+OneResultRule: TypeAlias = Callable[[Site], Inferred]
+
 FoldRule: TypeAlias = Callable[
     [Site, Sequence["NDArray[Any]"]], "NDArray[Any] | list[NDArray[Any]] | None"
 ]

@@ -8,6 +8,7 @@ from partitioner.dialects import tf
 from partitioner.ir import Operation
 from partitioner.ir.types import DYNAMIC, Dims, shapes_agree, tensor_type
 from partitioner.ir.verifier import invalid
+from partitioner.ops.shaping import ShapeMismatchError, Site
 
 TO_SPACE = "tf.BatchToSpace"
 TO_SPACE_ND = "tf.BatchToSpaceND"
@@ -61,16 +62,42 @@ def _block(op: Operation) -> tuple[list[int] | None, int]:
     return block, len(block)
 
 
+def infer(site: Site) -> Dims | None:
+    """The shape rule."""
+    block: Sequence[int] | None = site.integers(1)
+    shape = site.shape(0)
+    if site.kind in (TO_SPACE, TO_BATCH):
+        block, shape = [site.attrs.integer("block_size")] * 2, site.ranked(0, 4)
+    if shape is None:
+        return None
+    if block is None or len(block) >= len(shape) or min(block, default=1) < 1:
+        return (DYNAMIC,) * len(shape)
+    return _moved(site.kind, shape, block, site.integers(-1))
+
+
 def output_shape(
     op: Operation, shape: Dims, block: Sequence[int], amounts: Sequence[int] | None
 ) -> Dims:
     """`amounts` are the crops or paddings, row by row. Raises if the block does not fit."""
-    to_space, cells = op.kind in (TO_SPACE, TO_SPACE_ND), math.prod(block)
+    try:
+        return _moved(op.kind, shape, block, amounts)
+    except _MisfitError as error:
+        raise invalid(op, str(error), error.fix) from None
+
+
+class _MisfitError(ShapeMismatchError):
+    def __init__(self, problem: str, fix: str) -> None:
+        super().__init__(problem)
+        self.fix = fix
+
+
+def _moved(kind: str, shape: Dims, block: Sequence[int], amounts: Sequence[int] | None) -> Dims:
+    to_space, cells = kind in (TO_SPACE, TO_SPACE_ND), math.prod(block)
     dims = list(shape)
     if shape[0] != DYNAMIC:
         if to_space and shape[0] % cells:
             problem = f"cannot divide a batch of {shape[0]} into blocks of {cells}"
-            raise invalid(op, problem, "Make the batch a multiple of the block's size.")
+            raise _MisfitError(problem, "Make the batch a multiple of the block's size.")
         dims[0] = shape[0] // cells if to_space else shape[0] * cells
     for axis, size in enumerate(block, 1):
         if amounts is None or shape[axis] == DYNAMIC:
@@ -81,10 +108,10 @@ def output_shape(
             dims[axis] = shape[axis] * size - margin
             if dims[axis] < 0:
                 problem = f"crops {margin} from dimension {axis}, which has {shape[axis] * size}"
-                raise invalid(op, problem, "Crop less.")
+                raise _MisfitError(problem, "Crop less.")
         else:
             dims[axis], rest = divmod(shape[axis] + margin, size)
             if rest:
                 problem = f"pads dimension {axis} to {shape[axis] + margin}, for blocks of {size}"
-                raise invalid(op, problem, "Pad it to a multiple of the block's size.")
+                raise _MisfitError(problem, "Pad it to a multiple of the block's size.")
     return tuple(dims)

@@ -6,13 +6,13 @@ order in which the rule spells them.
 
 import functools
 from collections.abc import Callable, Sequence
-from itertools import zip_longest
 from typing import TypeAlias
 
 from partitioner.dialects import tf
 from partitioner.ir import NO_ATTRS, Attrs, Operation, Type, Value, attrs_of
 from partitioner.ir.literals import Elements, dense
-from partitioner.ir.types import DYNAMIC, I1, I64, named_type, shapes_broadcast, tensor_type
+from partitioner.ir.types import I1, I64, named_type, tensor_type
+from partitioner.ops.shaping import ShapeMismatchError, broadcast
 
 Operand: TypeAlias = "Term | float"
 Rule: TypeAlias = Callable[..., "Term | None"]
@@ -237,10 +237,9 @@ def _plain_type(element: Type, shape: tuple[int, ...] | None) -> Type:
 
 @functools.lru_cache(maxsize=1024)
 def _broadcast_type(left: Type, right: Type, element: Type | None) -> Type:
-    if left.dtype != right.dtype or not shapes_broadcast(left.shape, right.shape):
+    if left.dtype != right.dtype:
         raise NotDecomposableError(f"it combines {left} with {right}")
-    if left.shape is None or right.shape is None:
-        return _plain_type(element or left.element, None)
-    pairs = zip_longest(left.shape[::-1], right.shape[::-1], fillvalue=1)
-    dims = [b if a == 1 or (a == DYNAMIC and b != 1) else a for a, b in pairs]
-    return _plain_type(element or left.element, tuple(dims[::-1]))
+    try:
+        return _plain_type(element or left.element, broadcast(left.shape, right.shape))
+    except ShapeMismatchError:
+        raise NotDecomposableError(f"it combines {left} with {right}") from None

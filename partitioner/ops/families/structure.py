@@ -3,6 +3,7 @@
 from partitioner.dialects import device, executor
 from partitioner.ir.verifier import Verifier
 from partitioner.ops import traits, verifiers
+from partitioner.ops.families.constants import constant
 from partitioner.ops.record import Effect, define
 from partitioner.ops.traits import Trait
 
@@ -30,5 +31,9 @@ _structure([executor.LOOP_COND, executor.CONTROL_TRIGGER, executor.SOURCE, execu
 define("func.return", traits.TERMINATOR, effect=Effect.PURE, verify=verifiers.verify_return)
 define("func.constant", effect=Effect.PURE)
 define(
-    "arith.constant", traits.CONSTANT, effect=Effect.PURE, verify=verifiers.verify_arith_constant
+    "arith.constant",
+    traits.CONSTANT,
+    effect=Effect.PURE,
+    verify=verifiers.verify_arith_constant,
+    shape=constant,
 )
