@@ -43,17 +43,17 @@ def _einsum(site: Site) -> Inferred:
         shape = type.shape
         if shape is None:
             batch = None if dots else batch
-            continue
+            shape = (DYNAMIC,) * len(head + tail)
         end = len(shape) - len(tail)
         if end < len(head) or (not dots and end != len(head)):
             raise ShapeMismatchError(f"has {spell(shape)} for the term {term!r} of {equation!r}")
         batch = broadcast(batch, shape[len(head) : end])
         for label, size in zip(head + tail, shape[: len(head)] + shape[end:], strict=True):
-            other = sizes.get(label, DYNAMIC)
+            other = sizes.get(label, 1)
             if other != size and min(other, size) > 1:
                 raise ShapeMismatchError(f"has {other} and {size} for {label!r} in {equation!r}")
             # XLA stretches a size of 1, where the host's kernel refuses it.
-            sizes[label] = size if other in (1, DYNAMIC) and size != DYNAMIC else other
+            sizes[label] = size if other == 1 or (other == DYNAMIC and size != 1) else other
     head, dots, tail = output.partition("...")
     if dots and batch is None:
         return None
