@@ -169,6 +169,20 @@ def broadcast(left: Dims | None, right: Dims | None) -> Dims | None:
     return tuple(dims[::-1])
 
 
+def broadcast_all(site: Site) -> Dims | None:
+    """The rule of an op that broadcasts all its operands with each other."""
+    shape = site.types[0].shape
+    for each in site.types:
+        if each.shape != shape:
+            shape = broadcast(shape, each.shape)
+    return shape
+
+
+def like_each(site: Site) -> list[Inferred]:
+    """The rule of an op whose result i has the shape of operand i."""
+    return [each.shape for each in site.types[: len(site.results)]]
+
+
 def like(index: int) -> ShapeRule:
     """The rule of an op whose results have the shape of one operand."""
     return lambda site: site.types[index].shape

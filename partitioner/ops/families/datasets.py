@@ -8,7 +8,7 @@ from partitioner.ops.declared_shapes import declared, declared_by
 from partitioner.ops.record import Effect, define
 from partitioner.ops.shaping import fixed
 
-_MAKES_DATASET = re.compile(r"tf\.(?!Generator|Reduce|Save|Register)\w+Dataset(V\d)?")
+_MAKES_DATASET = re.compile(r"tf\.(?!Generator|Initialize|Reduce|Save|Register)\w+Dataset(V\d)?")
 
 define(" ".join(filter(_MAKES_DATASET.fullmatch, known_kinds())), shape=fixed())
 define("GeneratorDataset", channels=channels.shared("generator"), shape=fixed())

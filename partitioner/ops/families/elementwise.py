@@ -13,14 +13,6 @@ from partitioner.ops.traits import Trait
 _same = shaping.like(0)
 
 
-def _broadcast(site: Site) -> Dims | None:
-    shape = site.types[0].shape
-    for each in site.types:
-        if each.shape != shape:
-            shape = shaping.broadcast(shape, each.shape)
-    return shape
-
-
 def _equal_shapes(site: Site) -> Dims | None:
     shape = None
     for each in site.types:
@@ -50,7 +42,7 @@ def _paired(
         return None if result is None else int(result)
 
     def rule(site: Site) -> Inferred:
-        shape = _broadcast(site)
+        shape = shaping.broadcast_all(site)
         if shape is None or not any(site.known) or not is_small(shape):
             return shape
         return Known(shape, tuple(map(apply, spread(site, 0, shape), spread(site, 1, shape))))
@@ -138,7 +130,7 @@ def _select(site: Site) -> Inferred:
 
 
 def _select_v2(site: Site) -> Inferred:
-    return _chosen(site, _broadcast(site))
+    return _chosen(site, shaping.broadcast_all(site))
 
 
 def _unary(names: str, rule: ShapeRule, floats: str = "") -> None:
@@ -192,14 +184,14 @@ define("ClipByValue", traits.ELEMENTWISE, shape=_same)
 define(
     "Atan2 DivNoNan LeftShift MulNoNan RightShift SquaredDifference Xdivy Xlog1py Xlogy",
     traits.ELEMENTWISE,
-    shape=_broadcast,
+    shape=shaping.broadcast_all,
 )
 define(
     "ApproximateEqual Betainc Complex Igamma IgammaGradA Igammac NextAfter Polygamma"
     " RandomGammaGrad Zeta",
-    shape=_broadcast,
+    shape=shaping.broadcast_all,
 )
-define("RealDiv", traits.ELEMENTWISE, traits.BROADCASTS_SHARDING, shape=_broadcast)
+define("RealDiv", traits.ELEMENTWISE, traits.BROADCASTS_SHARDING, shape=shaping.broadcast_all)
 _binary("Add", _paired(operator.add), "add")
 _binary("AddV2", _paired(operator.add), "add", traits.BROADCASTS_SHARDING)
 _binary("Mul", _paired(operator.mul, 0), "multiply", traits.BROADCASTS_SHARDING)

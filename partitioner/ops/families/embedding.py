@@ -12,17 +12,22 @@ def _sparse_core(site: Site) -> list[Inferred] | None:
     info = op_info(site.kind)
     if info is None or any(arg.number_attr for arg in (*info.inputs, *info.outputs)):
         return None
-    shapes = {arg.name: type.shape for arg, type in zip(info.inputs, site.types, strict=True)}
-    width = (shapes.get("embedding_table") or (DYNAMIC,))[-1]
+    operands = zip(info.inputs, site.types, strict=True)
+    shapes = {f"updated_{arg.name}": type.shape for arg, type in operands}
+    width = (shapes.get("updated_embedding_table") or (DYNAMIC,))[-1]
     shapes["activations"] = (site.attr("input_size") or DYNAMIC, width)
-    return [
-        shapes.get(arg.name.removeprefix("updated_"))
-        if arg.name.startswith(("updated_", "activations"))
-        else None
-        for arg in info.outputs
-    ]
+    return [shapes.get(arg.name) for arg in info.outputs]
 
 
+def _wrapped_rows(site: Site) -> list[Inferred]:
+    """The buffers have room for the most ids allowed, and row pointers come in groups of 8."""
+    cores = site.attr("num_sc_per_chip")
+    pointers = -(-site.attr("num_replica") * cores // 8) * 8
+    ids = (site.attr("sample_count_per_sc") * cores * site.attr("max_ids_per_chip_per_sample"),)
+    return [(site.attr("max_minibatches_per_sc") * cores * pointers,), ids, ids, ids, (), (), ()]
+
+
+define("ConvertToSparseCoreCsrWrappedCooTensor", shape=_wrapped_rows)
 define(
     "DynamicEnqueueTPUEmbeddingArbitraryTensorBatch",
     traits.MUST_RUN,

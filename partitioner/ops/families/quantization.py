@@ -3,7 +3,7 @@
 from partitioner.ir.types import DYNAMIC
 from partitioner.ops import traits
 from partitioner.ops.record import define
-from partitioner.ops.shaping import Inferred, Site, like
+from partitioner.ops.shaping import Inferred, Site, broadcast, like
 
 
 def _range_gradients(site: Site) -> list[Inferred]:
@@ -34,3 +34,4 @@ define(
     shape=_range_gradients,
 )
 define("QuantizeV2", shape=_quantize)
+define("UniformQuantizedAdd", shape=lambda site: broadcast(site.shape(0), site.shape(1)))

@@ -3,14 +3,7 @@
 from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.ops import traits
 from partitioner.ops.record import define
-from partitioner.ops.shaping import Inferred, Site, axis_in, broadcast, fixed, like
-
-
-def _broadcast(site: Site) -> Inferred:
-    shape: Dims | None = ()
-    for each in site.types:
-        shape = broadcast(shape, each.shape)
-    return shape
+from partitioner.ops.shaping import Inferred, Site, axis_in, broadcast_all, fixed, like
 
 
 def _reduce_join(site: Site) -> Inferred:
@@ -55,7 +48,7 @@ define(
     " UnicodeTranscode",
     shape=like(0),
 )
-define("StringJoin Substr", shape=_broadcast)
+define("StringJoin Substr", shape=broadcast_all)
 define("ReduceJoin", shape=_reduce_join)
 define("SerializeTensor ShardedFilename ShardedFilespec StringFormat", shape=fixed())
 define(

@@ -4,7 +4,7 @@ from partitioner.ir.types import DYNAMIC
 from partitioner.ops import channels, traits
 from partitioner.ops.declared_shapes import declared, declared_by
 from partitioner.ops.record import Effect, define
-from partitioner.ops.shaping import Inferred, Site, axis_in, fixed, like
+from partitioner.ops.shaping import Inferred, Site, axis_in, fixed, like, like_each
 from partitioner.ops.windows import with_size
 
 
@@ -20,10 +20,6 @@ def _bounded(site: Site) -> list[Inferred]:
     return [each.shape and (DYNAMIC,) * len(each.shape) for each in site.types]
 
 
-def _copies(site: Site) -> list[Inferred]:
-    return [each.shape for each in site.types[: len(site.results)]]
-
-
 define("InfeedDequeue InfeedDequeueTuple OutfeedDequeue OutfeedDequeueTuple", shape=declared)
 define("OutfeedDequeueV2", shape=declared_by("shape"))
 define("OutfeedDequeueTupleV2", shape=declared_by("shapes"))
@@ -34,7 +30,7 @@ define("XlaSetBound", traits.SETS_BOUND, shape=like(0))
 define("XlaSetDynamicDimensionSize", traits.SETS_BOUND, shape=_dynamic_dimension)
 define("XlaRemoveDynamicDimensionSize", shape=_dynamic_dimension)
 define("TPUAnnotateTensorsWithDynamicShape", effect=Effect.PER_REPLICA, shape=_bounded)
-define("TPUCopyWithDynamicShape TPUCopyWithLayout", effect=Effect.PER_REPLICA, shape=_copies)
+define("TPUCopyWithDynamicShape TPUCopyWithLayout", effect=Effect.PER_REPLICA, shape=like_each)
 
 define("TPUDummyInput", effect=Effect.PER_REPLICA, shape=declared_by("shape"))
 define("TPUGetLayoutOp", effect=Effect.PER_REPLICA)

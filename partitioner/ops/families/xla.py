@@ -8,7 +8,7 @@ from partitioner.ir.attributes import string_bytes
 from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.ops.declared_shapes import declared_by
 from partitioner.ops.record import define
-from partitioner.ops.shaping import Inferred, Site, like, merge_dim
+from partitioner.ops.shaping import Inferred, Site, like, like_each, merge_dim
 from partitioner.ops.windows import dilated, divided, times
 
 
@@ -128,10 +128,6 @@ def _shard(site: Site) -> Inferred:
     return tuple([n if n == DYNAMIC else -(-n // p) for n, p in zip(shape, parts, strict=True)])
 
 
-def _each_operand(site: Site) -> list[Inferred]:
-    return [each.shape for each in site.types[: len(site.results)]]
-
-
 define("XlaDot XlaDotV2", shape=_dot)
 define("XlaConv XlaConvV2", shape=_convolution)
 define("XlaReduceWindow", shape=_reduce_window)
@@ -143,7 +139,7 @@ define("XlaDynamicSlice", shape=lambda site: site.as_shape(2))
 define(
     "XlaDynamicUpdateSlice XlaReducePrecision XlaScatter XlaSelectAndScatter XlaSort", shape=like(0)
 )
-define("XlaKeyValueSort XlaOptimizationBarrier XlaVariadicSort", shape=_each_operand)
+define("XlaKeyValueSort XlaOptimizationBarrier XlaVariadicSort", shape=like_each)
 define("XlaRngBitGenerator", shape=lambda site: [site.shape(1), site.as_shape(2)])
 define("XlaSplitND", shape=_split)
 define("XlaConcatND", shape=_concatenate)
