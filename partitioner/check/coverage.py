@@ -13,6 +13,7 @@ HOISTING = "tf-replicate-invariant-op-hoisting"
 EXTRACTION = "tf-extract-outside-compilation"
 MOVING = frozenset(
     {
+        "hoist-handles",
         LIFTING,
         "extract-shapes",
         "tf-device-constant-sinking",

@@ -23,6 +23,8 @@ _CLUSTER = [
     "require-clusters",
     "inline-in-clusters",
     "tf-device-decompose-resource-ops-in-cluster",
+    "guard-shared-writes",
+    "hoist-handles",
     "tf-resource-op-lifting",
     "extract-shapes",
     # After lifting, or a summary writer that a loop carries would take the loop to the host.

@@ -11,6 +11,7 @@ from partitioner.ir.core import MAX_NESTING
 from partitioner.ir.module import RETURN
 from partitioner.ir.rewrite import clone, replace_values
 from partitioner.ops import calls, traits
+from partitioner.ops.resources import resource_name
 from partitioner.rewrite import forms
 from partitioner.rewrite.functions import splice
 from partitioner.rewrite.growth import Allowance, weight_of
@@ -54,7 +55,7 @@ class Inliner:
         for function, weight in weights.items():
             ops = function.body.walk()
             inner = [op for op in ops if op.kind in traits.CALLER]
-            has_host_ops = any(tf.OUTSIDE_TAG in op.attrs for op in ops) or any(
+            has_host_ops = any(map(_needs_host, ops)) or any(
                 self._facts[each].has_host_ops for op in inner for each in self._callees(op)
             )
             weight += sum(self._weight(op, opens_control_flow) for op in inner)
@@ -123,6 +124,13 @@ class Inliner:
         if is_compiled and not in_cluster and not tf.is_tagged(op.attrs):
             return f"XLA compiles {function.label} as one program"
         return ""
+
+
+def _needs_host(op: Operation) -> bool:
+    """Whether the op is marked for the host, or looks a variable up, as only the host can."""
+    return tf.OUTSIDE_TAG in op.attrs or (
+        op.kind == tf.VAR_HANDLE and resource_name(op) is not None
+    )
 
 
 def _is_in_cluster(op: Operation) -> bool:

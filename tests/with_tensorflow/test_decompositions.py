@@ -36,7 +36,7 @@ def program(kind, arrays, attrs, output, shapes, wrapper):
     ]
     names, prelude = [f"%a{index}" for index in range(len(types))], ""
     signature = ", ".join(f"{name}: {type}" for name, type in zip(names, types, strict=True))
-    if kind.startswith("tf.Rng"):
+    if kind.startswith(("tf.Rng", "tf.Stateful")):
         value = f"dense<{arrays[1]}> : {types[1]}"
         names[1], prelude = "%c", f'%c = "tf.Const"() {{value = {value}}} : () -> {types[1]}'
     bind, given = ("%r = ", f"%r : {output}") if output else ("", "")
@@ -152,3 +152,19 @@ def test_generator_carries_into_its_high_word(low_word):
     state = np.array([low_word, 5, 99])
     check("tf.RngReadAndSkip", [state, np.int32(1), np.uint64(10)], output="tensor<3xi64>")
     check("tf.RngSkip", [state, np.int64(1), np.int64(10)])
+
+
+@pytest.mark.parametrize(
+    ("kind", "dtype", "bounds"),
+    [
+        ("tf.StatefulUniform", "f32", []),
+        ("tf.StatefulStandardNormalV2", "f32", []),
+        ("tf.StatefulTruncatedNormal", "f64", []),
+        ("tf.StatefulUniformFullInt", "i64", []),
+        ("tf.StatefulUniformInt", "i32", [np.int32(-3), np.int32(40)]),
+    ],
+)
+@pytest.mark.parametrize("shapes", ["static", "unranked"])
+def test_generator_draws_the_same_numbers(kind, dtype, bounds, shapes):
+    arrays = [np.array([-300, 5, -99]), np.int64(1), np.array([3, 5], np.int32), *bounds]
+    check(kind, arrays, output=f"tensor<?x?x{dtype}>", shapes=shapes)

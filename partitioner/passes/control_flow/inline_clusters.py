@@ -16,7 +16,7 @@ class InlineInClusters(Pass):
     This is `tf-functional-control-flow-to-regions` and `inline` for the ops in clusters, at any
     depth of calls. A function that the host calls too stays for the host, and a private one that
     only clusters called goes. A call marked `_noinline` stays unless it hides an op that is marked
-    for the host.
+    for the host, or one that looks a variable up by its name.
 
     Recursion, a missing callee and one with no body are errors only where a cluster reaches them.
     """

@@ -8,6 +8,7 @@ from partitioner.formats.mlir.writer import write_mlir
 from partitioner.ir import Attr, Builder, Function, Module, Operation, Type, Value
 from partitioner.ir.rewrite import clone, inputs_of
 from partitioner.ir.types import I64, STRING, tensor_type
+from partitioner.ops.shaping import MOST_ELEMENTS, size_of
 
 HOST_COMPUTE = "tf._XlaHostComputeMlir"
 
@@ -55,6 +56,14 @@ class HostEnd:
         return builder.create(kind, [*values, *self.placeholders], types, attrs)
 
 
+def small_constant(value: Value) -> Operation | None:
+    """The Const behind the value, if it is small enough that a shape may depend on it."""
+    op = tf.strip_identities(value).op
+    if op is None or op.kind != tf.CONST:
+        return None
+    return op if 0 <= size_of(op.result.type.shape) <= MOST_ELEMENTS else None
+
+
 def shape_function(
     ops: Sequence[Operation], inputs: Sequence[Value], outputs: Sequence[Value]
 ) -> str:
@@ -64,7 +73,13 @@ def shape_function(
     body = function.body
     for op in ops:
         for value in inputs_of(op):
-            if value not in values:
+            if value in values:
+                continue
+            if constant := small_constant(value):
+                values[value] = Builder.at_end(body).value(
+                    tf.CONST, [], constant.result.type, {"value": constant.attrs["value"]}
+                )
+            else:
                 # The compiler knows only the type of a value that stays on the host.
                 values[value] = Builder.at_end(body).value("tf.Placeholder", [], value.type)
         body.insert(clone(op, values))

@@ -28,7 +28,8 @@ class ExtractOutsideCompilation(Pass):
 
     A branch or a loop that holds host ops is repeated on the host, which is sent the predicate.
     Where the shape of a host result is unknown, the transfer carries the host ops as a module for
-    the compiler to infer it from. Each core of a replica gets a launch. Only the first has ops,
+    the compiler to infer it from, with their small constants and the string ops that lead to them.
+    Each core of a replica gets a launch. Only the first has ops,
     unless they have `_xla_map_outside_compilation`: then each runs them on its own shard.
     A result that comes from no shard is whole, and the first core's host sends it.
 

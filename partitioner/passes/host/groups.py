@@ -1,10 +1,11 @@
 """Which host ops share one round trip, and what that trip must carry."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from partitioner.dialects import device, tf
 from partitioner.ir import Block, Operation, Value
 from partitioner.ir.rewrite import inputs_of, post_order
+from partitioner.passes.host.channel import small_constant
 from partitioner.passes.host.tags import is_marked, on_host
 from partitioner.passes.host.transferable import can_transfer, has_dynamic_result, is_dynamic
 
@@ -18,7 +19,8 @@ def groups_in(block: Block, cluster: Operation) -> Iterator[list[Operation]]:
     """The block's host ops, in order. Each group must have moved before the next is asked for.
 
     An op is a group of its own, unless a result of unknown shape goes on to other host ops: to
-    infer what comes back to the TPU, the compiler must see these together.
+    infer what comes back to the TPU, the compiler must see these together. A string cannot visit
+    the TPU, so its group stays open until it has all the string's users.
     """
     ops = block.ops
     place = {op: index for index, op in enumerate(ops)}
@@ -29,7 +31,7 @@ def groups_in(block: Block, cluster: Operation) -> Iterator[list[Operation]]:
     """The group's dynamic results, with how many of their users are not in it yet."""
     for op in [op for op in ops[:-1] if is_marked(op)]:
         takes_dynamic = any(is_dynamic(v.type) for each in op.walk() for v in each.operands)
-        if group and (not takes_dynamic or deadline < place[op]):
+        if group and (not (takes_dynamic or _has_string(waiting)) or deadline < place[op]):
             yield group
             group, deadline, waiting = [], len(ops), {}
         group.append(op)
@@ -46,11 +48,18 @@ def groups_in(block: Block, cluster: Operation) -> Iterator[list[Operation]]:
                 is_due = is_due or bool(on_device)
                 if later := sum(map(on_host, result.users)):
                     waiting[result] = later
-        if is_due or not waiting:
+        for result in [each for each in op.results if each.type.dtype == "string"]:
+            if is_dynamic(result.type) and (later := sum(map(on_host, result.users))):
+                waiting[result] = later
+        if not waiting or (is_due and not _has_string(waiting)):
             yield group
             group, deadline, waiting = [], len(ops), {}
     if group:
         yield group
+
+
+def _has_string(values: Iterable[Value]) -> bool:
+    return any(each.type.dtype == "string" for each in values)
 
 
 def _gives_dynamic(group: list[Operation]) -> bool:
@@ -84,6 +93,7 @@ def inputs_for(group: list[Operation], cluster: Operation) -> list[Value]:
     if _gives_dynamic(group):
         members = set(group)
         used = [value for op in group for value in inputs_of(op) if value.op not in members]
+        used = [each for each in used if cluster.body.defines(each) or not small_constant(each)]
     else:
         used = [value for op in group for value in _device_inputs(op, cluster)]
     return [value for value in dict.fromkeys(used) if can_transfer(value.type)]

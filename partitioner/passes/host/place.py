@@ -1,7 +1,6 @@
 from collections import deque
 from dataclasses import dataclass
 
-from partitioner.analysis.named import home_of, named_resources_in
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import device, tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
@@ -11,7 +10,7 @@ from partitioner.ops.kernels import has_kernel
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.hosts import make_room
 from partitioner.passes.host.tags import clusters_of, mark, marked_ops, on_host, unmark_nested
-from partitioner.passes.host.transferable import can_transfer
+from partitioner.passes.host.transferable import can_transfer, has_dynamic_result
 from partitioner.passes.host.unsupported import (
     Unsupported,
     target_of,
@@ -40,7 +39,6 @@ class PlaceHostOps(Pass):
     def run(self, module: Module, context: Context) -> None:
         refused: list[Unsupported] = []
         for cluster in clusters_of(module):
-            _hoist_handles(cluster, context)
             target = target_of(cluster.attrs)
             # A callee is searched once, so a second call of it shows only when the first has moved.
             while found := unsupported_ops(module, cluster.body.walk(), target):
@@ -56,17 +54,6 @@ class PlaceHostOps(Pass):
                 bypass_outer_results(cluster)
         if refused:
             raise GraphError.of([each.finding() for each in refused])
-
-
-def _hoist_handles(cluster: Operation, context: Context) -> None:
-    """A TPU cannot look a variable up, and the host must look on the device that a handle names."""
-    for op in named_resources_in(cluster.body):
-        home = home_of(op)
-        if not op.operands and (home or op.kind == tf.VAR_HANDLE):
-            plain = op.attrs.without(tf.DEVICE, tf.OUTSIDE_TAG)
-            op.attrs = plain.updated({tf.DEVICE: home}) if home else plain
-            reason = "only the host can look up a variable by its name"
-            context.rewriter.move_before(op, cluster, "hoisted", reason)
 
 
 def _move(op: Operation, reason: str, context: Context) -> None:
@@ -113,7 +100,9 @@ def _partners(op: Operation, cluster: Operation) -> list[tuple[Value, Operation]
 
 def _host_version(value: Value, op: Operation, cluster: Operation) -> Value:
     """Lets the op bypass the TPU's Identity ops, and gives it a copy of the TPU's constant."""
-    if on_host(value.op) or not cluster.body.defines(value):
+    # Shape inference sees a constant only if the op takes it directly, and not from a launch.
+    is_for_shape = value.op is not None and value.op.kind == tf.CONST and has_dynamic_result(op)
+    if (on_host(value.op) and not is_for_shape) or not cluster.body.defines(value):
         return value
     source = tf.strip_identities(value)
     defining_op = source.op

@@ -42,3 +42,25 @@ def test_the_cluster_computes_on_values_alone(name):
     assert values
     assert not any(value.type.is_resource for value in values)
     assert answer(source, "runtime", topology="v3-8")["report"]["verified"]
+
+
+@pytest.mark.parametrize("call", ["_noinline = true", "_noinline = false"])
+def test_a_variable_that_a_callee_looks_up_is_lifted(call):
+    source = f"""
+    !x = tensor<4xf32>
+    !var = tensor<!tf_type.resource<!x>>
+    func.func @main(%x: !x) {{
+      "tf.TPUReplicateMetadata"() {{_tpu_replicate = "step", num_replicas = 1}} : () -> ()
+      "tf.StatefulPartitionedCall"(%x) {{_tpu_replicate = "step", f = @add, {call},
+        config = "", config_proto = "", executor_type = ""}} : (!x) -> ()
+      return
+    }}
+    func.func private @add(%x: !x) {{
+      %v = "tf.VarHandleOp"() {{container = "", shared_name = "v"}} : () -> !var
+      "tf.AssignAddVariableOp"(%v, %x) : (!var, !x) -> ()
+      return
+    }}"""
+    module, context = run(source, "partition")
+    (cluster,) = module.body.find(device.CLUSTER)
+    assert not context.warnings
+    assert [op.kind for op in cluster.body.ops[:-1]] == ["tf.AddV2"]

@@ -32,13 +32,8 @@ def codes(source):
 @pytest.mark.parametrize(
     ("name", "code", "node"),
     [
-        ("generator_handle_reaches_execute.mlir", "handle-in-program", "old"),
-        ("variable_shape_keeps_handle.mlir", "handle-in-program", "s"),
-        ("variable_shape_in_callee.mlir", "handle-in-program", "shape"),
         ("constant_arrives_as_parameter.mlir", "size-not-constant", "y"),
         ("constant_through_a_call.pb", "size-not-constant", "Tile"),
-        ("host_sum_without_shapes.mlir", "host-shape-unknown", "b"),
-        ("host_strings_without_shapes.mlir", "host-shape-unknown", "b"),
         ("dynamic_shape_annotation.mlir", "op-not-lowered", "a"),
     ],
 )
@@ -46,6 +41,25 @@ def test_a_program_that_cannot_compile_is_refused_at_the_users_node(name, code, 
     source = (FAULTS / name).read_bytes()
     found = refusal(source, "runtime", topology="" if b"tf.devices" in source else "v3-8")
     assert (found.code, found.severity, found.nodes) == (code, "error", [node])
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "generator_handle_reaches_execute",
+        "variable_shape_keeps_handle",
+        "variable_shape_in_callee",
+        "host_sum_without_shapes",
+        "host_strings_without_shapes",
+    ],
+)
+def test_a_program_takes_no_handle_and_knows_what_its_host_sends(name):
+    source = (FAULTS / f"{name}.mlir").read_text()
+    module, context = run(source, "runtime", topology="" if "tf.devices" in source else "v3-8")
+    program = module.body.find("tf._TPUCompileMlir")[0].attrs["mlir_module"]
+    assert not context.warnings
+    assert "tf_type.resource" not in program
+    assert "tf.Placeholder" not in program
 
 
 def tile(size, result):

@@ -1,8 +1,10 @@
 """Ops that advance a random generator, whose state is a counter and then a key of one word."""
 
+import math
+
 from partitioner.dialects import tf
 from partitioner.ir import attrs_of
-from partitioner.ir.types import I64, named_type, tensor_type, types_agree
+from partitioner.ir.types import I32, I64, named_type, tensor_type, types_agree
 from partitioner.passes.formula import (
     Formula,
     NotDecomposableError,
@@ -21,23 +23,50 @@ _COUNTS_PER_SAMPLE = 256
 
 
 def skip(f: Formula, state: Variable, algorithm: Term, delta: Term) -> None:
-    _advance(f, state, _state_words(state, algorithm), delta)
+    _advance(f, state, _state_words(f, state, _algorithm(algorithm)), delta)
 
 
 def read_and_skip(f: Formula, state: Variable, algorithm: Term, delta: Term) -> Term:
-    words, type = _state_words(state, algorithm), f.source.result.type
+    words, type = _state_words(f, state, _algorithm(algorithm)), f.source.result.type
     if not types_agree(type, tensor_type(I64, [_OUTPUT_WORDS])):
         raise NotDecomposableError(f"its output is {type}, and no generator's state")
     old = _advance(f, state, words, delta)
     return f.call("tf.Pad", [old, f.constant([[0, _OUTPUT_WORDS - words]], I64, [1, 2])], type)
 
 
-def _state_words(state: Variable, algorithm: Term) -> int:
+def draw(stateless: str) -> Rule:
+    """The rule of an op that draws from the state as it was, and skips past what it has drawn."""
+
+    def rule(f: Formula, state: Variable, algorithm: Term, shape: Term, *bounds: Term) -> Term:
+        number = _algorithm(algorithm)
+        words = _state_words(f, state, number)
+        if (dims := tf.constant_integers(shape.value)) is not None:
+            samples = f.constant(math.prod(dims), I64)
+        else:
+            samples = shape.as_dtype(I64).indexed("tf.Prod", (), [0])
+        old = _advance(f, state, words, samples)
+        bits = f.call("tf.Bitcast", [old], tensor_type(_U64, [words]))
+        counter = bits.indexed("tf.Slice", [words - 1], [0], [words - 1])
+        key = bits.indexed("tf.Slice", [1], [words - 1], [1])
+        inputs = [shape, key, counter, f.constant(number, I32), *bounds]
+        return f.call(stateless, inputs, f.source.result.type)
+
+    return rule
+
+
+def _algorithm(algorithm: Term) -> int:
     known = tf.constant_integers(tf.strip_identities(algorithm.value))
     if not known or known[0] not in _STATE_WORDS:
         raise NotDecomposableError("its algorithm is not a constant that names a known generator")
-    words = _STATE_WORDS[known[0]]
-    if state.type is not tensor_type(I64, [words]):
+    return known[0]
+
+
+def _state_words(f: Formula, state: Variable, algorithm: int) -> int:
+    words = _STATE_WORDS[algorithm]
+    wanted = tensor_type(I64, [words])
+    if f.thorough and types_agree(state.type, wanted):
+        state.type = wanted
+    if state.type is not wanted:
         raise NotDecomposableError(f"its state is {state.type}, and not {words} 64-bit words")
     return words
 
@@ -63,4 +92,11 @@ def _advance(f: Formula, state: Variable, words: int, delta: Term) -> Term:
 
 
 RULES: dict[str, Rule] = {"tf.RngReadAndSkip": read_and_skip}
-CLUSTER_RULES: dict[str, Rule] = {"tf.RngSkip": skip}
+CLUSTER_RULES: dict[str, Rule] = {
+    "tf.RngSkip": skip,
+    "tf.StatefulUniform": draw("tf.StatelessRandomUniformV2"),
+    "tf.StatefulUniformInt": draw("tf.StatelessRandomUniformIntV2"),
+    "tf.StatefulUniformFullInt": draw("tf.StatelessRandomUniformFullIntV2"),
+    "tf.StatefulStandardNormalV2": draw("tf.StatelessRandomNormalV2"),
+    "tf.StatefulTruncatedNormal": draw("tf.StatelessTruncatedNormalV2"),
+}

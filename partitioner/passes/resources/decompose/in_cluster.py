@@ -17,8 +17,9 @@ class DecomposeResourceOpsInCluster(Pass):
 
     Only plain reads and writes can be lifted out of a cluster. So beyond the ops of
     `tf-device-decompose-resource-ops`, this covers every other dense ResourceApply op, every
-    ResourceScatter op, ResourceGatherNd, ResourceStridedSliceAssign and RngSkip. Every collective
-    loses its ordering tokens, which are handles that no compiled program can take.
+    ResourceScatter op, ResourceGatherNd, ResourceStridedSliceAssign and RngSkip. A draw from a
+    generator, such as StatefulUniform, becomes a stateless draw and an update of the state. Every
+    collective loses its ordering tokens, which are handles that no compiled program can take.
 
     Functions that clusters reach are rewritten too. If the host can also run one, the clusters get
     a copy, and the host's updates stay atomic.

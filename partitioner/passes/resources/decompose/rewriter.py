@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.op_table import OpInfo, op_info
 from partitioner.ir import Block, Operation, Type, Value
-from partitioner.ir.types import named_type
+from partitioner.ir.types import I64, named_type
 from partitioner.passes.base import Context
 from partitioner.passes.formula import (
     Formula,
@@ -98,6 +98,8 @@ def _element_type(op: Operation) -> Type:
             data += type.subtypes
         elif declared.type_attr in _DATA_TYPE_ATTRS:
             data.append(type)
+    if op.kind in generators.RULES or op.kind in generators.CLUSTER_RULES:
+        return I64  # What a generator draws says nothing of its state.
     if not data:
         raise NotDecomposableError("its handle's type does not say what the variable holds")
     first = data[0]

@@ -20,6 +20,8 @@ class Flow:
     reads: list[Operation] = field(default_factory=list)
     queries: list[Operation] = field(default_factory=list)
     """Like the reads, these see the variable as it was before the block."""
+    shapes: list[Operation] = field(default_factory=list)
+    """The VariableShape ops of a variable that cannot be read, since its dtype is not known."""
     write: Operation | None = None
 
 
@@ -35,8 +37,8 @@ def forward_stores(block: Block, lifted: Lifted, context: Context) -> Flows:
         variable = lifted.get(op.operands[0])
         if variable is None:
             continue
-        if op.kind == VARIABLE_SHAPE:
-            op = _read_for_shape(op)
+        if op.kind == VARIABLE_SHAPE and not variable.type.is_resource:
+            op = _read_for_shape(op, held_type(op.operands[0]) or variable.type)
         flow = flows.setdefault(variable, Flow())
         write = flow.write
         if op.kind == tf.ASSIGN:
@@ -45,6 +47,8 @@ def forward_stores(block: Block, lifted: Lifted, context: Context) -> Flows:
                 del remaining[write]
                 write.erase()
             flow.write = op
+        elif op.kind == VARIABLE_SHAPE:
+            flow.shapes.append(op)
         elif write is None:
             (flow.reads if op.kind == tf.READ else flow.queries).append(op)
         else:
@@ -60,10 +64,8 @@ def forward_stores(block: Block, lifted: Lifted, context: Context) -> Flows:
     return {variable: flows[variable] for variable in remaining.values()}
 
 
-def _read_for_shape(op: Operation) -> Operation:
+def _read_for_shape(op: Operation, held: Type) -> Operation:
     """Turns a VariableShape into the Shape of a new read, which it returns."""
-    held = held_type(op.operands[0])
-    assert held is not None
     read = Builder.before(op).create(tf.READ, op.operands, [held])
     op.set_kind(tf.SHAPE)
     op.set_operands([read.result])

@@ -23,7 +23,8 @@ class LiftVariables(Pass):
     first. A variable that is written on some paths only is read too, so it must have a value.
     The write behind the cluster has `validate_shape` if all the writes that it stands for had it.
     An anonymous variable that the cluster makes and assigns is dissolved into its values, and a
-    `DestroyResourceOp` that is its last access goes with it.
+    `DestroyResourceOp` that is its last access goes with it. `VariableShape` becomes the shape of a
+    read, or leaves the cluster if nothing says what dtype the variable has.
 
     All accesses to a variable stay where they are, with a warning, if:
 
@@ -70,7 +71,7 @@ def _lift_out_of(cluster: Operation, flows: Flows, context: Context) -> None:
     sources: list[tuple[list[Operation], Value]] = []
     for variable, flow in flows.items():
         handle, held = variable.handle, held_type(variable.handle)
-        for group in filter(None, (flow.queries, flow.reads)):
+        for group in filter(None, (flow.queries, *[[each] for each in flow.shapes], flow.reads)):
             first, type = group[0], group[0].result.type
             if group is flow.reads:
                 for other in (held, *[read.result.type for read in group[1:]]):

@@ -73,7 +73,8 @@ def select(
         reason = _obstacle(cluster, candidate)
         if not reason and (rival := rivals.find(candidate, variables)):
             reason = f"{rival.label} may use the same variable through another handle"
-        if not reason and usage.write and skippable and effects.aliases.is_shared(candidate.handle):
+        may_skip = usage.write and skippable and not candidate.is_local
+        if not reason and may_skip and effects.aliases.is_shared(candidate.handle):
             # Lifted, a replica that skips the write would store the old value over another's.
             keys = skippable if ANY in variables else (ANY, *variables)
             if choices := [skippable[key] for key in keys if key in skippable]:
@@ -102,7 +103,7 @@ def _carried_type(candidate: _Candidate) -> Type:
     types = [*usage.read_types, *usage.written_types]
     if not types:
         return held or candidate.handle.type
-    if usage.first.kind != tf.ASSIGN:
+    if usage.first.kind != tf.ASSIGN and (usage.first.kind == tf.READ or not usage.shape_query):
         return refined(common_type(types), held)
     # A written value says nothing of the shape that the variable had before.
     return held or tensor_type(types[0].element)
@@ -131,6 +132,8 @@ def _obstacle(cluster: Operation, candidate: _Candidate) -> str:
         return f"its handle, {candidate.handle.label}, is made inside the cluster"
     if usage.query and usage.is_nested:
         return f"{usage.query.label} shows that the variable may have no value to pass in"
+    if usage.shape_query and usage.is_nested and not (usage.read_types or usage.written_types):
+        return f"nothing says what dtype {usage.shape_query.label} would read"
     if len({each.dtype for each in (*usage.read_types, *usage.written_types)}) > 1:
         return "the variable is accessed with several dtypes"
     if usage.checked_write:

@@ -26,6 +26,8 @@ class Usage:
     """A write with `validate_shape`."""
     query: Operation | None = None
     """A VarIsInitializedOp."""
+    shape_query: Operation | None = None
+    """A VariableShape of a handle whose type does not say what it holds."""
     obstacle: Operation | None = None
     """An op that needs the handle itself."""
     destroy: Operation | None = None
@@ -45,6 +47,7 @@ class Usage:
         self.write = other.write or self.write
         self.checked_write = self.checked_write or other.checked_write
         self.query = self.query or other.query
+        self.shape_query = self.shape_query or other.shape_query
         self.obstacle = self.obstacle or other.obstacle or self.destroy or other.destroy
         self.own_handle_call = self.own_handle_call or other.own_handle_call
         self.read_types |= other.read_types
@@ -149,9 +152,12 @@ def _record(usage: Usage, op: Operation, handle: Value) -> None:
             usage.checked_write = op
         else:
             usage.has_unchecked_write = True
-    elif op.kind == VARIABLE_SHAPE and (held := held_type(handle)):
+    elif op.kind == VARIABLE_SHAPE:
         usage.read = usage.read or op
-        usage.read_types[held] = None
+        if held := held_type(handle):
+            usage.read_types[held] = None
+        else:
+            usage.shape_query = op
     elif op.kind == IS_INITIALIZED:
         usage.query = op
     else:

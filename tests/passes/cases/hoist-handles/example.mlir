@@ -1,5 +1,5 @@
-// passes: place-host-ops
-// A named handle is made before the cluster, even without soft placement.
+// passes: hoist-handles
+// A named handle is made before the cluster.
 !var = tensor<!tf_type.resource>
 func.func @main() {
   "tf_device.cluster"() ({
