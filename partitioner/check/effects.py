@@ -73,7 +73,7 @@ class Effects:
             inputs = [self._draw(op, rule, inputs)]
         results = self.results(op, rule, inputs)
         if results and name is None:
-            self._memory.private.add(results[0])
+            self._memory.add_private(results[0])
             self._memory.names[results[0]] = f"the variable of {op.label}"
         elif results and name is not None:
             results[0] = self._named_handle(name, self._homes.of(op))

@@ -263,7 +263,10 @@ class Evaluator(Machine):
         if outermost is not None:
             outermost.cluster = memory.count(outermost.key)
         memory.on_device = True
+        made = len(memory.made)
         self.bind(op.results, run())
+        if not any(each.type.is_resource for each in op.results):
+            memory.retired.update(memory.made[made:])
         memory.on_device = on_device
         if outermost is not None:
             memory.leave_cluster()

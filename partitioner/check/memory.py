@@ -51,6 +51,8 @@ class Memory:
         """How many branches, loops and calls the op in hand is in."""
         self.private: set[int] = set()
         """The variables that are new on each run, so that nobody sees their final value."""
+        self.made: list[int] = []
+        """Those, each time that one is made."""
         self.opaquely_used: set[int] = set()
         """The handles that are not only read and assigned, or are arguments of a replicate."""
         self.retired: set[int] = set()
@@ -73,6 +75,11 @@ class Memory:
         self.names[handle] = name
         self._apart.add(handle)
         return handle
+
+    def add_private(self, handle: int) -> None:
+        self.private.add(handle)
+        self.made.append(handle)
+        self.retired.discard(handle)
 
     def is_apart(self, handle: int) -> bool:
         return handle in self._apart
