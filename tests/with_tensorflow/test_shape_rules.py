@@ -15,9 +15,10 @@ from pathlib import Path
 
 import pytest
 
-tf = pytest.importorskip("tensorflow")
+pytest.importorskip("tensorflow")
 
 import numpy as np
+import tensorflow as tf
 
 from partitioner.dialects.op_table import op_info
 from partitioner.inference.transfer import evaluate
@@ -118,7 +119,12 @@ def check_shapes(name, call, real, draw, chance):
     with tf.Graph().as_default():
         pairs = [hidden(each, draw, chance) for each in call.arrays]
         tensors, known = [each[0] for each in pairs], [each[1] for each in pairs]
-        traced = call.on(tensors)
+        try:
+            traced = call.on(tensors)
+        except ValueError:
+            if not chance:
+                raise
+            return  # Some shape functions refuse operands of which they know too little.
     site = call.site(tensors, known, traced)
     shown = f"{site.types} {known} {dict(call.attrs)}"
     record_of(call.kind).shape(site)  # `evaluate` would hide a fault in the rule.

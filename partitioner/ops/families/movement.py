@@ -15,6 +15,7 @@ from partitioner.ops.elements import (
 )
 from partitioner.ops.record import define
 from partitioner.ops.shaping import (
+    MOST_ELEMENTS,
     Inferred,
     Known,
     OneResultRule,
@@ -139,8 +140,7 @@ def _split_v(site: Site) -> Inferred | list[Inferred]:
 def _tile(site: Site) -> Inferred:
     times = site.as_shape(1)
     if times is None:
-        shape = site.shape(0)
-        return shape and (DYNAMIC,) * len(shape)
+        return _of_rank(site, DYNAMIC)
     shape = site.ranked(0, len(times))
     tiled = tuple([size_of(pair) for pair in zip(shape, times, strict=True)])
     values = tracked(site, 0, tiled)
@@ -166,8 +166,7 @@ def _broadcast_to(site: Site) -> Inferred:
 def _transpose(site: Site) -> Inferred:
     order = site.partial(1)
     if order is None:
-        shape = site.shape(0)
-        return shape and (DYNAMIC,) * len(shape)
+        return _of_rank(site, DYNAMIC)
     shape = site.ranked(0, len(order))
     axes = [axis_in(each, len(shape)) for each in order if each is not None]
     if len(set(axes)) < len(axes):
@@ -190,12 +189,22 @@ def _reverse(site: Site) -> Inferred:
     return Known(shape, pick(values, shape, picks))
 
 
+def _of_rank(site: Site, rank: int) -> Dims | None:
+    """Unknown sizes, as many as the first operand has, or else `rank`."""
+    shape = site.shape(0)
+    rank = rank if shape is None else len(shape)
+    return (DYNAMIC,) * rank if 0 <= rank <= MOST_ELEMENTS else None
+
+
+def _reverse_v1(site: Site) -> Inferred:
+    return merge(site.shape(0), _of_rank(site, site.ranked(1, 1)[0]))
+
+
 def _padding(sign: int) -> OneResultRule:
     def rule(site: Site) -> Inferred:
         amounts = site.partial(1)
         if amounts is None:
-            shape = site.shape(0)
-            return shape and (DYNAMIC,) * len(shape)
+            return _of_rank(site, site.ranked(1, 2)[0])
         dims = []
         for axis, size in enumerate(site.ranked(0, len(amounts) // 2)):
             before, after = amounts[2 * axis], amounts[2 * axis + 1]
@@ -239,7 +248,8 @@ define("MirrorPadGrad", shape=_padding(-1))
 define("Pad PadV2", traits.DATA_MOVEMENT, shape=_pad, fold=folding.integers)
 
 define("ConjugateTranspose", shape=_transpose)
-define("Reverse ReverseSequence Roll", shape=like(0))
+define("Reverse", shape=_reverse_v1)
+define("ReverseSequence Roll", shape=like(0))
 define("ReverseV2", shape=_reverse, fold=folding.moves_first)
 define("Transpose", traits.DATA_MOVEMENT, shape=_transpose, fold=folding.moves_first)
 define(

@@ -100,3 +100,4 @@ CASES = {
     "Select": select,
     "SelectV2": select_v2,
 }
+SAYS_LESS = {"Betainc": "XLA broadcasts its operands, which TensorFlow takes to be alike."}

@@ -42,7 +42,8 @@ def split_v(d):
     shape, sizes = d.shape(1), d.shape(1, smallest=0)
     axis = d.axis(len(shape))
     value = d.numbers(resized(shape, axis, sum(sizes)))
-    sizes[0] = d.choice([-1, sizes[0]])
+    if len(sizes) > 1 and d.chance(0.5):
+        sizes[0] = -1
     return {"value": value, "size_splits": i32(sizes), "axis": i32(axis), "num_split": len(sizes)}
 
 
