@@ -65,6 +65,8 @@ SIZE_ARITHMETIC = Trait()
 """Is not elementwise, and its result is still hardly larger than its operands."""
 NEEDS_CONSTANTS = Trait()
 """XLA may need any of its operands as a compile-time constant."""
+NEEDS_CONSTANT_SIZE = Trait()
+"""XLA certainly needs its input `shape`, `dims` or `multiples` as a compile-time constant."""
 DATA_DEPENDENT_SIZE = Trait()
 """Only running it gives the size of its first result."""
 SETS_BOUND = Trait()

@@ -57,7 +57,9 @@ define("Placeholder PlaceholderV2", traits.PLACEHOLDER, effect=Effect.PER_REPLIC
 define("PlaceholderWithDefault", effect=Effect.PER_REPLICA, shape=_declared)
 
 define("Empty", shape=shaping.spelled_by(0))
-define("Fill", traits.DATA_MOVEMENT, shape=_fill, fold=folding.moves_second)
+define(
+    "Fill", traits.NEEDS_CONSTANT_SIZE, traits.DATA_MOVEMENT, shape=_fill, fold=folding.moves_second
+)
 define("LinSpace", traits.NEEDS_CONSTANTS, shape=_lin_space)
 define("Range", traits.NEEDS_CONSTANTS, shape=_range, fold=folding.integers)
 

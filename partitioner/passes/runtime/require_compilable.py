@@ -7,17 +7,15 @@ from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import Finding, GraphError, quote
 from partitioner.dialects import tf
 from partitioner.ir import Function, Module, Operation, Value
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.channel import HOST_COMPUTE
 from partitioner.passes.runtime import ops
 from partitioner.passes.runtime.program import read_embedded
 from partitioner.passes.runtime.rewrite_embeddings import XLA_FORMS
+from partitioner.passes.runtime.run_time import parameters_of, run_time_values
 from partitioner.passes.runtime.survivors import surviving_ops
-from partitioner.passes.runtime.unknown_sizes import (
-    SIZED_BY_OPERAND,
-    is_sized_by_argument,
-    unsized_results,
-)
+from partitioner.passes.runtime.unknown_sizes import open_size, unsized_results
 
 _ANNOTATION = "tf.TPUAnnotateTensorsWithDynamicShape"
 _COPY = "tf.TPUCopyWithDynamicShape"
@@ -91,9 +89,13 @@ class _Program:
                 yield op, _bridge_only(op)
             for op in function.body.find(HOST_COMPUTE):
                 yield from ((op, _host_shape(op, *each)) for each in unsized_results(op)[:1])
-        for op in self._entry.body.find(*SIZED_BY_OPERAND):
-            if is_sized_by_argument(op):
-                yield op, _not_constant(op)
+        body = self._entry.body
+        sizes = {
+            op: size for op in body.find(*traits.NEEDS_CONSTANT_SIZE) if (size := open_size(op))
+        }
+        given = [each for each in parameters_of(body) if each.type.is_static] if sizes else []
+        data = run_time_values(given)
+        yield from ((op, _not_constant(op)) for op, size in sizes.items() if size in data)
 
 
 def _handle(arg: Value) -> Finding:

@@ -5,18 +5,10 @@ from collections.abc import Container, Sequence
 from partitioner.dialects import tf
 from partitioner.ir import Block, Function, Operation, Value
 from partitioner.ops import calls, traits
+from partitioner.passes.runtime.run_time import parameters_of, run_time_values
 
 _BRANCHES = traits.IF | traits.CASE | {tf.IF_REGION, tf.CASE_REGION}
 _LOOPS = traits.WHILE | {tf.WHILE_REGION}
-_KEEP_UNKNOWN = tf.kinds(
-    "Identity Cast ToBool Less LessEqual Greater GreaterEqual Equal NotEqual LogicalNot"
-    " Any All IsNan IsFinite Add AddV2 Sub Squeeze"
-)
-"""One operand that is not a constant keeps these from being folded."""
-_SHORT_CIRCUIT = tf.kinds("LogicalAnd LogicalOr")
-_DEEPEST = 8
-"""How far back a condition is followed."""
-_READ_ONLY_SHAPES = tf.kinds("Shape ShapeN Size Rank ZerosLike OnesLike")
 
 
 def surviving_ops(functions: Sequence[Function], effects: Container[str]) -> set[Operation]:
@@ -25,7 +17,7 @@ def surviving_ops(functions: Sequence[Function], effects: Container[str]) -> set
     The entry is the last of the `functions`.
     """
     entry, bodies = functions[-1].body, {each.name: each.body for each in functions}
-    parameters: set[Value] = set(entry.args)
+    data = run_time_values(parameters_of(entry))
     found: set[Operation] = set()
     entered = {entry}
 
@@ -41,10 +33,10 @@ def surviving_ops(functions: Sequence[Function], effects: Container[str]) -> set
         if _runs_blocks(op):
             names = calls.callees_of(op) if op.kind in traits.CALLER else []
             blocks = [*op.regions, *(bodies[name] for name in names if name in bodies)]
-            if not _may_fold(op, blocks, parameters):
+            if not _may_fold(op, blocks, data):
                 pending += [each for b in blocks if b not in entered for each in roots(b)]
                 entered.update(blocks)
-        elif op.kind not in _READ_ONLY_SHAPES:
+        elif op.kind not in traits.READS_ONLY_SHAPES and op.kind not in traits.FILLS_LIKE:
             pending += [each.op for each in op.operands if each.op is not None]
     return found
 
@@ -53,10 +45,10 @@ def _runs_blocks(op: Operation) -> bool:
     return op.kind in traits.CALLER or bool(op.regions)
 
 
-def _may_fold(op: Operation, blocks: Sequence[Block], parameters: set[Value]) -> bool:
+def _may_fold(op: Operation, blocks: Sequence[Block], data: set[Value]) -> bool:
     """Whether the op's condition may be a constant."""
     if op.kind in _BRANCHES:
-        return not any(_is_unknown(each, [parameters]) for each in op.operands[:1])
+        return data.isdisjoint(op.operands[:1])
     if op.kind not in _LOOPS:
         return False
     if len(blocks) != 2 or any(each.last is None for each in blocks):
@@ -67,15 +59,4 @@ def _may_fold(op: Operation, blocks: Sequence[Block], parameters: set[Value]) ->
         seen for seen, old, new in carried if tf.strip_identities(new) is not old
     }
     goes_on = condition.terminator.operands[:1]
-    return not any(_is_unknown(each, [parameters, changing]) for each in goes_on)
-
-
-def _is_unknown(value: Value, unknown: Sequence[set[Value]], depth: int = _DEEPEST) -> bool:
-    """Whether the value surely is no constant, given that those in `unknown` are none."""
-    op = value.op
-    if op is None or depth == 0:
-        return any(value in each for each in unknown)
-    operands = (_is_unknown(each, unknown, depth - 1) for each in op.operands[:2])
-    return (
-        all(operands) if op.kind in _SHORT_CIRCUIT else op.kind in _KEEP_UNKNOWN and any(operands)
-    )
+    return data.isdisjoint(goes_on) and run_time_values(changing, data).isdisjoint(goes_on)

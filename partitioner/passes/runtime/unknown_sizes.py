@@ -2,79 +2,76 @@
 
 from partitioner.diagnostics import quote
 from partitioner.dialects import tf
-from partitioner.ir import Function, Operation, Value
-from partitioner.ops import traits
+from partitioner.dialects.op_table import op_info
+from partitioner.inference.solver import Inference, infer_shapes
+from partitioner.ir import Operation, Type, Value
+from partitioner.ir.types import DYNAMIC, tensor_type
+from partitioner.ops import record_of, traits
 from partitioner.passes.runtime.program import read_embedded
+from partitioner.passes.runtime.run_time import parameters_of, run_time_values
 
-SIZED_BY_OPERAND = {
-    "tf.Tile": 1,
-    "tf.Fill": 0,
-    "tf.RandomUniform": 0,
-    "tf.RandomStandardNormal": 0,
-    "tf.TruncatedNormal": 0,
-    "tf.StatelessRandomUniformV2": 0,
-    "tf.StatelessRandomNormalV2": 0,
-}
-"""For each op, the operand whose value gives the size of the result."""
-
-_KEEP_VALUES = tf.kinds("Identity Cast Pack")
-_KEEP_SHAPE = tf.kinds(
-    "Identity Cast Neg Abs Cos Sin Exp Log Sqrt Square Tanh Sigmoid Relu AsString StringToNumber"
-    " StringLength StringLower StringUpper StringStrip StringToHashBucketFast"
-)
+_SIZE_INPUTS = ("shape", "dims", "multiples")
+_ANY_SIZE = 5040
+"""Stands for a size that the compiler will know. Most reshapes and splits divide it evenly."""
 
 
-def is_sized_by_argument(op: Operation) -> bool:
-    """Whether an op of `SIZED_BY_OPERAND` gets its size only from its function's caller."""
-    index = SIZED_BY_OPERAND[op.kind]
-    if index >= len(op.operands) or not op.results or op.result.type.is_static:
-        return False
-    pending, seen = [op.operands[index]], set[Value]()
-    while pending:
-        size = pending.pop()
-        if size.op is None:
-            # A loop's argument may be constant, and an empty vector is.
-            is_parameter = isinstance(size.block.parent, Function)
-            if is_parameter and size.type.is_static and 0 not in (size.type.shape or ()):
-                return True
-        elif size.op.kind in _KEEP_VALUES and size not in seen:
-            seen.add(size)
-            pending += size.op.operands
-    return False
+def open_size(op: Operation) -> Value | None:
+    """The operand that sizes an op with `NEEDS_CONSTANT_SIZE`, unless its type says it all."""
+    info = op_info(op.kind)
+    if info is None or not op.results or op.results[0].type.is_static:
+        return None
+    inputs = zip(info.inputs, op.operands, strict=False)
+    return next((value for declared, value in inputs if declared.name in _SIZE_INPUTS), None)
 
 
 def unsized_results(transfer: Operation) -> list[tuple[int, str]]:
     """The results of an `_XlaHostComputeMlir` that will have no static shape, each with the cause.
 
     The compiler infers shapes through the op's `host_func`, given the shapes of its operands
-    and none of their values.
+    and none of their values. So does this.
     """
     if all(each.type.is_static for each in transfer.results):
         return []
-    functions = read_embedded(transfer.attrs.string("host_mlir_module")).functions
-    if len(functions) != 1:
+    module = read_embedded(transfer.attrs.string("host_mlir_module"))
+    if len(module.functions) != 1:
         return []
-    body = functions[0].body
+    body = module.functions[0].body
+    inference = infer_shapes(module, {arg: _when_compiled(arg.type) for arg in body.args})
+    data = run_time_values(parameters_of(body))
     causes: dict[Value, str] = {}
     for op in body.ops:
-        if op.results and not op.result.type.is_static and (cause := _cause(op, causes)):
-            causes[op.result] = cause
+        if op.results and not op.results[0].type.is_static and op not in inference.mismatches:
+            causes[op.results[0]] = _cause(op, causes, data, inference)
     pairs = zip(transfer.results, body.terminator.operands, strict=False)
-    return [(ours.index, causes[v]) for ours, v in pairs if v in causes and not ours.type.is_static]
+    return [(r.index, causes[v]) for r, v in pairs if causes.get(v) and not r.type.is_static]
 
 
-def _cause(op: Operation, causes: dict[Value, str]) -> str:
+def _when_compiled(type: Type) -> Type:
+    if type.shape is None or not type.is_tensor:
+        return type
+    return tensor_type(type.element, [_ANY_SIZE if d == DYNAMIC else d for d in type.shape])
+
+
+def _cause(op: Operation, causes: dict[Value, str], data: set[Value], inference: Inference) -> str:
+    """Why inference gave the op no static shape, or "" if the compiler may know more."""
     kind = quote(op.kind)
-    if op.kind == "tf.Placeholder" and "shape" not in op.attrs:
+    if op.kind in traits.PLACEHOLDER:
         return "it follows from a value of unknown shape that stays on the host"
     if op.kind in traits.DATA_DEPENDENT_SIZE:
         return f"the size of {kind} is known only when it runs"
-    if op.kind in _KEEP_SHAPE and op.operands:
-        return causes.get(op.operands[0], "")
-    if op.kind in traits.REDUCES_AXES and len(op.operands) == 2:
-        axes = tf.strip_identities(op.operands[1])
-        if axes.op is None and axes.type.shape != (0,):
-            return f"the axes of {kind} reach the host as data"
-    if op.kind in SIZED_BY_OPERAND and is_sized_by_argument(op):
-        return f"the size of {kind} reaches the host as data"
-    return ""
+    if record_of(op.kind).shape is None:
+        return ""
+    found = []
+    for value in op.operands:
+        if not value.type.is_static:
+            found.append(causes.get(value, ""))
+        elif value.type.is_integer and value in data:
+            found.append(f"the sizes or axes of {kind} reach the host as data")
+        elif value.type.is_integer and not _is_constant(value, inference):
+            return ""
+    return found[0] if found and all(found) else ""
+
+
+def _is_constant(value: Value, inference: Inference) -> bool:
+    is_literal = value.op is not None and value.op.kind == tf.CONST
+    return is_literal or None not in inference.elements.get(value, (None,))

@@ -2,8 +2,10 @@ from dataclasses import dataclass
 
 from partitioner.dialects import device, executor, sharding, tf
 from partitioner.dialects.device_names import ARGUMENT_DEVICE
-from partitioner.ir import Argument, Attr, Builder, Module, Operation, Value
+from partitioner.ir import Argument, Attr, Builder, Module, Operation, Type, Value
+from partitioner.ir.attributes import as_integer
 from partitioner.ir.rewrite import replace_values
+from partitioner.ir.types import DYNAMIC, tensor_type
 from partitioner.ir.verifier import invalid
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.outlining.callees import made_by, outer_results, sole_write
@@ -17,7 +19,8 @@ class PartitionResources(Pass):
 
     A read of handles that a TPUPartitionedInputV2 joins becomes a read of each, and the values are
     joined instead. A write becomes a TPUPartitionedOutputV2 and a write to each handle. The new
-    ops stand where the old one stood. The handles' types must say what they hold.
+    ops stand where the old one stood. A shard whose handle's type does not say what it holds
+    gets its type from the access.
 
     A host op that uses the value takes the first shard, so the variable must then be replicated,
     and its handles must be neither packed nor on a composite device.
@@ -53,8 +56,8 @@ def _join_of(access: Operation, context: Context) -> Operation | None:
     join = made_by(access.operands[0], tf.PARTITIONED_INPUT)
     if join is None or not join.operands or executor.is_graph(access.block):
         return None
-    if not all(each.type.is_resource and each.type.subtypes for each in join.operands):
-        context.decide(access, "kept", f"the types of the shards of {join.label} are not known")
+    if not all(each.type.is_resource for each in join.operands):
+        context.decide(access, "kept", f"the shards of {join.label} are not all handles")
         return None
     context.decide(access, "rewritten", f"each core has a shard of {join.label}")
     return join
@@ -71,10 +74,23 @@ def _layout(join: Operation, *more: str) -> dict[str, Attr]:
     return {name: join.attrs[name] for name in names if name in join.attrs}
 
 
+def _shard_type(handle: Value, join: Operation, whole: Type) -> Type:
+    if handle.type.subtypes:
+        return handle.type.subtypes[0]
+    counts = [as_integer(each) or 1 for each in join.attrs.array("partition_dims")]
+    if whole.shape is None or not counts:
+        return whole
+    if len(counts) != len(whole.shape):
+        return tensor_type(whole.element)
+    pairs = zip(whole.shape, counts, strict=True)
+    dims = [size // n if size != DYNAMIC and size % n == 0 else DYNAMIC for size, n in pairs]
+    return tensor_type(whole.element, dims)
+
+
 def _split_write(write: Operation, join: Operation, cores: int | None) -> None:
     handles = shards_of(join, cores)
     builder = Builder.before(write)
-    types = [each.type.subtypes[0] for each in handles]
+    types = [_shard_type(each, join, write.operands[1].type) for each in handles]
     split = builder.create(tf.PARTITIONED_OUTPUT, write.operands[1:], types, _layout(join))
     attrs = {"validate_shape": write.attrs.flag("validate_shape")}
     for pair in zip(handles, split.results, strict=True):
@@ -86,7 +102,7 @@ def _split_read(read: Operation, join: Operation) -> Value:
     """Returns the joined value, which is for clusters. Host ops are given theirs here."""
     builder = Builder.before(read)
     values = {
-        handle: builder.value(tf.READ, [handle], handle.type.subtypes[0])
+        handle: builder.value(tf.READ, [handle], _shard_type(handle, join, read.result.type))
         for handle in dict.fromkeys(join.operands)
     }
     shards = [values[each] for each in join.operands]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from partitioner.formats.mlir.writer import write_mlir
+from partitioner.passes.runtime.program import read_embedded
 from tests.support import refusal, run
 
 FAULTS = Path(__file__).with_name("faults")
@@ -147,3 +148,44 @@ def test_embedding_ops_reach_the_program_in_the_forms_that_xla_compiles():
         "XlaRecvTPUEmbeddingActivations",
         "XlaSendTPUEmbeddingGradients",
     ]
+
+
+def on_host(body):
+    """A batch of unknown size goes through the host ops in `body`, from %a to %b."""
+    return f"""
+    func.func @main(%x: tensor<?x4xf32>, %n: tensor<1xi32>) -> tensor<*xf32> {{
+      "tf.TPUReplicateMetadata"() {{{TAG}, num_replicas = 1 : i64, allow_soft_placement = true}}
+        : () -> ()
+      %a = "tf.Neg"(%x) {{{TAG}}} : (tensor<?x4xf32>) -> tensor<?x4xf32>
+      {body.replace("HOST", HOST)}
+      %y = "tf.Cos"(%b) {{{TAG}}} : (tensor<*xf32>) -> tensor<*xf32>
+      return %y : tensor<*xf32>
+    }}"""
+
+
+SUM = '%b = "tf.Sum"(%a, %n) {HOST} : (tensor<?x4xf32>, tensor<1xi32>) -> tensor<*xf32>'
+AXIS = '%axis = "tf.Const"() {HOST, value = dense<1> : tensor<1xi32>} : () -> tensor<1xi32>\n'
+STRINGS = """
+  %s = "tf.AsString"(%a) {HOST} : (tensor<?x4xf32>) -> tensor<*x!tf_type.string>
+  %t = "tf.StringStrip"(%s) {HOST} : (tensor<*x!tf_type.string>) -> tensor<*x!tf_type.string>
+  %b = "tf.StringToNumber"(%t) {HOST} : (tensor<*x!tf_type.string>) -> tensor<*xf32>"""
+
+
+@pytest.mark.parametrize(
+    ("body", "kinds"),
+    [
+        (AXIS + SUM.replace("%n", "%axis"), ["Const", "Sum"]),
+        (STRINGS, ["AsString", "StringStrip", "StringToNumber"]),
+    ],
+)
+def test_a_shape_function_holds_its_constants_and_strings(body, kinds):
+    module, context = run(on_host(body), "runtime", topology="v3-8")
+    program = read_embedded(module.body.find("tf._TPUCompileMlir")[0].attrs["mlir_module"])
+    (transfer,) = program.body.find("tf._XlaHostComputeMlir")
+    assert re.findall(r'"tf\.(\w+)"', transfer.attrs["host_mlir_module"]) == kinds
+    assert len(transfer.operands) == 1
+    assert not context.warnings
+
+
+def test_axes_that_reach_the_host_as_data_are_refused():
+    assert refusal(on_host(SUM), "runtime", topology="v3-8").code == "host-shape-unknown"
