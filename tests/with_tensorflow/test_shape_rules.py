@@ -29,7 +29,7 @@ from partitioner.ops import kernels, record_of, traits
 from partitioner.ops.shaping import MOST_ELEMENTS, Site
 from tests.with_tensorflow.draw import Draw
 
-ROUNDS = 8
+ROUNDS = 12
 RENAMED = {("Squeeze", "axis"): "squeeze_dims"}
 FAMILIES = [
     importlib.import_module(f"tests.with_tensorflow.rules.{path.stem}")

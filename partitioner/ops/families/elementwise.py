@@ -158,7 +158,7 @@ define(
     traits.SAME_SHAPE,
     shape=_same,
 )
-define("BesselI0 BesselI1 Erfinv Ndtri", shape=_same)
+define("BesselI0 BesselI1 Erfinv Ndtri StochasticCastToInt", shape=_same)
 _unary("Abs", _mapped(abs), "abs")
 _unary("LogicalNot", _mapped(operator.not_))
 _unary("Neg", _mapped(operator.neg), "negative")

@@ -25,6 +25,7 @@ from partitioner.ops.shaping import (
     broadcast,
     like,
     merge,
+    merge_dim,
     size_of,
     spell,
 )
@@ -200,6 +201,33 @@ def _reverse_v1(site: Site) -> Inferred:
     return merge(site.shape(0), _of_rank(site, site.ranked(1, 1)[0]))
 
 
+def _reverse_sequence(site: Site) -> Inferred:
+    shape = site.shape(0)
+    if shape is None:
+        return None
+    axis = axis_in(site.attr("batch_dim"), len(shape))
+    return replaced(shape, axis, merge_dim(shape[axis], site.ranked(1, 1)[0]))
+
+
+def _depth_and_space(site: Site) -> Inferred:
+    layout, block = site.attr("data_format"), site.attr("block_size")
+    shape = site.ranked(0, 4 if layout in ("NHWC", "NCHW") else 5)
+    dims = list(shape)
+    for letter, factor in (("H", block), ("W", block), ("C", block * block)):
+        axis = layout.index(letter)
+        if shape[axis] == DYNAMIC:
+            continue
+        if (letter == "C") == (site.kind == "tf.SpaceToDepth"):
+            dims[axis] *= factor
+        elif shape[axis] % factor == 0:
+            dims[axis] //= factor
+        elif len(shape) == 4:
+            raise ShapeMismatchError(f"cannot divide axis {axis} of {spell(shape)} by {factor}")
+        else:
+            return None
+    return tuple(dims)
+
+
 def _padding(sign: int) -> OneResultRule:
     def rule(site: Site) -> Inferred:
         amounts = site.partial(1)
@@ -251,7 +279,9 @@ define("Pad PadV2", traits.DATA_MOVEMENT, shape=_pad, fold=folding.integers)
 
 define("ConjugateTranspose", shape=_transpose)
 define("Reverse", shape=_reverse_v1)
-define("ReverseSequence Roll", shape=like(0))
+define("DepthToSpace SpaceToDepth", shape=_depth_and_space)
+define("ReverseSequence", shape=_reverse_sequence)
+define("Roll", shape=like(0))
 define("ReverseV2", shape=_reverse, fold=folding.moves_first)
 define("Transpose", traits.DATA_MOVEMENT, shape=_transpose, fold=folding.moves_first)
 define(

@@ -100,4 +100,7 @@ CASES = {
     "Select": select,
     "SelectV2": select_v2,
 }
-SAYS_LESS = {"Betainc": "XLA broadcasts its operands, which TensorFlow takes to be alike."}
+SAYS_LESS = {
+    "ApproximateEqual Betainc": "XLA broadcasts their operands, and TensorFlow does not.",
+    "Equal NotEqual": "Sizes that may not broadcast may give a scalar.",
+}

@@ -149,9 +149,17 @@ CASES = {
     "BatchToSpaceND": space_batch("crops", {"block_shape": i32([2, 2])}),
     "SpaceToBatch": space_batch("paddings", {"block_size": 2}),
     "SpaceToBatchND": space_batch("paddings", {"block_shape": i32([2, 2])}),
+    "DepthToSpace SpaceToDepth": lambda d: {
+        "input": d.floats([2, 2 * d.randint(1, 3), 2, 4 * d.randint(1, 2)]),
+        "block_size": 2,
+    },
     "Slice": sliced,
     "StridedSlice": strided_slice,
     "StridedSliceGrad": slice_gradient,
     "TensorStridedSliceUpdate": slice_update,
     "InplaceAdd InplaceSub InplaceUpdate": inplace,
+}
+SAYS_LESS = {
+    "BatchToSpaceND SpaceToBatchND": "It needs the whole block.",
+    "SplitV": "It needs the axis.",
 }
