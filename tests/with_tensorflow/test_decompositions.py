@@ -10,7 +10,7 @@ import numpy as np
 
 from partitioner.dialects.op_table import op_info
 from partitioner.passes.resources.decompose import optimizers
-from partitioner.passes.resources.decompose.rewriter import ALL_RULES, RULES
+from partitioner.passes.resources.decompose.rules import ALL_RULES, RULES
 from tests.support import load, run
 from tests.with_tensorflow.evaluate import DTYPES, evaluate
 

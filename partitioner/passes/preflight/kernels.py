@@ -12,7 +12,7 @@ from partitioner.passes.host.unsupported import (
     unsupported_ops,
 )
 from partitioner.passes.preflight.survey import Cluster, merged
-from partitioner.passes.resources.decompose.rewriter import ALL_RULES
+from partitioner.passes.resources.decompose.rules import ALL_RULES
 
 _NOT_COMPILED = frozenset(
     {tf.IDENTITY, tf.IDENTITY_N, tf.VAR_HANDLE, tf.READ, tf.ASSIGN, *ALL_RULES}

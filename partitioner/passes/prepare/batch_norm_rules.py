@@ -5,8 +5,8 @@ import math
 from partitioner.dialects import tf
 from partitioner.ir import Operation
 from partitioner.ir.types import DYNAMIC, shapes_agree, tensor_type, types_agree
-from partitioner.passes.formula import Formula, NotDecomposableError, Term, rsqrt, square
 from partitioner.passes.prepare.editor import check_plain
+from partitioner.rewrite.formula import Formula, NotDecomposableError, Term, rsqrt, square
 
 FORWARD = "tf.FusedBatchNormV3"
 OLDER = tf.kinds("FusedBatchNorm FusedBatchNormV2")

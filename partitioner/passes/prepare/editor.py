@@ -10,14 +10,14 @@ from partitioner.ir import Block, Builder, Operation, Value
 from partitioner.ir.rewrite import replace_values
 from partitioner.ir.types import F32, types_agree
 from partitioner.passes.base import Context
-from partitioner.passes.formula import Formula, NotDecomposableError, Term
-from partitioner.passes.prepare.placing import placement
 from partitioner.passes.prepare.waits import (
     awaited_by,
     keep_holders_waiting,
     keep_waiting,
     resolve_controls,
 )
+from partitioner.rewrite.formula import Formula, NotDecomposableError, Term
+from partitioner.rewrite.placing import placement
 
 Rule = Callable[..., Sequence[Term]]
 """Takes a `Formula` and the op's inputs as `Term`s, and gives one `Term` for each output."""

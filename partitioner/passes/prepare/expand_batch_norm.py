@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from partitioner.dialects import tf
 from partitioner.ir import Module, Operation
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.formula import NotDecomposableError
 from partitioner.passes.prepare import batch_norm_rules as rules
 from partitioner.passes.prepare.batch_norm_rules import FORWARD, GRADIENTS, OLDER, Norm, is_training
 from partitioner.passes.prepare.editor import editing
 from partitioner.passes.prepare.hardware import device_type, gpu_generations
+from partitioner.rewrite.formula import NotDecomposableError
 
 _DEVIATION = 4
 """`reserve_space_2` among the forward op's outputs and the gradient's inputs."""

@@ -12,8 +12,8 @@ from partitioner.ops.space_batch import (
     output_shape,
 )
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.formula import Formula, NotDecomposableError, Term
 from partitioner.passes.prepare.editor import editing
+from partitioner.rewrite.formula import Formula, NotDecomposableError, Term
 
 _MOST_DIMENSIONS = 6
 """What Pad and Slice have kernels for on every device."""

@@ -7,8 +7,8 @@ from partitioner.ops.space_batch import (
     TO_SPACE,
 )
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.formula import Formula, Term
 from partitioner.passes.prepare.editor import editing
+from partitioner.rewrite.formula import Formula, Term
 
 
 @dataclass(frozen=True)

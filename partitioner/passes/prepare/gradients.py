@@ -3,8 +3,8 @@ from dataclasses import dataclass
 from partitioner.ir import Module
 from partitioner.ir.types import F32, I1
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.formula import Formula, NotDecomposableError, Term, square, where
 from partitioner.passes.prepare.editor import Rule, editing
+from partitioner.rewrite.formula import Formula, NotDecomposableError, Term, square, where
 
 
 @dataclass(frozen=True)

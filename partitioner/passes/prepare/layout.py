@@ -7,9 +7,9 @@ from partitioner.dialects.op_table import op_info
 from partitioner.ir import Attr, Attrs, Module, Operation, attrs_of
 from partitioner.ir.attributes import as_integer
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.formula import Formula, NotDecomposableError, Term, permuted_type
 from partitioner.passes.prepare.editor import editing
 from partitioner.passes.prepare.hardware import device_type, gpu_generations
+from partitioner.rewrite.formula import Formula, NotDecomposableError, Term, permuted_type
 
 NHWC, NCHW = "NHWC", "NCHW"
 

@@ -6,10 +6,10 @@ from partitioner.ir import DETACHED, Module, Operation
 from partitioner.ir.types import types_agree
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.formula import permuted_type
 from partitioner.passes.prepare.editor import Editor, editing
-from partitioner.passes.prepare.placing import placement
 from partitioner.passes.prepare.waits import awaited_by
+from partitioner.rewrite.formula import permuted_type
+from partitioner.rewrite.placing import placement
 
 _TRANSPOSE = "tf.Transpose"
 _ELEMENTWISE = traits.ELEMENTWISE | {tf.IDENTITY}

@@ -3,9 +3,9 @@ from dataclasses import dataclass
 from partitioner.ir import Module
 from partitioner.ir.types import tensor_type
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.formula import Formula, Term
 from partitioner.passes.prepare.batch_norm_rules import FORWARD, OLDER
 from partitioner.passes.prepare.editor import editing
+from partitioner.rewrite.formula import Formula, Term
 
 
 @dataclass(frozen=True)

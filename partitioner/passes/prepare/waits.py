@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from partitioner.dialects import executor, tf
 from partitioner.ir import Block, Builder, Operation, Value
-from partitioner.passes.prepare.placing import placement
+from partitioner.rewrite.placing import placement
 
 
 def awaited_by(op: Operation) -> list[Operation]:

@@ -6,7 +6,7 @@ import pytest
 
 from partitioner.dialects.op_table import op_info
 from partitioner.ops.verify import verify
-from partitioner.passes.resources.decompose.rewriter import ALL_RULES
+from partitioner.passes.resources.decompose.rules import ALL_RULES
 from tests.support import anonymous_text, load, refusal, run
 
 PASS = "tf-device-decompose-resource-ops-in-cluster"

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.resources.decompose.collectives import drop_tokens, tokens_of
-from partitioner.passes.resources.decompose.rewriter import RULES, decompose
+from partitioner.passes.resources.decompose.rules import RULES, decompose
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import math
 from partitioner.dialects import tf
 from partitioner.ir import attrs_of
 from partitioner.ir.types import I32, I64, named_type, tensor_type, types_agree
-from partitioner.passes.formula import (
+from partitioner.rewrite.formula import (
     Formula,
     NotDecomposableError,
     Rule,

@@ -7,7 +7,7 @@ from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.tags import on_host
 from partitioner.passes.resources.decompose.collectives import drop_tokens, tokens_of
-from partitioner.passes.resources.decompose.rewriter import ALL_RULES, decompose
+from partitioner.passes.resources.decompose.rules import ALL_RULES, decompose
 from partitioner.rewrite.functions import FunctionEditor
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from partitioner.dialects import tf
 from partitioner.ir import Attr, Attrs, attrs_of
 from partitioner.ir.types import DYNAMIC, I64, tensor_type
-from partitioner.passes.formula import (
+from partitioner.rewrite.formula import (
     Formula,
     NotDecomposableError,
     Rule,

@@ -1,6 +1,6 @@
 """The dense updates. A rule's parameters are its op's inputs, in order."""
 
-from partitioner.passes.formula import (
+from partitioner.rewrite.formula import (
     Formula,
     NotDecomposableError,
     Operand,

@@ -7,13 +7,13 @@ from partitioner.dialects.op_table import OpInfo, op_info
 from partitioner.ir import Block, Operation, Type, Value
 from partitioner.ir.types import I64, named_type
 from partitioner.passes.base import Context
-from partitioner.passes.formula import (
+from partitioner.passes.resources.decompose import generators, indexing, optimizers
+from partitioner.rewrite.formula import (
     Formula,
     NotDecomposableError,
     Term,
     Variable,
 )
-from partitioner.passes.resources.decompose import generators, indexing, optimizers
 from partitioner.rewrite.graphs import typed_island
 
 RULES = optimizers.RULES | indexing.RULES | generators.RULES
