@@ -31,6 +31,9 @@ class Options:
     fetches: str = _option(
         "", "Of a GraphDef: tensors to return and nodes to run, as a,b:1,^c. Without it, all stay."
     )
+    shapes: str = _option(
+        "", "Sizes for inputs and for the variables behind handles, as x=8x?x16,kernel=16x5,step=."
+    )
     signature: str = _option(
         "", "Of a SavedModel or a MetaGraphDef. Without it, the only one or serving_default."
     )

@@ -22,6 +22,10 @@ class Analyses:
         found: A = self._cached[analysis, module]
         return found
 
+    def put(self, analysis: Callable[[Module], A], module: Module, found: A) -> None:
+        """For a pass that computes an analysis itself."""
+        self._cached[analysis, module] = found
+
     def discard(self, analysis: Analysis) -> None:
         """For a change that outdates one analysis in the middle of a pass."""
         self._cached = {key: each for key, each in self._cached.items() if key[0] is not analysis}

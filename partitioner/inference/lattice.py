@@ -3,7 +3,8 @@
 from typing import TypeAlias
 
 from partitioner.ir import Type
-from partitioner.ir.types import DYNAMIC, handle_type, shapes_agree, tensor_type
+from partitioner.ir.types import handle_type, shapes_agree, tensor_type
+from partitioner.ops.contents import NO_VALUE, join_contents, join_shapes, pack, unpack
 from partitioner.ops.shaping import Elements, merge
 
 Fact: TypeAlias = tuple[Type, Elements | None]
@@ -38,15 +39,30 @@ def join(left: Type, right: Type) -> Type:
         is_alike = len(left.subtypes) == len(right.subtypes)
         is_alike = is_alike and all(a.dtype == b.dtype for a, b in pairs)
         element = handle_type(element.dtype, [join(a, b) for a, b in pairs] if is_alike else [])
-    first, second = left.shape, right.shape
-    if first is None or second is None or len(first) != len(second):
-        return tensor_type(element)
-    dims = [a if a == b else DYNAMIC for a, b in zip(first, second, strict=True)]
-    return tensor_type(element, dims)
+    return tensor_type(element, join_shapes(left.shape, right.shape))
+
+
+def is_container(type: Type) -> bool:
+    return type.is_resource or type.dtype == "variant"
+
+
+def _join_containers(left: Fact, right: Fact) -> Fact:
+    first, second = unpack(left[1]), unpack(right[1])
+    one, other = left[0], right[0]
+    # An optional without a value fits the type of any other.
+    if left[1] == NO_VALUE and right[1] is None:
+        one = tensor_type(other.element, one.shape)
+    elif right[1] == NO_VALUE and left[1] is None:
+        other = tensor_type(one.element, other.shape)
+    return join(one, other), pack(join_contents(first, second))
 
 
 def join_facts(left: Fact, right: Fact) -> Fact:
     first, second = left[1], right[1]
+    if left[0] is right[0] and first == second:
+        return left
+    if is_container(left[0]):
+        return _join_containers(left, right)
     if first is None or second is None or left[0] is not right[0]:
         return join(left[0], right[0]), None
     elements = tuple([a if a == b else None for a, b in zip(first, second, strict=True)])

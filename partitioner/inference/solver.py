@@ -13,11 +13,14 @@ from typing import Final
 from partitioner.analysis.dataflow import reachable
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.entry_points import is_marked_entry
-from partitioner.inference.lattice import Fact, join_facts, meet
+from partitioner.inference.handles import Handles, assigned_type, holding, part_of
+from partitioner.inference.lattice import Fact, is_container, join, join_facts, meet
+from partitioner.inference.padding import SET_SIZE, Padding
 from partitioner.inference.transfer import Outcome, evaluate
 from partitioner.ir import Attrs, Block, Function, Module, Operation, SymbolTable, Type, Value
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import RETURN
+from partitioner.ir.types import DYNAMIC, Dims, handle_type, tensor_type
 from partitioner.ops import calls, flow, traits
 from partitioner.ops.shaping import Elements, Site
 
@@ -38,13 +41,19 @@ class Inference:
         """The ops that fail if they run, each with the end of a sentence that says why."""
         self.declared: dict[Value, Type] = {}
         """The types that the refined values had before."""
+        self.contradicted: dict[Value, Type] = {}
+        """The handles that were given a shape which their uses rule out, with what those say."""
+        self.padded: dict[Value, None] = {}
+        """The tensors that may be padded, so that a static size in their type is only a bound."""
 
 
-def infer_shapes(module: Module, seeds: Mapping[Value, Type] | None = None) -> Inference:
-    """Refines the module's types in place. `seeds` replace what some values declare."""
+def infer_shapes(module: Module, shapes: Mapping[Value, Dims] | None = None) -> Inference:
+    """Refines the module's types in place. `shapes` are those of inputs, or of their variables.
+
+    A pass gets the result with `context.analysis(infer_shapes, module)`.
+    """
     solver = _Solver(module)
-    for value, type in (seeds or {}).items():
-        solver.seed(value, type)
+    solver.seed(shapes or {})
     return solver.run()
 
 
@@ -70,10 +79,31 @@ class _Solver:
         """The values that the verifier wants to have one type."""
         self._pinned: list[Value] = []
         self._depth = 0
+        self._handles = Handles(module, self._functions)
+        self._assignments = set(self._handles.assignments)
+        self._written: dict[Value, Type | None] = {}
+        """For a handle, what the values that may be assigned to its variable have in common."""
+        self._resized: dict[Value, None] = {}
+        """The handles whose variable may not keep the shape that they declare."""
+        self._padding = Padding(module, self._functions)
+        self._found.padded = self._padding.values
+        assigns = module.body.find("tf.Assign")
+        self._resizes_references = not all(op.attrs.flag("validate_shape", True) for op in assigns)
 
-    def seed(self, value: Value, type: Type) -> None:
-        self._seeds[value] = type
-        self._set(value, (type, None))
+    def seed(self, shapes: Mapping[Value, Dims]) -> None:
+        seeds = self._seeds = self._handles.types_from_uses()
+        for value, shape in shapes.items():
+            type = seeds.get(value, value.type)
+            if not type.is_resource:
+                seeds[value] = tensor_type(type.element, shape)
+            elif type.subtypes:
+                given = tensor_type(type.subtypes[0].element, shape)
+                held = meet(type.subtypes[0], given)
+                if held is None:
+                    self._found.contradicted[value] = type.subtypes[0]
+                seeds[value] = holding(type, held or given)
+        for value, type in seeds.items():
+            self._set(value, (type, None))
 
     def run(self) -> Inference:
         defined = [each for each in self._functions.values() if not each.is_declaration]
@@ -81,13 +111,22 @@ class _Solver:
             if function.is_public or is_marked_entry(function):
                 self._escape(function)
         for function in defined:
+            for name in symbols_in(function.attrs):  # Such as its gradient.
+                if name in self._functions:
+                    self._escape(self._functions[name])
+        for function in defined:
             if function not in self._visited:
                 self._escape(function)
+        for op in self._handles.assignments:
+            self._assign(op)
         while self._stale:
             number = heapq.heappop(self._stale)
             self._queued.remove(number)
             self._evaluate_again(self._evaluated[number])
         self._keep_valid()
+        elements = self._found.elements
+        for value in [each for each in elements if is_container(each.type)]:
+            del elements[value]
         for function in defined:
             if function.body.terminator.kind == RETURN:
                 function.result_types = [each.type for each in function.body.terminator.operands]
@@ -121,10 +160,10 @@ class _Solver:
                 continue
             elif not op.kind.startswith("tf."):
                 self._visit_other_dialect(op)
-            elif op.kind == tf.IDENTITY_N:
+            elif _only_forwards(op):
                 for operand, result in zip(op.operands, op.results, strict=True):
                     self._connect(operand, result)
-            elif op.results:
+            elif op.results or op in self._assignments:
                 self._evaluate_first(op)
             for name in names:
                 if name in self._functions:
@@ -136,16 +175,62 @@ class _Solver:
         key: list[object] = [op.kind, op.attrs, len(declared)]
         key.extend(declared)
         for operand in op.operands:
-            key.append(operand.type)
+            key.append(self._type_of(operand))
             key.append(elements.get(operand))
         frozen = tuple(key)
         outcome = self._outcomes.get(frozen)
         if outcome is None:
-            types = [operand.type for operand in op.operands]
+            types = [self._type_of(operand) for operand in op.operands]
             known = [elements.get(operand) for operand in op.operands]
             outcome = evaluate(Site(op.kind, op.attrs, types, known, declared))
             self._outcomes[frozen] = outcome
+        return self._unpadded(op, outcome, declared) if self._padding.values else outcome
+
+    def _type_of(self, operand: Value) -> Type:
+        type = operand.type
+        return tensor_type(type.element) if self._resizes_references and type.is_ref else type
+
+    def _unpadded(self, op: Operation, outcome: Outcome, declared: list[Type]) -> Outcome:
+        """Takes no bound for a size."""
+        padding = self._padding
+        if op.kind == SET_SIZE and len(op.operands) > 1 and declared:
+            axis, shape = self._found.elements.get(op.operands[1]), op.operands[0].type.shape
+            if axis != (0,) and declared[0].shape is not None:
+                padding.hides_sizes = True
+            if shape is None:
+                return Outcome([(each, None) for each in declared])
+            is_known = axis is not None and len(axis) == 1
+            dims = [d if is_known and axis != (at,) else DYNAMIC for at, d in enumerate(shape)]
+            type = meet(declared[0], tensor_type(declared[0].element, dims))
+            return Outcome([(type or declared[0], None) for _ in declared])
+        if op.kind in traits.READS_ONLY_SHAPES and op.kind != "tf.Rank":
+            for each in op.operands:
+                if each in padding.values and (padding.hides_sizes or each.type.is_static):
+                    return Outcome([(fact[0], None) for fact in outcome.facts], outcome.mismatch)
         return outcome
+
+    def _assign(self, op: Operation) -> None:
+        """Widens each variable that the op may write, so that it can hold the new value."""
+        stored = assigned_type(op)
+        pending = [(each, stored) for each in op.operands if each.type.is_resource]
+        if stored is not None:
+            del pending[1:]
+        while pending:
+            handle, type = pending.pop()
+            if handle in self._written:
+                old = self._written[handle]
+                type = join(old, type) if old and type and old.dtype == type.dtype else None
+                if type is old:
+                    continue
+            self._written[handle] = type
+            if self._handles.is_root(handle) and len(handle.type.subtypes) == 1:
+                held = handle.type.subtypes[0]
+                wider = join(held, type or tensor_type(held.element))
+                if wider is not held:
+                    self._resized[handle] = None
+                    self._widen(handle, (holding(handle.type, wider), None))
+            part = type and part_of(handle, type)
+            pending += [(each, part) for each in self._handles.aliases(handle)]
 
     def _evaluate_first(self, op: Operation) -> None:
         outcome = self._outcome(op, [result.type for result in op.results])
@@ -156,7 +241,12 @@ class _Solver:
             self._found.mismatches[op] = outcome.mismatch
 
     def _evaluate_again(self, op: Operation) -> None:
-        outcome = self._outcome(op, [self._start(result) for result in op.results])
+        if op in self._assignments:
+            self._assign(op)
+        declared = [self._start(result) for result in op.results]
+        if self._resized and any(each in self._resized for each in op.operands):
+            declared = [self._distrust(each) for each in op.results]
+        outcome = self._outcome(op, declared)
         for index, result in enumerate(op.results):
             self._widen(result, outcome.facts[index])
         self._found.mismatches.pop(op, None)
@@ -170,11 +260,21 @@ class _Solver:
             self._widen(point, self._arriving(source, point))
 
     def _arriving(self, source: Value, point: Value) -> Fact:
-        start = self._start(point)
-        type = meet(start, source.type)
+        start = self._distrust(point) if source in self._resized else self._start(point)
+        type = meet(start, self._type_of(source))
         if type is None:
             return start, None
-        return type, self._found.elements.get(source) if type is source.type else None
+        is_same = type is source.type or is_container(type)
+        return type, self._found.elements.get(source) if is_same else None
+
+    def _distrust(self, value: Value) -> Type:
+        """What a value declares, without its claim on the shape of a variable that is resized."""
+        start = self._start(value)
+        if not start.is_resource:
+            return start
+        self._resized[value] = None
+        held = [tensor_type(each.element) for each in start.subtypes]
+        return tensor_type(handle_type("resource", held), start.shape)
 
     def _leave_open(self, point: Value) -> None:
         """Anything of its declared type may arrive."""
@@ -309,6 +409,18 @@ class _Solver:
     def _keep_valid(self) -> None:
         """Undoes what would need a Cast: the pass adds no op."""
         ties, declared = self._ties, self._found.declared
+        for handle in self._resized:  # The graph's own claims stay, though nothing rests on them.
+            claimed = declared.get(handle, handle.type)
+            handle.type = meet(claimed, handle.type) or claimed
         unequal = [v for v, others in ties.items() if any(o.type is not v.type for o in others)]
         for value in reachable(self._pinned + unequal, lambda value: ties.get(value, [])):
             value.type = declared.pop(value, value.type)
+
+
+def _only_forwards(op: Operation) -> bool:
+    """Whether result i is operand i, with more than a shape rule could pass on."""
+    if len(op.operands) != len(op.results) or not op.operands:
+        return False
+    if is_container(op.operands[0].type) and (op.kind in traits.IDENTITY or op.kind == "tf.Cast"):
+        return True
+    return op.kind == tf.IDENTITY_N

@@ -9,6 +9,7 @@ from partitioner.ir.types import tensor_type
 from partitioner.ops import record_of
 from partitioner.ops.shaping import (
     MOST_ELEMENTS,
+    Container,
     Inferred,
     Known,
     ShapeMismatchError,
@@ -51,6 +52,8 @@ def _reconcile(declared: Type, inferred: Inferred) -> Fact:
         return declared, None
     if isinstance(inferred, Type):
         return meet(declared, inferred) or declared, None
+    if isinstance(inferred, Container):
+        return meet(declared, inferred.type) or declared, inferred.contents
     shape = inferred.shape if isinstance(inferred, Known) else inferred
     if shape == declared.shape:
         type: Type | None = declared

@@ -27,7 +27,14 @@ class Known(NamedTuple):
     elements: Elements
 
 
-Inferred: TypeAlias = Dims | Known | Type | None
+class Container(NamedTuple):
+    """A list, a tensor array or an optional, with what `partitioner.ops.contents` packs."""
+
+    type: Type
+    contents: Elements | None
+
+
+Inferred: TypeAlias = Dims | Known | Container | Type | None
 """A result's shape, or its whole type if it is a handle or a list. None says nothing."""
 
 

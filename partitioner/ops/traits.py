@@ -71,8 +71,6 @@ DATA_DEPENDENT_SIZE = Trait()
 """Only running it gives the size of its first result."""
 SETS_BOUND = Trait()
 """Gives a tensor a dynamic size below its padded one."""
-UPDATES_LIST = Trait()
-"""Its first result is a tensor list like its first operand."""
 CREATES_LIST = Trait()
 
 # State.

@@ -67,7 +67,7 @@ class Pass(ABC):
 
     name: ClassVar[str]
     request_options: ClassVar[tuple[str, ...]] = ()
-    """Which of the request's `devices`, `targets` and `topology` it reads."""
+    """Which of the request's `devices`, `shapes`, `targets` and `topology` it reads."""
     anchors: ClassVar[Collection[str]] = ()
     """The kinds of op that it works on. It is skipped for a module that has none of them."""
     preserves: ClassVar[tuple[Analysis, ...]] = ()

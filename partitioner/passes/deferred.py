@@ -75,6 +75,7 @@ class DeferredCallees:
             if function.name in called:
                 function.visibility = "public"
         scratch = replace(context, rewriter=Rewriter(), observers=[], graph_edges={})
+        scratch.options = replace(context.options, shapes="")  # It names the callers' inputs.
         for each in passes:
             if isinstance(each, RewriteForTpu):
                 break

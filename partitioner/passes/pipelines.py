@@ -22,6 +22,8 @@ _CLUSTER = [
     "tf-tpu-cleanup-cluster-attributes",
     "require-clusters",
     "inline-in-clusters",
+    # Each inlined call has shapes of its own, and lifting and host transfers need them.
+    "refine-types",
     "tf-device-decompose-resource-ops-in-cluster",
     "guard-shared-writes",
     "hoist-handles",
@@ -38,7 +40,6 @@ _CLUSTER = [
 # From clusters to functions whose arguments and results have shardings.
 _OUTLINE = [
     "dissolve-xla-clusters",
-    "type-tensor-lists",
     "tf-device-cluster-outlining",
     "tf-tpu-resource-read-for-write{trust-callers=false}",
     "tf-device-mark-input-output-aliases",
@@ -87,6 +88,7 @@ PIPELINES: dict[str, list[str]] = {
     "infer-shapes": ["refine-types"],
     # Transposes cancel first: they no longer could across an expanded batch norm.
     "prepare": [
+        "refine-types",
         "remove-stop-gradient",
         "cancel-transposes",
         "upgrade-batch-norm",

@@ -20,7 +20,7 @@ OptionValue = bool | int | str | tuple[str, ...]
 _STEP = re.compile(r"\s*([\w-]+)\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}\s*)?(?:,|\Z)")
 _NESTING = re.compile(r"\b(?:func\.func|builtin\.module)\(([^()]*)\)")
 _MOST_STEPS = 200
-_READ_BY_PASSES = ("devices", "targets", "topology")
+_READ_BY_PASSES = ("shapes", "devices", "targets", "topology")
 
 
 @functools.cache

@@ -1,9 +1,12 @@
 from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
+from partitioner.diagnostics import UsageError
 from partitioner.inference.solver import infer_shapes
 from partitioner.ir import Module
+from partitioner.ops.shaping import spell
 from partitioner.passes.base import Context, Pass
+from partitioner.passes.shapes.given_shapes import given_shapes
 
 
 @dataclass(frozen=True)
@@ -15,11 +18,20 @@ class InferShapes(Pass):
     shapes, or a loop's variable whose shape changes, keeps only what all have in common. An op
     that has no shape rule keeps the type that the graph declares.
 
+    A handle gets its variable's type from its callers, its uses or the request's `shapes`, and a
+    list gets that of its elements. [Shapes](shapes.md) has the rules.
+
     It adds, removes and renames no op or function.
     """
 
     name = "refine-types"
-    preserves = (CallGraph,)
+    request_options = ("shapes",)
+    preserves = (CallGraph, infer_shapes)
 
     def run(self, module: Module, context: Context) -> None:
-        infer_shapes(module)
+        found = infer_shapes(module, given_shapes(module, context.options.shapes))
+        for handle, held in found.contradicted.items():
+            uses = f"the graph uses it as {spell(held.shape)}"
+            message = f"`shapes` gives {handle.label} other sizes, and {uses}."
+            raise UsageError("bad-option", message, "Give sizes that agree with the graph.")
+        context.rewriter.analyses.put(infer_shapes, module, found)

@@ -1,4 +1,4 @@
-// passes: type-tensor-lists
+// passes: refine-types
 // The body gives back another list, which may hold anything.
 func.func @main(%n: tensor<i32>, %x: tensor<2xf32>, %shape: tensor<1xi32>, %other: tensor<!tf_type.variant>) -> tensor<?x2xf32> {
   %out = "tf_device.cluster"() ({
