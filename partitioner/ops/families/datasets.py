@@ -37,7 +37,7 @@ define("SerializeIterator", traits.INSPECTS_HANDLE)
 
 define("IteratorGetNext IteratorGetNextSync", shape=declared)
 define(
-    "DatasetToSingleElement MultiDeviceIteratorGetNextFromShard OptionalGetValue ReduceDataset",
+    "DatasetToSingleElement MultiDeviceIteratorGetNextFromShard ReduceDataset",
     shape=declared_by("output_shapes"),
 )
-define("IteratorGetNextAsOptional OptionalHasValue", shape=fixed())
+define("IteratorGetNextAsOptional", shape=fixed())
