@@ -4,8 +4,8 @@ from partitioner.diagnostics import quote
 from partitioner.dialects import tf
 from partitioner.dialects.op_table import op_info
 from partitioner.inference.solver import Inference, infer_shapes
-from partitioner.ir import Operation, Type, Value
-from partitioner.ir.types import DYNAMIC, tensor_type
+from partitioner.ir import Operation, Value
+from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.ops import record_of, traits
 from partitioner.passes.runtime.program import read_embedded
 from partitioner.passes.runtime.run_time import parameters_of, run_time_values
@@ -36,7 +36,9 @@ def unsized_results(transfer: Operation) -> list[tuple[int, str]]:
     if len(module.functions) != 1:
         return []
     body = module.functions[0].body
-    inference = infer_shapes(module, {arg: _when_compiled(arg.type) for arg in body.args})
+    tensors = [arg for arg in body.args if not arg.type.is_resource]
+    shapes = {arg: _when_compiled(s) for arg in tensors if (s := arg.type.shape) is not None}
+    inference = infer_shapes(module, shapes)
     data = run_time_values(parameters_of(body))
     causes: dict[Value, str] = {}
     for op in body.ops:
@@ -46,10 +48,8 @@ def unsized_results(transfer: Operation) -> list[tuple[int, str]]:
     return [(r.index, causes[v]) for r, v in pairs if causes.get(v) and not r.type.is_static]
 
 
-def _when_compiled(type: Type) -> Type:
-    if type.shape is None or not type.is_tensor:
-        return type
-    return tensor_type(type.element, [_ANY_SIZE if d == DYNAMIC else d for d in type.shape])
+def _when_compiled(shape: Dims) -> Dims:
+    return tuple([_ANY_SIZE if d == DYNAMIC else d for d in shape])
 
 
 def _cause(op: Operation, causes: dict[Value, str], data: set[Value], inference: Inference) -> str:

@@ -26,8 +26,8 @@ def given_shapes(module: Module, option: str) -> dict[Value, Dims]:
             raise UsageError("bad-option", message, "Write x=8x?x16, or step= for a scalar.")
         shape = tuple(DYNAMIC if each == "?" else int(each) for each in sizes.split("x") if each)
         for value in names.get(name.removesuffix(":0")) or _unknown(name, names):
-            held = value.type.subtypes[0] if value.type.subtypes else None
-            declared = (held and held.shape) if value.type.is_resource else value.type.shape
+            held = value.type.subtypes[0].shape if value.type.subtypes else None
+            declared = held if value.type.is_resource else value.type.shape
             known = found.get(value, declared)
             if not shapes_agree(known, shape):
                 message = f"`shapes` gives {quote(name)} {spell(shape)}, and it has {spell(known)}."
