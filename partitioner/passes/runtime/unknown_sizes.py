@@ -36,7 +36,7 @@ def unsized_results(transfer: Operation) -> list[tuple[int, str]]:
     if len(module.functions) != 1:
         return []
     body = module.functions[0].body
-    tensors = [arg for arg in body.args if not arg.type.is_resource]
+    tensors: list[Value] = [arg for arg in body.args if not arg.type.is_resource]
     shapes = {arg: _when_compiled(s) for arg in tensors if (s := arg.type.shape) is not None}
     inference = infer_shapes(module, shapes)
     data = run_time_values(parameters_of(body))
