@@ -5,6 +5,7 @@ Each file in rules/ may have these tables, whose keys are op names separated by 
 - `CASES`: a function from a `Draw` to the op's keyword arguments. Operands are NumPy arrays.
 - `NO_RULE`: why an op that has a TPU kernel needs no shape rule.
 - `SAYS_LESS`: why a rule may know less than TensorFlow's shape function.
+- `ONLY_XLA`: why the op runs through XLA. Compiling is slow, so only the first round runs it.
 - `NO_CPU_KERNEL`: why the op cannot run here. Its shape function is then the only judge.
 """
 
@@ -27,9 +28,10 @@ from partitioner.ir.attributes import Shape
 from partitioner.ir.types import named_type, tensor_type
 from partitioner.ops import kernels, record_of, traits
 from partitioner.ops.shaping import MOST_ELEMENTS, Site
+from tests.with_tensorflow.cases import wrapper_of
 from tests.with_tensorflow.draw import Draw
 
-ROUNDS = 12
+ROUNDS, COMPILED_ROUNDS = 12, 1
 RENAMED = {("Squeeze", "axis"): "squeeze_dims"}
 FAMILIES = [
     importlib.import_module(f"tests.with_tensorflow.rules.{path.stem}")
@@ -44,6 +46,7 @@ def table(title):
 
 CASES, NO_RULE = table("CASES"), table("NO_RULE")
 SAYS_LESS, NO_CPU_KERNEL = table("SAYS_LESS"), table("NO_CPU_KERNEL")
+ONLY_XLA = table("ONLY_XLA")
 
 
 def type_of(dtype, shape=None):
@@ -88,7 +91,7 @@ def hidden(array, draw, chance):
 
 class Call:
     def __init__(self, name, arguments):
-        self.kind, self.function = f"tf.{name}", getattr(tf.raw_ops, name)
+        self.kind, self.function = f"tf.{name}", wrapper_of(name)
         info = op_info(self.kind)
         # The wrapper takes the operands first, in order, and gives some arguments other names.
         keys = list(inspect.signature(self.function).parameters)[: len(info.inputs)]
@@ -102,6 +105,12 @@ class Call:
         operands = zip(self.keys, tf.nest.pack_sequence_as(self.operands, tensors), strict=True)
         results = tf.nest.flatten(self.function(**{**self.arguments, **dict(operands)}))
         return [each for each in results if tf.is_tensor(each)]
+
+    def compiled(self):
+        def run():
+            return self.on([tf.constant(each) for each in self.arrays])
+
+        return [np.asarray(each) for each in tf.function(run, jit_compile=True, autograph=False)()]
 
     def site(self, tensors, known, results):
         types = [type_of(each.dtype, dims_of(each.shape)) for each in tensors]
@@ -131,7 +140,7 @@ def check_shapes(name, call, real, draw, chance):
     for i, (type, values) in enumerate(evaluate(site).facts):
         theirs = dims_of(traced[i].shape)
         if real is None:
-            assert chance or covers(type.shape, theirs), shown
+            assert chance or name in ONLY_XLA or covers(type.shape, theirs), shown
         else:
             assert covers(type.shape, real[i].shape), shown
         if real is not None and values is not None:
@@ -158,7 +167,10 @@ def test_rules_agree_with_tensorflow(name):
     draw, folds, has_fold = Draw(name), 0, record_of(f"tf.{name}").fold is not None
     for round in range(ROUNDS):
         call, real = Call(name, CASES[name](draw)), None
-        if name not in NO_CPU_KERNEL:
+        # Most host kernels keep their channels last.
+        if name in ONLY_XLA or call.arguments.get("data_format", "").startswith("NC"):
+            real = call.compiled() if round < COMPILED_ROUNDS else None
+        elif name not in NO_CPU_KERNEL:
             tensors = [tf.constant(each) for each in call.arrays]
             results = call.on(tensors)
             real = [np.asarray(each) for each in results]

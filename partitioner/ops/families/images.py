@@ -29,6 +29,7 @@ def _padded_suppression(site: Site) -> list[Inferred]:
 
 def _combined_suppression(site: Site) -> list[Inferred]:
     (batch, _, classes), each, most = site.ranked(1, 3), site.integer(2), site.integer(3)
+    batch = max(batch, site.ranked(0, 4)[0])
     kept = DYNAMIC if most is None else most
     if site.attr("pad_per_class"):
         kept = DYNAMIC if each is None or classes == DYNAMIC else min(kept, each * classes)
@@ -44,7 +45,8 @@ def _decode_any(site: Site) -> Inferred:
     return None if site.attr("expand_animations") else _decode(site)
 
 
-define("AdjustContrastv2 AdjustHue AdjustSaturation HSVToRGB RGBToHSV", shape=like(0))
+define("AdjustContrastv2 AdjustHue AdjustSaturation", shape=like(0))
+define("HSVToRGB RGBToHSV", shape=lambda site: (shape := site.shape(0)) and (*shape[:-1], 3))
 define("DrawBoundingBoxes DrawBoundingBoxesV2", shape=like(0))
 define(
     "ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResizeNearestNeighborGrad"

@@ -10,6 +10,7 @@ from partitioner.ops.shaping import (
     broadcast,
     fixed,
     like,
+    merge,
     merge_dim,
     spell,
 )
@@ -50,7 +51,7 @@ def _batch_norm(site: Site) -> list[Inferred]:
 
 def _batch_norm_gradient(site: Site) -> list[Inferred]:
     shape, size = _with_channels(site, 1, 2)
-    return [shape, (size,), (size,), (0,), (0,)]
+    return [merge(shape, site.shape(0)), (size,), (size,), (0,), (0,)]
 
 
 def _cross_entropy(site: Site) -> list[Inferred]:
@@ -104,7 +105,8 @@ define(
     traits.BATCH_NORM,
     shape=_batch_norm_gradient,
 )
-define("LRN LRNGrad", shape=lambda site: site.ranked(0, 4))
+define("LRN", shape=lambda site: site.ranked(0, 4))
+define("LRNGrad", shape=lambda site: merge(merge(site.ranked(0, 4), site.shape(1)), site.shape(2)))
 define("LogSoftmax Softmax", traits.SAME_SHAPE, traits.REDUCTION, shape=like(0))
 define("SoftmaxCrossEntropyWithLogits", shape=_cross_entropy)
 define("SparseSoftmaxCrossEntropyWithLogits", shape=_sparse_cross_entropy)

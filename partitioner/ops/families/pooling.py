@@ -3,7 +3,7 @@
 from partitioner.ir.types import DYNAMIC
 from partitioner.ops import traits
 from partitioner.ops.record import Effect, define
-from partitioner.ops.shaping import Inferred, Site, like
+from partitioner.ops.shaping import Inferred, Site
 from partitioner.ops.windows import slide
 
 
@@ -41,7 +41,7 @@ define("AvgPool AvgPool3D MaxPool MaxPool3D", traits.POOLING, shape=_pool)
 define("AvgPool3DGrad AvgPoolGrad", traits.POOLING, shape=_average_gradient)
 define("MaxPool3DGrad MaxPoolGrad", traits.POOLING, shape=_max_gradient)
 define("MaxPoolGradV2 MaxPoolGradWithArgmax FractionalMaxPoolGrad", shape=_max_gradient)
-define("MaxPoolV2 MaxPoolWithArgmax MaxPoolGradGrad MaxPoolGradGradV2", shape=_pool)
-define("MaxPool3DGradGrad", shape=like(1))
+define("MaxPoolV2 MaxPoolWithArgmax", shape=_pool)
+define("MaxPool3DGradGrad MaxPoolGradGrad MaxPoolGradGradV2", shape=_pool)
 define("FractionalAvgPool FractionalMaxPool", effect=Effect.NONDETERMINISTIC, shape=_fractional)
 define("FractionalAvgPoolGrad", shape=_average_gradient)

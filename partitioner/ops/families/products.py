@@ -64,10 +64,12 @@ def _einsum(site: Site) -> Inferred:
 def _same_batch_matmul(site: Site) -> Inferred:
     """The first BatchMatMul does not broadcast."""
     left, right = site.shape(0), site.shape(1)
-    if left is not None and right is not None:
-        matrix = _product(left, right, bool(site.attr("adj_x")), bool(site.attr("adj_y")))
-        return (*(merge(left[:-2], right[:-2]) or ()), *matrix)
-    return None
+    rank = len(left or right or ())
+    if not rank:
+        return None
+    left, right = site.ranked(0, rank), site.ranked(1, rank)
+    matrix = _product(left, right, bool(site.attr("adj_x")), bool(site.attr("adj_y")))
+    return (*(merge(left[:-2], right[:-2]) or ()), *matrix)
 
 
 define("MatMul", traits.MATMUL, shape=_matmul, cost=costs.matmul)

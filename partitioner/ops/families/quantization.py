@@ -3,12 +3,15 @@
 from partitioner.ir.types import DYNAMIC
 from partitioner.ops import traits
 from partitioner.ops.record import define
-from partitioner.ops.shaping import Inferred, Site, broadcast, like
+from partitioner.ops.shaping import Inferred, Site, broadcast, like, merge
 
 
 def _range_gradients(site: Site) -> list[Inferred]:
     """Of the input, the minimum and the maximum, which follow the incoming gradient."""
-    return [site.shape(1), site.shape(2), site.shape(3)]
+    shape, bounds = merge(site.shape(0), site.shape(1)), merge(site.shape(2), site.shape(3))
+    if "FakeQuant" in site.kind:
+        bounds = merge(bounds, (shape or (DYNAMIC,))[-1:]) if "PerChannel" in site.kind else ()
+    return [shape, bounds, bounds]
 
 
 def _quantize(site: Site) -> list[Inferred]:

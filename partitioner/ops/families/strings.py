@@ -3,13 +3,21 @@
 from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.ops import traits
 from partitioner.ops.record import define
-from partitioner.ops.shaping import Inferred, Site, axis_in, broadcast_all, fixed, like
+from partitioner.ops.shaping import Inferred, Site, axis_in, broadcast_all, fixed, like, merge
+
+
+def _join(site: Site) -> Inferred:
+    """The operands that are not scalars have one shape."""
+    shape = None
+    for each in site.types:
+        shape = merge(shape, each.shape or None)
+    return () if all(each.shape == () for each in site.types) else shape
 
 
 def _reduce_join(site: Site) -> Inferred:
     shape, axes = site.shape(0), site.integers(1)
     if shape is None or axes is None:
-        return None
+        return shape and (DYNAMIC,) * len(shape) if site.attr("keep_dims") else None
     gone, keeps = {axis_in(each, len(shape)) for each in axes}, site.attr("keep_dims")
     return tuple([1 if i in gone else n for i, n in enumerate(shape) if keeps or i not in gone])
 
@@ -48,7 +56,8 @@ define(
     " UnicodeTranscode",
     shape=like(0),
 )
-define("StringJoin Substr", shape=broadcast_all)
+define("StringJoin", shape=_join)
+define("Substr", shape=broadcast_all)
 define("ReduceJoin", shape=_reduce_join)
 define("SerializeTensor ShardedFilename ShardedFilespec StringFormat", shape=fixed())
 define(

@@ -82,6 +82,11 @@ def _gather(site: Site) -> Inferred:
     return tuple([(offsets if i in numbers.offset_dims else batch).pop(0) for i in range(rank)])
 
 
+def _slice(site: Site) -> Inferred:
+    shape = site.shape(0)
+    return site.as_shape(2) or (shape and (DYNAMIC,) * len(shape))
+
+
 def _pad(site: Site) -> Inferred:
     shape, lows, highs, gaps = site.shape(0), site.integers(2), site.integers(3), site.integers(4)
     if shape is None or lows is None or highs is None or gaps is None:
@@ -135,7 +140,7 @@ define("XlaReduce XlaVariadicReduce XlaVariadicReduceV2", shape=_reduce)
 define("XlaGather", shape=_gather)
 define("XlaPad", shape=_pad)
 define("XlaBroadcastHelper", shape=_broadcast_helper)
-define("XlaDynamicSlice", shape=lambda site: site.as_shape(2))
+define("XlaDynamicSlice", shape=_slice)
 define(
     "XlaDynamicUpdateSlice XlaReducePrecision XlaScatter XlaSelectAndScatter XlaSort", shape=like(0)
 )
