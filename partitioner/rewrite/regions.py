@@ -96,3 +96,17 @@ def bypass_outer_results(op: Operation) -> None:
     outer = {result: value for result, value in pairs if value.block is not op.body}
     tf.forward_values(outer)
     drop_results(op, outer)
+
+
+def keep_results(op: Operation, indices: list[int]) -> None:
+    """Drops the other results of a region op, or the other variables of a loop."""
+    op.set_results([op.results[index] for index in indices])
+    is_loop = op.kind == tf.WHILE_REGION
+    if is_loop:
+        op.set_operands([op.operands[index] for index in indices])
+    for region in op.regions:
+        start = is_loop and region is op.body  # A condition yields its verdict first.
+        verdict, values = region.terminator.operands[:start], region.terminator.operands[start:]
+        region.terminator.set_operands(verdict + [values[index] for index in indices if values])
+        if is_loop:
+            region.set_arguments([region.args[index] for index in indices])

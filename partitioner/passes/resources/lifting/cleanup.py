@@ -9,6 +9,7 @@ from partitioner.ir.verifier import invalid
 from partitioner.ops import calls, flow, traits
 from partitioner.passes.base import Context
 from partitioner.passes.resources.lifting.callees import LIFTABLE_CALLS, Callees
+from partitioner.rewrite.regions import keep_results
 
 
 def clean_up(block: Block, callees: Callees, context: Context) -> None:
@@ -22,7 +23,7 @@ def clean_up(block: Block, callees: Callees, context: Context) -> None:
         )
     tf.forward_values(cleaner.sources)
     for op in cleaner.branches[::-1]:
-        _keep_results(op, [each.index for each in op.results if each.users])
+        keep_results(op, [each.index for each in op.results if each.users])
 
 
 class _Cleaner:
@@ -89,13 +90,13 @@ class _Cleaner:
         for index in indices:
             self._tie(op, index, flow.incoming(op.results[index]) or ())
         if indices:
-            _keep_results(op, [each.index for each in op.results if not each.type.is_resource])
+            keep_results(op, [each.index for each in op.results if not each.type.is_resource])
 
     def _tie_branches(self, op: Operation) -> None:
         if indices := _handle_results(op):
             for index in indices:
                 self._tie(op, index, flow.incoming(op.results[index]) or ())
-            _keep_results(op, [each.index for each in op.results if not each.type.is_resource])
+            keep_results(op, [each.index for each in op.results if not each.type.is_resource])
             self.branches.append(op)
 
     def _tie(self, op: Operation, index: int, handles: Sequence[Value]) -> None:
@@ -117,17 +118,3 @@ def _untied(op: Operation, index: int) -> GraphError:
         "Return the handle that was passed in, or read the variable and return its value.",
         "untraceable-handle",
     )
-
-
-def _keep_results(op: Operation, indices: list[int]) -> None:
-    """Drops the other results of a region op, or the other variables of a loop."""
-    op.set_results([op.results[index] for index in indices])
-    is_loop = op.kind == tf.WHILE_REGION
-    if is_loop:
-        op.set_operands([op.operands[index] for index in indices])
-    for region in op.regions:
-        start = is_loop and region is op.body  # A condition yields its verdict first.
-        verdict, values = region.terminator.operands[:start], region.terminator.operands[start:]
-        region.terminator.set_operands(verdict + [values[index] for index in indices if values])
-        if is_loop:
-            region.set_arguments([region.args[index] for index in indices])
