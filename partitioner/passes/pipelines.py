@@ -10,8 +10,8 @@ _ORDER_OPS = [
     "tf-executor-to-functional-conversion",
 ]
 
-# From the user's graph to clusters that hold only what the TPU runs.
-_CLUSTER = [
+# From the user's graph to clusters that take values, and no variables.
+_FORM = [
     "complete-hand-typed",
     *_ORDER_OPS,
     "tf-tpu-partitioned-op-conversion",
@@ -27,7 +27,12 @@ _CLUSTER = [
     "tf-device-decompose-resource-ops-in-cluster",
     "guard-shared-writes",
     "hoist-handles",
+    "make-cluster-constants",
     "tf-resource-op-lifting",
+]
+
+# From those to clusters that hold only what the TPU runs.
+_EXTRACT = [
     "extract-shapes",
     # After lifting, or a summary writer that a loop carries would take the loop to the host.
     "place-host-ops",
@@ -36,6 +41,8 @@ _CLUSTER = [
     "tf-extract-outside-compilation{order-unknown-ops=true}",
     "tf-device-constant-sinking",
 ]
+
+_CLUSTER = [*_FORM, *_EXTRACT]
 
 # From clusters to functions whose arguments and results have shardings.
 _OUTLINE = [
@@ -86,6 +93,7 @@ _CONNECT = ["tf-executor-update-control-dependencies", "unwrap-islands"]
 PIPELINES: dict[str, list[str]] = {
     "none": [],
     "infer-shapes": ["refine-types"],
+    "simplify": ["fold-and-merge", "remove-dead-values", "symbol-dce"],
     # Transposes cancel first: they no longer could across an expanded batch norm.
     "prepare": [
         "refine-types",
@@ -101,7 +109,10 @@ PIPELINES: dict[str, list[str]] = {
     "partition": [*_CLUSTER, "partition-by-device", *_THIN_REPLICATES],
     "auto": [*_CLUSTER, *_THIN_REPLICATES, "place-ops"],
     "bridge": [
-        *_CLUSTER,
+        *_FORM,
+        # Only after lifting are two reads of a variable one value.
+        "simplify",
+        *_EXTRACT,
         "partition-by-device",
         *_OUTLINE,
         *_THIN_REPLICATES,

@@ -1,0 +1,1 @@
+"""Folds constants, merges equal ops, and removes what does nothing or is dead."""
