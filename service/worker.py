@@ -15,6 +15,7 @@ import msgspec
 
 import partitioner.driver  # noqa: F401  So that no request waits for it.
 from partitioner.diagnostics import Diagnostic, PartitionError, TooLargeError
+from partitioner.lazy import ml_dtypes, np
 from partitioner.passes.registry import all_passes
 from service import PREFIX, problems
 from service.compression import IDENTITY, decode
@@ -34,14 +35,15 @@ def main(encoded_bounds: str) -> None:
     bounds = msgspec.json.decode(encoded_bounds, type=Bounds)
     # A supervisor may signal the server's whole group, and the server needs us while it drains.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    memory_bytes = bounds.memory_bytes + _load_numpy()
     all_passes()  # Imports them, so that no request waits for that.
     all_operations()
     pause_on_crash()
     gc.disable()
     gc.collect()
     gc.freeze()  # Later collections see only what requests made.
-    _limit_memory(bounds.memory_bytes)
-    retire_at = (_address_space() * 3 + bounds.memory_bytes) // 4
+    _limit_memory(memory_bytes)
+    retire_at = (_address_space() * 3 + memory_bytes) // 4
     server = socket.socket(fileno=sys.stdin.fileno())
     try:
         with contextlib.suppress(ConnectionError, EOFError), server.makefile("rb") as incoming:
@@ -54,6 +56,17 @@ def main(encoded_bounds: str) -> None:
                     os._exit(0)
     except MemoryError:
         os._exit(OUT_OF_MEMORY)
+
+
+def _load_numpy() -> int:
+    """Returns the address space that it took, which is mostly reserved and never touched.
+
+    Loaded in a request, under the limit, OpenBLAS would end the process if it found no room.
+    """
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each thread reserves a buffer, and no fold needs one.
+    before = _address_space()
+    np.dtype(ml_dtypes.bfloat16)
+    return _address_space() - before
 
 
 def _limit_memory(size: int) -> None:

@@ -96,6 +96,18 @@ def exact(function: str) -> FoldRule:
     return fold
 
 
+_divide: Final = exact("divide")
+
+
+def quotient(site: Site, arrays: Sequence[Array]) -> Array | list[Array] | None:
+    """A TPU multiplies by the reciprocal, which is exact only for a power of two."""
+    if site.types[0].dtype not in _FLOATS:
+        return None
+    fraction, exponent = np.frexp(arrays[1])
+    is_exact = (np.abs(fraction) == 0.5).all() and (np.abs(exponent) < 100).all()
+    return _divide(site, arrays) if is_exact and (arrays[0] != 0).all() else None
+
+
 def cast(site: Site, arrays: Sequence[Array]) -> Array | None:
     """Folds only if no value changes, so that rounding and saturation do not matter."""
     source, target = arrays[0], site.results[0]

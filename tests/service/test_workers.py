@@ -4,6 +4,7 @@ import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -105,6 +106,21 @@ def test_a_graph_that_needs_too_much_memory_hurts_no_other(start_service, graph,
     nodes[2]["attrs"]["note"] = "x" * (megabytes << 20)
     assert refusal(client.post(PATH, json=graph), 413)["code"] == "memory-limit"
     assert client.post(PATH, content=small).status_code == 200
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory")
+def test_the_smallest_worker_folds_floats_in_one_thread(start_service, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "8")
+    client = start_service(max_memory_bytes=128 << 20)
+    source = """func.func @main() -> tensor<f32> {
+      %a = "tf.Const"() {value = dense<1.5> : tensor<f32>} : () -> tensor<f32>
+      %b = "tf.Mul"(%a, %a) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+      return %b : tensor<f32>
+    }"""
+    options = {"pipeline": "simplify", "format": "mlir"}
+    assert "dense<2.25>" in client.post(PATH, content=source, params=options).text
+    for each in client.app.state.pool.workers:
+        assert len(list(Path(f"/proc/{each.process.pid}/task").iterdir())) == 1
 
 
 @pytest.mark.parametrize("settings", [{"queue_size": 0}, {"queue_seconds": 0.05}])

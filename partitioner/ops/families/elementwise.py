@@ -182,7 +182,7 @@ define("AddN", traits.ELEMENTWISE, shape=_add_n, fold=folding.integers)
 define("ClipByValue", traits.ELEMENTWISE, shape=_same)
 
 define(
-    "Atan2 DivNoNan LeftShift MulNoNan RightShift SquaredDifference Xdivy Xlog1py Xlogy",
+    "Atan2 LeftShift MulNoNan RightShift SquaredDifference Xdivy Xlog1py Xlogy",
     traits.ELEMENTWISE,
     shape=shaping.broadcast_all,
 )
@@ -191,7 +191,14 @@ define(
     " RandomGammaGrad Zeta",
     shape=shaping.broadcast_all,
 )
-define("RealDiv", traits.ELEMENTWISE, traits.BROADCASTS_SHARDING, shape=shaping.broadcast_all)
+define("DivNoNan", traits.ELEMENTWISE, shape=shaping.broadcast_all, fold=folding.quotient)
+define(
+    "RealDiv",
+    traits.ELEMENTWISE,
+    traits.BROADCASTS_SHARDING,
+    shape=shaping.broadcast_all,
+    fold=folding.quotient,
+)
 _binary("Add", _paired(operator.add), "add")
 _binary("AddV2", _paired(operator.add), "add", traits.BROADCASTS_SHARDING)
 _binary("Mul", _paired(operator.mul, 0), "multiply", traits.BROADCASTS_SHARDING)

@@ -4,9 +4,17 @@ from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.compile_time import compile_time_values
 from partitioner.dialects import device, tf
 from partitioner.ir import Builder, Module, Operation, Value
+from partitioner.ir.module import function_of
 from partitioner.ir.rewrite import captured_values
 from partitioner.passes.base import Context, Pass
+from partitioner.passes.simplify.specializing import differing_calls, specialize
 from partitioner.passes.simplify.tracing import ConstantTracer
+from partitioner.rewrite.functions import FunctionEditor
+
+_MOST_ROUNDS = 8
+"""Each round follows differing constants one call deeper."""
+_MOST_COPIED = 500_000
+"""Ops. Nested calls could otherwise ask for exponentially many copies."""
 
 
 @dataclass(frozen=True)
@@ -15,30 +23,50 @@ class MakeClusterConstants(Pass):
 
     Such an input is a size, an axis or an index, or what one is computed from. Its value is
     followed back through Identity, arithmetic, the arguments of calls, the captures of loops, and
-    replicated inputs that are equal for all replicas. An input that may have two values stays an
-    input, and the host's ops all stay.
+    replicated inputs that are equal for all replicas. A function whose callers pass different
+    integer constants is copied for each. Any other input that may have two values stays an input,
+    and the host's ops all stay.
     """
 
     name = "make-cluster-constants"
     anchors = (device.CLUSTER,)
-    preserves = (CallGraph,)
+    preserves = (CallGraph,)  # Unless the editor drops it.
 
     def run(self, module: Module, context: Context) -> None:
-        tracer = ConstantTracer(module, lambda: context.analysis(CallGraph, module))
-        for cluster in module.body.find(device.CLUSTER):
-            inputs = [each for each in captured_values(cluster.body) if _is_candidate(each)]
-            known = {each: found for each in inputs if (found := tracer.trace(each)) is not None}
-            needed_by = compile_time_values(cluster.body) if known else {}
-            builder = Builder(cluster.body, cluster.body.first, cluster)
-            made: dict[Value, Value] = {}
-            for value, constant in known.items():
-                if value in needed_by:
-                    builder.source = value.op or needed_by[value]
-                    made[value] = builder.value(tf.CONST, (), constant.type, {"value": constant})
-                    _explain(value, needed_by[value], context)
-            if made:
-                inside = set(cluster.body.walk())
-                tf.forward_values(made, inside.__contains__)
+        def graph() -> CallGraph:
+            return context.analysis(CallGraph, module)
+
+        room = _MOST_COPIED
+        for left in range(_MOST_ROUNDS)[::-1]:
+            tracer, unknown = ConstantTracer(module, graph), []
+            for cluster in module.body.find(device.CLUSTER):
+                unknown += _make_constants(cluster, tracer, context)
+            groups = differing_calls(unknown, graph(), tracer) if unknown and left else {}
+            room -= sum(len(each.walk()) * (len(alike) - 1) for each, alike in groups.items())
+            if not groups or room < 0:
+                break
+            specialize(groups, FunctionEditor(module, context.rewriter))
+
+
+def _make_constants(cluster: Operation, tracer: ConstantTracer, context: Context) -> list[Value]:
+    """Returns the needed integers that are still unknown, and that a caller may know."""
+    traced = {v: tracer.trace(v) for v in captured_values(cluster.body) if _is_candidate(v)}
+    function = function_of(cluster)
+    is_called = function is not None and not function.is_public
+    hoped = [v for v, found in traced.items() if is_called and not found and v.type.is_integer]
+    if not hoped and not any(traced.values()):
+        return []
+    needed_by = compile_time_values(cluster.body)
+    builder = Builder(cluster.body, cluster.body.first, cluster)
+    made: dict[Value, Value] = {}
+    for value, constant in traced.items():
+        if constant is not None and value in needed_by:
+            builder.source = value.op or needed_by[value]
+            made[value] = builder.value(tf.CONST, (), constant.type, {"value": constant})
+            _explain(value, needed_by[value], context)
+    if made:
+        tf.forward_values(made, set(cluster.body.walk()).__contains__)
+    return [each for each in hoped if each in needed_by]
 
 
 def _is_candidate(value: Value) -> bool:

@@ -63,8 +63,6 @@ def _fold(op: Operation, operands: Sequence[Dense]) -> list[Dense] | None:
     known: list[Elements | None] = [None if each is None else tuple(each) for each in listed]
     site = Site(op.kind, op.attrs, types, known, results)
     try:
-        if not _is_as_declared(site):
-            return None
         with np.errstate(all="ignore"):
             folded = rule(site, [tensors.decode(each) for each in operands])
             if folded is None:
@@ -75,14 +73,3 @@ def _fold(op: Operation, operands: Sequence[Dense]) -> list[Dense] | None:
         return None  # The op fails when it runs, and so it must stay.
     fits = all(shapes_agree(a.type.shape, b.shape) for a, b in zip(made, results, strict=True))
     return made if fits else None
-
-
-def _is_as_declared(site: Site) -> bool:
-    """A Fill that declares a small result may still ask for a huge one."""
-    rule = record_of(site.kind).shape
-    inferred = rule(site) if rule else None
-    shapes = [
-        getattr(each, "shape", each)
-        for each in (inferred if isinstance(inferred, list) else [inferred] * len(site.results))
-    ]
-    return shapes == [each.shape for each in site.results]

@@ -20,6 +20,8 @@ _RESHAPE: Final = "tf.Reshape"
 _NOTES: Final = ("_output_shapes", "_user_specified_name", "_gradient_op_type")
 """Attributes that change neither what an op computes nor where."""
 _SIDES: Final = (tf.CLUSTER_TAG, tf.LEGACY_CLUSTER_TAG, tf.OUTSIDE_TAG)
+_OBJECTS: Final = ("resource", "variant")
+"""Two equal datasets, lists or handles may still be two things."""
 _MOST_EDGES: Final = 8
 """A node that waits for more is not bypassed, since each of its users would get those edges."""
 
@@ -111,6 +113,8 @@ class Simplifier:
         key: list[object] = [op.kind, self._profile(op).essence]
         key.extend(op.operands)
         for result in op.results:
+            if result.type.dtype in _OBJECTS:
+                return
             key.append(result.type)
         if op.controls:
             key.append(frozenset(op.controls))
@@ -265,7 +269,7 @@ def _is_pure(kind: str) -> bool:
     special = (traits.MUST_RUN, traits.GUIDES_PASSES, traits.BOUNDARY_MARKER, traits.CALLER)
     if not kind.startswith("tf.") or any(kind in trait for trait in special):
         return False
-    return effect_of(kind) is Effect.PURE and kind not in traits.CREATES_LIST
+    return effect_of(kind) is Effect.PURE
 
 
 def _meets_v1_control_flow(op: Operation) -> bool:

@@ -74,7 +74,8 @@ def test_a_mistake_in_the_callee_is_still_refused():
 
 
 def test_a_function_that_others_call_too_is_lowered_only_for_them():
-    call = '%z = "tf.StatefulPartitionedCall"(%x) {f = @inner} : (!t) -> !t'
+    call = """%z = "tf.StatefulPartitionedCall"(%x) {f = @inner} : (!t) -> !t
+      "tf.OutfeedEnqueue"(%z) : (!t) -> ()"""
     functions = SymbolTable(written(served(call), topology="v3-8"))
     copy = functions[functions["outer"].body.ops[0].attrs.symbol("f")]
     assert [op.kind for op in copy.body.ops[:-1]] == ["tf.TPUReplicateMetadata", "tf.Neg"]

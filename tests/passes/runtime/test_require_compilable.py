@@ -33,8 +33,6 @@ def codes(source):
 @pytest.mark.parametrize(
     ("name", "code", "node"),
     [
-        ("constant_arrives_as_parameter.mlir", "size-not-constant", "y"),
-        ("constant_through_a_call.pb", "size-not-constant", "Tile"),
         ("dynamic_shape_annotation.mlir", "op-not-lowered", "a"),
     ],
 )
@@ -67,6 +65,20 @@ def tile(size, result):
     return f'%y = "tf.Tile"(%x, {size}) {{{TAG}}} : (tensor<4xf32>, tensor<1xi32>) -> {result}'
 
 
+@pytest.mark.parametrize("name", ["constant_arrives_as_parameter.mlir", "constant_through_a_call.pb"])
+def test_a_size_from_the_host_is_a_constant_in_the_cluster(name):
+    source = (FAULTS / name).read_bytes()
+    (op,) = run(source, "partition")[0].body.find("tf.Tile")
+    size = op.operands[1].op
+    assert (size.kind, size.parent.kind) == ("tf.Const", "tf_device.cluster")
+    assert not run(source, "runtime", topology="v3-8")[1].warnings
+
+
+def test_a_size_that_is_an_argument_is_refused():
+    found = refusal(step(tile("%n", "tensor<?xf32>")), "runtime", topology="v3-8")
+    assert (found.code, found.nodes) == ("size-not-constant", ["y"])
+
+
 def test_a_size_that_follows_from_a_shape_is_taken():
     shape = f'%s = "tf.Shape"(%x) {{{TAG}}} : (tensor<4xf32>) -> tensor<1xi32>\n'
     assert codes(step(shape + tile("%s", "tensor<?xf32>"))) == []
@@ -95,6 +107,9 @@ def branch(condition):
     body = f"""
       %no = "tf.Const"() {{{TAG}, value = dense<false> : tensor<i1>}} : () -> tensor<i1>
       %never = "tf.LogicalAnd"(%p, %no) {{{TAG}}} : (tensor<i1>, tensor<i1>) -> tensor<i1>
+      %one = "tf.Const"() {{{TAG}, value = dense<1.0> : tensor<f32>}} : () -> tensor<f32>
+      %sine = "tf.Sin"(%one) {{{TAG}}} : (tensor<f32>) -> tensor<f32>
+      %unsure = "tf.Less"(%one, %sine) {{{TAG}}} : (tensor<f32>, tensor<f32>) -> tensor<i1>
       %y = "tf.IfRegion"({condition}) ({{
         {RECEIVE}
         "tf.Yield"(%rows) : (tensor<4xf32>) -> ()
@@ -105,7 +120,8 @@ def branch(condition):
 
 
 def test_an_op_in_a_branch_that_may_be_folded_is_only_warned_of():
-    assert codes(branch("%no")) == codes(branch("%never")) == ["op-not-lowered"]
+    assert codes(branch("%no")) == codes(branch("%never")) == []  # These are folded already.
+    assert codes(branch("%unsure")) == ["op-not-lowered"]
     assert refusal(branch("%p"), KEEPS_EMBEDDINGS, topology="v3-8").code == "op-not-lowered"
 
 
