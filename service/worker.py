@@ -63,7 +63,9 @@ def _load_numpy() -> int:
 
     Loaded in a request, under the limit, OpenBLAS would end the process if it found no room.
     """
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each thread reserves a buffer, and no fold needs one.
+    os.environ["OPENBLAS_NUM_THREADS"] = (
+        "1"  # Each thread reserves a buffer, and no fold needs one.
+    )
     before = _address_space()
     np.dtype(ml_dtypes.bfloat16)
     return _address_space() - before

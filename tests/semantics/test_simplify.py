@@ -131,7 +131,9 @@ class Writer:
     def module(self):
         args = [(self.name(), type) for type in (F, I, N, B, FLAT)]
         listed = ", ".join(f"{name}: {type}" for name, type in args)
-        return f"func.func @main({listed}) -> ({F}, {I}) {{{self.block(args, 30, 2, 'func.return')}}}"
+        return (
+            f"func.func @main({listed}) -> ({F}, {I}) {{{self.block(args, 30, 2, 'func.return')}}}"
+        )
 
 
 def execute(block, args, values, log):

@@ -22,7 +22,9 @@ def differing_calls(needed: list[Value], graph: CallGraph, tracer: ConstantTrace
     def sources(value: Value) -> list[Value]:
         if value.op is not None and not value.op.regions:
             return [each for each in value.op.operands if not each.type.is_resource]
-        return flow.incoming(value) or [calls.call_arguments(op)[value.index] for op in calls_of(value)]
+        return flow.incoming(value) or [
+            calls.call_arguments(op)[value.index] for op in calls_of(value)
+        ]
 
     passed: dict[Function, dict[Operation, list[Dense | None]]] = {}
     for value in reachable(needed, sources):

@@ -7,6 +7,7 @@ import pytest
 
 from partitioner.formats.mlir.writer import write_mlir
 from partitioner.passes.runtime.program import read_embedded
+from partitioner.ir.rewrite import captured_values
 from tests.support import refusal, run
 
 FAULTS = Path(__file__).with_name("faults")
@@ -65,12 +66,14 @@ def tile(size, result):
     return f'%y = "tf.Tile"(%x, {size}) {{{TAG}}} : (tensor<4xf32>, tensor<1xi32>) -> {result}'
 
 
-@pytest.mark.parametrize("name", ["constant_arrives_as_parameter.mlir", "constant_through_a_call.pb"])
+@pytest.mark.parametrize(
+    "name", ["constant_arrives_as_parameter.mlir", "constant_through_a_call.pb"]
+)
 def test_a_size_from_the_host_is_a_constant_in_the_cluster(name):
     source = (FAULTS / name).read_bytes()
-    (op,) = run(source, "partition")[0].body.find("tf.Tile")
-    size = op.operands[1].op
-    assert (size.kind, size.parent.kind) == ("tf.Const", "tf_device.cluster")
+    (cluster,) = run(source, "partition")[0].body.find("tf_device.cluster")
+    assert cluster.body.find("tf.Tile")
+    assert not any(each.type.is_integer for each in captured_values(cluster.body))
     assert not run(source, "runtime", topology="v3-8")[1].warnings
 
 
