@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from partitioner.formats.mlir.writer import write_mlir
-from partitioner.passes.runtime.program import read_embedded
 from partitioner.ir.rewrite import captured_values
+from partitioner.passes.runtime.program import read_embedded
 from tests.support import refusal, run
 
 FAULTS = Path(__file__).with_name("faults")
