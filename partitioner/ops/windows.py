@@ -55,10 +55,10 @@ def slide(
         else:
             reach = dilated(width, rates[axis] if rates else 1)
             room = size + pads[2 * axis] + pads[2 * axis + 1] - reach
-            # Kernels round toward zero, so a window that is a little too wide gives size 0.
+            # A window that is only a little too wide may run, and kernels differ on the size.
             if room <= -2 * stride:
                 raise ShapeMismatchError(
                     f"slides a window of {reach} along dimension {axis} of {spell(shape)}"
                 )
-            dims[axis] = max(room // stride + 1, 0)
+            dims[axis] = room // stride + 1 if room >= 0 else DYNAMIC
     return tuple(dims)

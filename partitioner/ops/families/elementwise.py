@@ -225,3 +225,4 @@ _binary("LessEqual", _paired(operator.le), "less_equal")
 _CHOOSES = folding.moves_all_but_first
 define("Select", traits.ALONG_AXIS, traits.SIZE_ARITHMETIC, shape=_select, fold=_CHOOSES)
 define("SelectV2", traits.ELEMENTWISE, shape=_select_v2, fold=_CHOOSES)
+define("RiscAdd", shape=shaping.broadcast_all)

@@ -78,3 +78,4 @@ define("BatchMatMulV2 BatchMatMulV3", traits.MATMUL, shape=_batch_matmul, cost=c
 define("Einsum", traits.MATMUL, shape=_einsum, cost=costs.matmul)
 define("XlaEinsum", shape=_einsum)
 define("SparseMatMul UniformQuantizedDot UniformQuantizedDotHybrid _FusedMatMul", shape=_matmul)
+define("RiscDot", shape=_matmul)

@@ -1,3 +1,6 @@
+import numpy as np
+import tensorflow as tf
+
 from tests.with_tensorflow.cases import Cases, ones, sizes
 from tests.with_tensorflow.draw import i32
 
@@ -49,3 +52,13 @@ def combined_suppression(d, op):
     batch, boxes, classes, each = sizes(d, 4)
     operands = [ones(batch, boxes, 1, 4), ones(batch, boxes, classes), i32(each)]
     return [*operands, i32(d.randint(1, 9)), ones(), ones()], {"pad_per_class": d.chance(0.5)}
+
+
+@CASES.of("DecodeImage DecodeJpeg DecodePng EncodePng")
+def coding(d, op):
+    image = ones(*sizes(d, 2), 3, dtype=np.uint8)
+    if op == "EncodePng":
+        return [image], {}
+    attrs = {"expand_animations": d.chance(0.5)} if op == "DecodeImage" else {}
+    encoded = np.array(tf.io.encode_jpeg(image).numpy(), object)
+    return [encoded], attrs | {"channels": d.choice([0, 1, 3])}

@@ -2,6 +2,7 @@ from tests.with_tensorflow.cases import Cases, ones, sizes
 from tests.with_tensorflow.draw import i32
 
 CASES = Cases()
+NO_CPU_KERNEL = {"CudnnRNNV3": "runs only on a GPU"}
 ONLY_XLA = {
     "FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3": (
         "oneDNN's kernel alone gives scalars for the two empty placeholders"
@@ -142,3 +143,11 @@ def one_image(d, op):
 @CASES.of("LRNGrad FakeQuantWithMinMaxArgsGradient")
 def equal_images(d, op):
     return [ones(*sizes(d, 4))] * (3 if op == "LRNGrad" else 2), {}
+
+
+@CASES.of("CudnnRNNV3")
+def recurrent(d, op):
+    (steps, batch, width, units), directions = sizes(d, 4), d.randint(1, 2)
+    state = ones(directions, batch, units)
+    operands = [ones(steps, batch, width), state, state, ones(9), i32([steps] * batch)]
+    return operands, {"direction": ["unidirectional", "bidirectional"][directions - 1]}
