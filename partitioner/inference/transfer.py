@@ -14,6 +14,7 @@ from partitioner.ops.shaping import (
     Known,
     ShapeMismatchError,
     Site,
+    WholeFloat,
     size_of,
 )
 
@@ -64,6 +65,8 @@ def _reconcile(declared: Type, inferred: Inferred) -> Fact:
     if type is None or not isinstance(inferred, Known):
         return type or declared, None
     elements, dtype = inferred.elements, type.dtype
+    if isinstance(inferred, WholeFloat):
+        return type, elements
     if not (type.is_integer or dtype == "i1") or len(elements) > MOST_ELEMENTS:
         return type, None
     if len(elements) != size_of(shape) or (elements and elements.count(None) == len(elements)):

@@ -36,6 +36,23 @@ class Container:
     contents: Elements | None
 
 
+class WholeFloat(Known):
+    """A float scalar that is a small whole number, as the bounds of a Range often are.
+
+    Only this keeps a float's value, since the other rules compute as integers do.
+    """
+
+    __slots__ = ()
+
+
+def whole_float(value: float | None, dtype: str) -> "WholeFloat | Dims":
+    """Below the limit, the quotient of two differences rounds to no other whole number."""
+    if value is None or dtype not in ("f32", "f64") or not abs(value) <= 1 << 20:
+        return ()
+    is_whole = value == int(value) and str(value) != "-0.0"
+    return WholeFloat((), (int(value),)) if is_whole else ()
+
+
 Inferred: TypeAlias = Dims | Known | Container | Type | None
 """A result's shape, or its whole type if it is a handle or a list. None says nothing."""
 

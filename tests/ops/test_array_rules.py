@@ -67,6 +67,19 @@ def test_a_boolean_constant_is_known():
     assert infer("Const", [], I1, value=value).facts[0][1] == (1, 0)
 
 
+@pytest.mark.parametrize(("limit", "size"), [(7.0, 4), (7.5, -1), (-0.0, -1), (1e9, -1)])
+def test_a_range_of_floats_has_a_size_if_its_bounds_are_small_whole_numbers(limit, size):
+    constants = [dense(each, tensor_type(F32, [])) for each in (0.0, limit)]
+    bounds = [infer("Const", [], F32, value=each).facts[0] for each in constants]
+    step = infer("Cast", [scalar(2)], F32).facts[0]
+    assert infer("Range", [*bounds, step], F32).facts == [(tensor_type(F32, [size]), None)]
+
+
+def test_floats_are_not_divided_as_integers():
+    seven, two = (infer("Cast", [scalar(each)], F32).facts[0] for each in (7, 2))
+    assert infer("Div", [seven, two], F32).facts == [(tensor_type(F32, []), None)]
+
+
 def test_a_bias_is_reduced_over_a_batch_of_any_size():
     facts = infer("BroadcastGradientArgs", [vector(None, 16), vector(16)], count=2).facts
     assert facts == [(tensor_type(I32, [-1]), None), (tensor_type(I32, [1]), (0,))]

@@ -13,6 +13,8 @@ def constant(site: Site) -> Inferred:
     value = site.attrs.get("value")
     if not isinstance(value, Dense) or value.type.shape is None:
         return None
+    if value.type.is_float and not value.type.shape and "x" not in value.literal:
+        return shaping.whole_float(float(value.literal), value.type.dtype)
     decode = booleans_of if value.type.dtype == "i1" else integers_of
     values = decode(value, MOST_ELEMENTS)
     return value.type.shape if values is None else Known(value.type.shape, tuple(values))

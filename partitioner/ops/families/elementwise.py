@@ -87,6 +87,8 @@ _to_boolean = _mapped(bool)
 
 
 def _cast(site: Site) -> Inferred:
+    if site.results[0].is_float and site.shape(0) == ():
+        return shaping.whole_float(site.integer(0), site.results[0].dtype)
     return _to_boolean(site) if site.results[0].dtype == "i1" else reshaped(site, site.shape(0))
 
 
