@@ -59,6 +59,7 @@ define("Placeholder PlaceholderV2", traits.PLACEHOLDER, effect=Effect.PER_REPLIC
 define("PlaceholderWithDefault", effect=Effect.PER_REPLICA, shape=_declared)
 
 define("Empty", shape=shaping.spelled_by(0))
+define("FakeParam", shape=_declared)
 define(
     "Fill", traits.NEEDS_CONSTANT_SIZE, traits.DATA_MOVEMENT, shape=_fill, fold=folding.moves_second
 )

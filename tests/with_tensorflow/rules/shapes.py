@@ -55,6 +55,7 @@ CASES = {
     "Fill": lambda d: {"dims": i32(d.shape(smallest=0)), "value": d.numbers([])},
     "LinSpace": lambda d: {"start": d.floats([]), "stop": d.floats([]), "num": d.integers([], 1)},
     "Range": counted,
+    "FakeParam": lambda d: {"dtype": "float32", "shape": d.shape()},
     "Reshape": reshape,
     "ExpandDims": expand_dims,
     "Squeeze": squeeze,
@@ -67,4 +68,10 @@ CASES = {
     "InvertPermutation": lambda d: {"x": i32(d.sample(range(4), 4))},
     "ListDiff": lambda d: {"x": d.integers([6]), "y": d.integers([4])},
     "UnravelIndex": lambda d: {"indices": d.integers(d.shape(0, 1), 0), "dims": i32([3, 4])},
+}
+NO_RULE = {
+    "RiscAdd RiscDot": "They belong to an experiment that no tracer emits.",
+    "StackPopV2 StackV2": "What a stack holds is not followed.",
+    "TensorListElementShape": "A list may know less of its elements than inference does.",
+    "Variable _Arg _XlaAotOnlyVarHandleOp": "Only the graph can declare their types.",
 }
