@@ -120,12 +120,48 @@ def cast(site: Site, arrays: Sequence[Array]) -> Array | None:
     return result if is_exact and _is_ordinary(source) and _is_ordinary(result) else None
 
 
+def band(site: Site, arrays: Sequence[Array]) -> Array | None:
+    matrices, lower, upper = arrays
+    if matrices.ndim < 2 or lower.ndim or upper.ndim or not _is_small_and_ordinary(matrices):
+        return None
+    height, width = matrices.shape[-2:]
+    if lower > height or upper > width:
+        return None
+    rows, columns = np.indices((height, width))
+    is_kept = ((lower < 0) | (rows - columns <= lower)) & ((upper < 0) | (columns - rows <= upper))
+    return np.where(is_kept, matrices, np.zeros_like(matrices))
+
+
+def main_diagonal(site: Site, arrays: Sequence[Array]) -> Array | None:
+    """For MatrixSetDiag. Other diagonals are not folded."""
+    matrices, diagonal, *offset = arrays
+    if matrices.ndim < 2 or any(each.shape or each != 0 for each in offset):
+        return None
+    length = min(matrices.shape[-2:])
+    if diagonal.shape != (*matrices.shape[:-2], length):
+        return None
+    if not (_is_small_and_ordinary(matrices) and _is_ordinary(diagonal)):
+        return None
+    result = matrices.copy()
+    result[..., np.arange(length), np.arange(length)] = diagonal
+    return result
+
+
+def nonzero(site: Site, arrays: Sequence[Array]) -> Array | None:
+    is_foldable = arrays[0].ndim and _is_small_and_ordinary(arrays[0])
+    return np.argwhere(arrays[0]).astype(np.int64) if is_foldable else None
+
+
 def filled(value: int) -> FoldRule:
     def fold(site: Site, arrays: Sequence[Array]) -> Array | None:
         is_number = site.types[0].dtype in _NUMBERS
         return np.full_like(arrays[0], value) if is_number else None
 
     return fold
+
+
+def _is_small_and_ordinary(array: Array) -> bool:
+    return array.size <= MOST_ELEMENTS and _is_ordinary(array)
 
 
 def _is_ordinary(array: Array) -> bool:

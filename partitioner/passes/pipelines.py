@@ -24,10 +24,10 @@ _FORM = [
     "inline-in-clusters",
     # Each inlined call has shapes of its own, and lifting and host transfers need them.
     "refine-types",
+    "make-cluster-constants",
     "tf-device-decompose-resource-ops-in-cluster",
     "guard-shared-writes",
     "hoist-handles",
-    "make-cluster-constants",
     "tf-resource-op-lifting",
 ]
 

@@ -1,6 +1,7 @@
 """Ops that build, read and replace the diagonals of matrices."""
 
 from partitioner.ir.types import DYNAMIC
+from partitioner.ops import folding
 from partitioner.ops.record import define
 from partitioner.ops.shaping import Inferred, Site, like, merge
 
@@ -49,6 +50,7 @@ def _matrix_diag_part(site: Site) -> Inferred:
 
 define("Diag", shape=_diag)
 define("DiagPart", shape=_diag_part)
-define("MatrixBandPart MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3", shape=like(0))
+define("MatrixBandPart", shape=like(0), fold=folding.band)
+define("MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3", shape=like(0), fold=folding.main_diagonal)
 define("MatrixDiag MatrixDiagV2 MatrixDiagV3", shape=_matrix_diag)
 define("MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3", shape=_matrix_diag_part)

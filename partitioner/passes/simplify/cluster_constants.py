@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.compile_time import compile_time_values
 from partitioner.dialects import device, tf
+from partitioner.inference.solver import infer_shapes
 from partitioner.ir import Builder, Module, Operation, Value
 from partitioner.ir.module import function_of
 from partitioner.ir.rewrite import captured_values
@@ -33,19 +34,19 @@ class MakeClusterConstants(Pass):
     preserves = (CallGraph,)  # Unless the editor drops it.
 
     def run(self, module: Module, context: Context) -> None:
-        def graph() -> CallGraph:
-            return context.analysis(CallGraph, module)
-
-        room = _MOST_COPIED
+        analyses, room = context.rewriter.analyses, _MOST_COPIED
         for left in range(_MOST_ROUNDS)[::-1]:
-            tracer, unknown = ConstantTracer(module, graph), []
+            tracer, unknown = ConstantTracer(module, analyses), []
             for cluster in module.body.find(device.CLUSTER):
                 unknown += _make_constants(cluster, tracer, context)
-            groups = differing_calls(unknown, graph(), tracer) if unknown and left else {}
+            if not (unknown and left):
+                break
+            groups = differing_calls(unknown, analyses.get(CallGraph, module), tracer)
             room -= sum(len(each.walk()) * (len(alike) - 1) for each, alike in groups.items())
             if not groups or room < 0:
                 break
             specialize(groups, FunctionEditor(module, context.rewriter))
+            analyses.discard(infer_shapes)
 
 
 def _make_constants(cluster: Operation, tracer: ConstantTracer, context: Context) -> list[Value]:

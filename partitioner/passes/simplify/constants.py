@@ -57,7 +57,8 @@ class Folder:
 def _fold(op: Operation, operands: Sequence[Dense]) -> list[Dense] | None:
     rule = record_of(op.kind).fold
     types, results = [each.type for each in operands], [each.type for each in op.results]
-    if rule is None or not all(is_small(each) for each in types + results):
+    sized = types if op.kind in traits.DATA_DEPENDENT_SIZE else types + results
+    if rule is None or not all(is_small(each) for each in sized):
         return None
     listed = [integers_of(each) for each in operands]
     known: list[Elements | None] = [None if each is None else tuple(each) for each in listed]
@@ -72,4 +73,4 @@ def _fold(op: Operation, operands: Sequence[Dense]) -> list[Dense] | None:
     except (ShapeMismatchError, ArithmeticError, LookupError, TypeError, ValueError):
         return None  # The op fails when it runs, and so it must stay.
     fits = all(shapes_agree(a.type.shape, b.shape) for a, b in zip(made, results, strict=True))
-    return made if fits else None
+    return made if fits and all(is_small(each.type) for each in made) else None

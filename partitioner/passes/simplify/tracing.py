@@ -1,8 +1,8 @@
 """Follows a value on the host back to the one constant that it always is."""
 
-from collections.abc import Callable
 from typing import Final
 
+from partitioner.analysis.cache import Analyses
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.dataflow import reachable
 from partitioner.dialects.entry_points import is_visible
@@ -11,7 +11,6 @@ from partitioner.ir import Function, Module, Operation, Value
 from partitioner.ir.attributes import Dense
 from partitioner.ir.types import types_agree
 from partitioner.ops import Effect, calls, effect_of, flow, record_of, traits
-from partitioner.ops.shaping import Elements
 from partitioner.passes.simplify.constants import Folder, constant_of, from_elements, is_small
 from partitioner.passes.simplify.padding import padded_values
 
@@ -20,12 +19,15 @@ _DEEPEST: Final = 50
 
 
 class ConstantTracer:
-    def __init__(self, module: Module, call_graph: Callable[[], CallGraph]) -> None:
+    def __init__(self, module: Module, analyses: Analyses) -> None:
         self._module = module
-        self._call_graph = call_graph
+        self._analyses = analyses
         self._folder = Folder()
         self._traced: dict[Value, Dense | None] = {}
-        self._elements: dict[Value, Elements] | None = None
+        self._padded = padded_values(module)
+
+    def _call_graph(self) -> CallGraph:
+        return self._analyses.get(CallGraph, self._module)
 
     def trace(self, value: Value, depth: int = 0) -> Dense | None:
         if value.type.is_static and not is_small(value.type):
@@ -38,13 +40,10 @@ class ConstantTracer:
         return self._traced.get(value)
 
     def _inferred(self, value: Value) -> Dense | None:
-        if value.type.is_float:
+        if value.type.is_float or value in self._padded:
             return None
-        if self._elements is None:
-            self._elements = infer_shapes(self._module).elements
-            for each in padded_values(self._module):
-                self._elements.pop(each, None)
-        return from_elements(self._elements.get(value), value.type)
+        elements = self._analyses.get(infer_shapes, self._module).elements
+        return from_elements(elements.get(value), value.type)
 
     def _common(self, value: Value, depth: int) -> Dense | None:
         """The constant that reaches the value on every path."""
