@@ -20,6 +20,7 @@ HOT = {
     "dialects": "tf",
     "formats/json_graph": "reader writer",
     "check": "evaluator machine memory races terms rules effects summary",
+    "inference": "solver handles lattice transfer",
     "analysis": "effects",
     "report": "canonical variables",
     "passes/clustering": "dependencies marker_edges tags",

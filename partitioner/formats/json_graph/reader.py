@@ -14,6 +14,12 @@ from partitioner.formats.bounds import JSON_OP_KEY, OpBudget
 from partitioner.formats.json_graph import schema
 from partitioner.formats.json_graph.attributes import decode_attrs
 from partitioner.formats.json_graph.decoding import as_utf8, decode_graph, decode_types
+from partitioner.formats.json_graph.implied_types import (
+    PENDING,
+    fill_types,
+    has_outputs,
+    output_count,
+)
 from partitioner.formats.mlir.attribute_parser import AttributeParser, parse_type
 from partitioner.formats.places import Places
 from partitioner.ir import Attrs, Block, Function, Module, Operation, Type, Value
@@ -54,12 +60,13 @@ def read_json(data: bytes, limits: Limits | None = None) -> Module:
 class _Signature:
     """What many nodes have in common. They also share its one string for the kind."""
 
-    __slots__ = ("attrs", "kind", "raw_attrs", "raw_types", "types")
+    __slots__ = ("attrs", "is_implied", "kind", "raw_attrs", "raw_types", "types")
 
     def __init__(self, node: schema.Node, types: list[Type], attrs: Attrs) -> None:
         self.kind = sys.intern(node.op)
         self.types = types
         self.attrs = attrs
+        self.is_implied = not node.types and has_outputs(self.kind)
         self.raw_types: object = node.types
         self.raw_attrs: object = node.attrs
 
@@ -74,6 +81,7 @@ class _Reader:
         self._last_of_kind: dict[str, _Signature] = {}
         self._types: dict[str, Type] = {}
         self._plain_attrs: dict[bytes, Attrs] = {}
+        self._has_pending = False
 
     def module(self, graph: schema.Graph, pointer: str, depth: int) -> Module:
         if depth > MAX_NESTING:
@@ -95,6 +103,7 @@ class _Reader:
             if member.node is not None:
                 self._names = names
                 self._nodes([member.node], scratch, self.places.reserve(here + "/node"), depth)
+                self._fill_types(scratch)
                 member.node = None
             position = min(max(member.position, 0), len(ops))
             ops[position:position] = scratch.ops
@@ -110,6 +119,7 @@ class _Reader:
         )
         self._names = {}
         self._region(source, function, function.body, pointer, 1)
+        self._fill_types(function.body)
         last = function.body.last
         if source.results is None:
             function.set_result_types([each.type for each in last.operands] if last else [])
@@ -118,6 +128,14 @@ class _Reader:
             types = [self._type(each.type, here) for each, here in places]
             function.set_result_types(types, [self._attrs(each.attrs, at) for each, at in places])
         return function
+
+    def _fill_types(self, block: Block) -> None:
+        try:
+            if self._has_pending:
+                fill_types(block)
+        except GraphError as error:
+            raise error.at(self.places.locate(error.findings[0].mark)) from None
+        self._has_pending = False
 
     def _region(
         self,
@@ -217,7 +235,12 @@ class _Reader:
                     controls = [found]
                 else:
                     controls.append(found)
-            op = Operation(signature.kind, operands, signature.types, signature.attrs, name, mark)
+            results = signature.types
+            if signature.is_implied:
+                given = len([each for each in inputs if not each.startswith("^")])
+                results = [PENDING] * output_count(kind, signature.attrs, given)
+                self._has_pending = True
+            op = Operation(signature.kind, operands, results, signature.attrs, name, mark)
             if controls is not None:
                 op.controls = controls
             if name:
