@@ -81,6 +81,28 @@ def chain(ops: int) -> bytes:
     return graph.encode()
 
 
+def nested_loops(depth: int, ops_each: int = 1000) -> bytes:
+    """Each loop's body doubles a tensor, so that inference must widen it at every level."""
+    functions = []
+    for level in range(depth + 1):
+        graph = _Graph()
+        x = graph.argument(FLOAT if level else "tensor<2x3xf32>")
+        for _ in range(ops_each):
+            x = graph.node("Neg", [x], [FLOAT])
+        if level < depth:
+            callees = {"cond": {"symbol": "cond"}, "body": {"symbol": f"level{level + 1}"}}
+            x = graph.node("While", [x], [FLOAT], is_stateless=True, **callees)
+        axis = graph.node("Const", [], ["tensor<i32>"], value=0)
+        x = graph.node("ConcatV2", [x, x, axis], [FLOAT])
+        name = {"name": f"level{level}", "visibility": "private" if level else "public"}
+        functions.append(name | {"args": graph.args, "graph": graph.nodes, "fetch": [x]})
+    graph = _Graph()
+    more = graph.node("ToBool", [graph.argument(FLOAT)], ["tensor<i1>"])
+    name = {"name": "cond", "visibility": "private"}
+    functions.append(name | {"args": graph.args, "graph": graph.nodes, "fetch": [more]})
+    return json.dumps({"version": 1, "functions": functions}).encode()
+
+
 def many_clusters(clusters: int, ops_each: int = 50) -> bytes:
     """Each cluster feeds the next and writes one shared variable. All start at the top."""
     graph = _Graph()

@@ -96,6 +96,9 @@ def main() -> None:
         elif name in FORMATS:
             convert = functools.partial(_in_new_process, functools.partial(_convert, format=name))
             compare(f"`partition` from {name}", convert, "partition", rounds)
+    if "infer-shapes" in names:
+        title = "`infer-shapes` on 40 nested loops"
+        compare(title, lambda ops: graphs.nested_loops(40, ops // 41), "infer-shapes", rounds)
     for title, make, ops in (
         ("A chain 100,000 deep", lambda: graphs.chain(100_000), 100_000),
         ("1,000 clusters", lambda: graphs.many_clusters(1000), 55_000),

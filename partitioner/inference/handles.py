@@ -109,6 +109,9 @@ class Handles:
                 self._twins.setdefault(twin, []).append(handle)
                 self._twins[handle] = [twin]
 
+    def is_called(self, function: Function) -> bool:
+        return function.name in self._callers
+
     def is_root(self, handle: Value) -> bool:
         return handle in self._roots
 

@@ -17,6 +17,7 @@ from partitioner.inference.handles import Handles, assigned_type, holding, part_
 from partitioner.inference.lattice import Fact, is_container, join, join_facts, meet
 from partitioner.inference.padding import SET_SIZE, Padding
 from partitioner.inference.transfer import Outcome, evaluate
+from partitioner.inference.variants import family_of, starts_alike
 from partitioner.ir import Attrs, Block, Function, Module, Operation, SymbolTable, Type, Value
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import RETURN
@@ -75,6 +76,7 @@ class _Solver:
         """The merge points that something has reached."""
         self._visited: dict[Function, bool] = {}
         """For each function that the walk has entered, whether it has left it."""
+        self._entered: list[Function] = []
         self._ties: dict[Value, list[Value]] = {}
         """The values that the verifier wants to have one type."""
         self._pinned: list[Value] = []
@@ -114,9 +116,7 @@ class _Solver:
             for name in symbols_in(function.attrs):  # Such as its gradient.
                 if name in self._functions:
                     self._escape(self._functions[name])
-        for function in defined:
-            if function not in self._visited:
-                self._escape(function)
+        self._visit_unreachable([each for each in defined if each not in self._visited])
         for op in self._handles.assignments:
             self._assign(op)
         while self._stale:
@@ -131,6 +131,24 @@ class _Solver:
             if function.body.terminator.kind == RETURN:
                 function.result_types = [each.type for each in function.body.terminator.operands]
         return self._found
+
+    def _visit_unreachable(self, functions: list[Function]) -> None:
+        """A function that no entry calls takes the arguments of a variant that one does call."""
+        waiting: dict[str, list[Function]] = {}
+        for function in functions:
+            waiting.setdefault(family_of(function), []).append(function)
+        seen = 0
+        for function in sorted(functions, key=self._handles.is_called):
+            while seen < len(self._entered):
+                original = self._entered[seen]
+                seen += 1
+                for variant in waiting.pop(family_of(original), []):
+                    if not self._handles.is_called(variant) and starts_alike(variant, original):
+                        for given, arg in zip(original.args, variant.args, strict=False):
+                            self._connect(given, arg)
+                        self._enter(variant)
+            if function not in self._visited:
+                self._escape(function)
 
     def _start(self, value: Value) -> Type:
         """What is known of a value before any inference."""
@@ -160,6 +178,8 @@ class _Solver:
                 continue
             elif not op.kind.startswith("tf."):
                 self._visit_other_dialect(op)
+            elif op.kind == tf.TPU_PARTITIONED_CALL:
+                self._visit_deferred_call(op)
             elif _only_forwards(op):
                 for operand, result in zip(op.operands, op.results, strict=True):
                     self._connect(operand, result)
@@ -353,6 +373,7 @@ class _Solver:
     def _enter(self, function: Function) -> None:
         if function not in self._visited and self._depth < _DEEPEST:
             self._visited[function] = False
+            self._entered.append(function)
             self._visit(function.body)
             self._visited[function] = True
 
@@ -386,6 +407,16 @@ class _Solver:
             if op.kind == "func.call":
                 for one, other in zip(given + op.results, [*callee.args, *returned], strict=True):
                     self._tie(one, other)
+
+    def _visit_deferred_call(self, op: Operation) -> None:
+        """The callee is compiled later, for any shapes, so types only come out of it."""
+        callee = self._functions.get(op.attrs.symbol("f"))
+        if callee is not None and not callee.is_declaration:
+            self._escape(callee)
+            end = callee.body.terminator
+            if self._visited.get(callee) and len(end.operands) == len(op.results):
+                for returned, result in zip(end.operands, op.results, strict=True):
+                    self._connect(returned, result)
 
     def _fits(self, op: Operation, callees: list[Function]) -> bool:
         """Whether all the op's callees have bodies, and take and give as many values as it does."""

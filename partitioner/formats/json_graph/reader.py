@@ -134,7 +134,7 @@ class _Reader:
             if self._has_pending:
                 fill_types(block)
         except GraphError as error:
-            raise error.at(self.places.locate(error.findings[0].mark)) from None
+            raise error.at(self.places.locate(error.findings[0].source_location)) from None
         self._has_pending = False
 
     def _region(

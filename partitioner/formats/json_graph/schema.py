@@ -31,7 +31,10 @@ class Result(_Object):
 
 
 class Node(_Object, kw_only=True):
-    """One op. Inputs are `name`, `name:1` for a further output, or `^name` for control."""
+    """One op. Inputs are `name`, `name:1` for a further output, or `^name` for control.
+
+    `types` may be omitted where the op, its attributes and its inputs determine them.
+    """
 
     name: str = ""
     op: str

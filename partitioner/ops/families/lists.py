@@ -145,6 +145,13 @@ def _list_length(site: Site) -> Inferred:
     return Known((), (_length(site),))
 
 
+def _element_shape(site: Site) -> Inferred:
+    """Its values are not the type's sizes, which may say more than the list was told."""
+    promised = _promised(site)
+    return None if promised is None else (len(promised),)
+
+
+define("TensorListElementShape", shape=_element_shape)
 define("EmptyTensorList", traits.CREATES_LIST, shape=_empty)
 define("TensorListReserve", traits.CREATES_LIST, shape=_reserve)
 define("TensorListFromTensor", shape=_from_tensor)
