@@ -17,5 +17,5 @@ def internal_error(cause: Exception) -> InternalError:
     if isinstance(cause, MemoryError):
         fix = "Give the process more memory, or send a smaller graph."
         return InternalError("out-of-memory", "There is not enough memory for this graph.", fix)
-    message = f"The partitioner failed, which is a fault of ours ({describe_fault(cause)})."
+    message = f"The partitioner failed, which is an internal error ({describe_fault(cause)})."
     return InternalError("internal", message, "Please report it, with the graph.")

@@ -72,7 +72,7 @@ def compare_races(
                 return Comparison(reason=f"replicas still race for a variable in {quote(name)}")
             strict = replace(reading, is_strict=True, races=races)
             old = summarize(before, [name], rules, strict)
-            new = summarize(after, [name], rules, replace(strict, edges={}, ranks={}))
+            new = summarize(after, [name], rules, replace(strict, ranks={}))
             if old[name].races().keys() - races.keys():
                 old[name].doubt = "the two graphs do not have the same replicates"
             comparison = compare(old, new, rules.terms)

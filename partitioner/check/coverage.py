@@ -5,8 +5,8 @@ import msgspec
 DISSOLVING = "tf-executor-to-functional-conversion"
 FORMATION = "tf-tpu-cluster-formation"
 FORMING = frozenset({DISSOLVING, FORMATION, "tf-tpu-cleanup-cluster-attributes"})
-"""Formation may reorder what a graph's edges leave unordered. The others move nothing, and are
-checked when they stand next to it."""
+"""These are compared when formation is among them. Where dissolving stands apart, the order that it
+chooses is only held against the graph's control edges."""
 LIFTING = "tf-resource-op-lifting"
 SINKING = "tf-hoist-replicate-invariant-resource-writes"
 HOISTING = "tf-replicate-invariant-op-hoisting"

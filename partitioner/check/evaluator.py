@@ -72,7 +72,7 @@ class Evaluator(Machine):
         self._depth += 1
         self.bind(block.args, arguments)
         if tf.METADATA in block.kinds or executor.ISLAND in block.kinds:
-            self._run_tagged(ops, executor.is_graph(block) or block in self.reading.edges)
+            self._run_tagged(ops, executor.is_graph(block))
         else:
             self.run_ops(ops)
         self._depth -= 1

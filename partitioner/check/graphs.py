@@ -8,12 +8,15 @@ from partitioner.dialects import device, executor, tf
 from partitioner.dialects.entry_points import has_known_fetches
 from partitioner.ir import Block, Function, Module, Operation
 from partitioner.ir.attributes import symbols_in
+from partitioner.ir.core import order_of
 from partitioner.ir.module import function_of
 from partitioner.ir.topological import predecessors
 from partitioner.ops import Effect, effect_of, traits
 
 Wiring = list[tuple[str, list[int]]]
 """Each node's kind, and the positions of those that it waits for."""
+Controls = dict[Operation, list[Operation]]
+"""The control inputs of the nodes of one graph, in the order of its listing."""
 
 
 def ops_to_run(block: Block, reading: Reading) -> list[Operation]:
@@ -22,8 +25,8 @@ def ops_to_run(block: Block, reading: Reading) -> list[Operation]:
     is_graph = executor.is_graph(block)
     if is_graph and reading.prune and _has_fetches(block):
         ops = _needed(block)
-    if reading.ranks and (is_graph or block in reading.edges):
-        ops = _by_rank(ops, reading.edges.get(block, {}), reading.ranks)
+    if reading.ranks and is_graph:
+        ops = _by_rank(ops, reading.ranks)
     if is_graph and executor.ISLAND in block.kinds:
         ops = [e for op in ops for e in (op.body.ops[:-1] if op.kind == executor.ISLAND else [op])]
     return ops
@@ -47,11 +50,7 @@ def _always_runs(kind: str) -> bool:
     return kind in (tf.METADATA, tf.REPLICATED_OUTPUT) or kind in traits.MUST_RUN
 
 
-def _by_rank(
-    ops: Sequence[Operation],
-    edges: Mapping[Operation, Sequence[Operation]],
-    ranks: Mapping[Operation, int],
-) -> list[Operation]:
+def _by_rank(ops: Sequence[Operation], ranks: Mapping[Operation, int]) -> list[Operation]:
     """As near to the ranks as the edges allow. A node without a rank runs when it is needed."""
     position = {op: index for index, op in enumerate(ops)}
     placed: dict[Operation, None] = {}
@@ -64,7 +63,7 @@ def _by_rank(
                 placed[op] = None
             elif op not in seen:
                 seen.add(op)
-                sources = {*predecessors(op), *edges.get(op, ())}
+                sources = set(predecessors(op))
                 inputs = [each for each in sources if each in position and each.kind != tf.METADATA]
                 inputs.sort(key=position.__getitem__, reverse=True)
                 stack += [(op, True), *[(each, False) for each in inputs]]
@@ -104,6 +103,49 @@ def _only_passes_order_on(op: Operation) -> bool:
     if op.regions or op.kind in traits.CALLER or any(each.type.is_ref for each in op.operands):
         return False
     return op.kind in MARKERS or (effect_of(op.kind) is Effect.PURE and not symbols_in(op.attrs))
+
+
+def control_edges(module: Module) -> list[Controls]:
+    """Those of each graph that has a cluster, with an entry for every marker."""
+    found = []
+    for graph in module.body.find(executor.GRAPH):
+        if graph.body.may_hold([tf.METADATA]):
+            islands = [op for op in graph.body.ops_with_regions if op.kind == executor.ISLAND]
+            inner = {op: op.body.ops[0] for op in islands}
+            found.append(
+                {
+                    inner.get(op, op): [inner.get(each, each) for each in op.controls]
+                    for op in graph.body.ops[:-1]
+                    if op.controls or inner.get(op, op).kind in traits.BOUNDARY_MARKER
+                }
+            )
+    return found
+
+
+def broken_edge(controls: Controls) -> tuple[Operation, Operation] | None:
+    """Once the graph is a block: an op, and one that waited for it and now stands before it.
+
+    Markers and tagged constants only pass order on, and the metadata orders nothing.
+    """
+    latest: dict[Operation, list[Operation]] = {}
+    for op, sources in controls.items():
+        block = op.block
+        block.number()
+        waiters = [op]
+        passes_on = op.kind in traits.BOUNDARY_MARKER or (op.kind == tf.CONST and tag_of(op.attrs))
+        if passes_on:
+            sources = [*sources, *predecessors(op)]
+            users = [block.ancestor_of(user) for each in op.results for user in each.users]
+            waiters = [user for user in users if user and user.kind not in traits.BOUNDARY_MARKER]
+        ran = [each for source in sources for each in latest.get(source, [source])]
+        ran = [each for each in ran if each.block is block and each.kind != tf.METADATA]
+        ran = sorted(ran, key=order_of)[-1:]
+        if passes_on:
+            latest[op] = ran
+        for waiter in waiters if ran and op.kind != tf.METADATA else ():
+            if waiter.order < ran[0].order:
+                return ran[0], waiter
+    return None
 
 
 def wiring_of(module: Module) -> list[Wiring]:

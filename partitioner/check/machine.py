@@ -14,9 +14,6 @@ from partitioner.ir import Block, Function, Operation, Value
 from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.ir.value_numbers import ValueNumbers
 
-Edges = Mapping[Block, Mapping[Operation, Sequence[Operation]]]
-"""The control inputs in each block that was a graph, and that only its edges order."""
-
 
 @dataclass(frozen=True)
 class Reading:
@@ -31,7 +28,6 @@ class Reading:
     """In a strict reading, the races that are left. None means that none has been settled."""
     prune: bool = False
     """Whether to skip the nodes of a graph that no fetch needs."""
-    edges: Edges = field(default_factory=dict)
     ranks: Mapping[Operation, int] = field(default_factory=dict)
     """The order to prefer for the nodes of a graph, where its edges leave a choice."""
     homes: Homes | None = None

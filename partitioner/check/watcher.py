@@ -6,9 +6,16 @@ from dataclasses import replace
 
 from partitioner.check import coverage
 from partitioner.check.compare import Comparison, compare, compare_races
-from partitioner.check.graphs import Wiring, ranks_in, wiring_of
+from partitioner.check.graphs import (
+    Controls,
+    Wiring,
+    broken_edge,
+    control_edges,
+    ranks_in,
+    wiring_of,
+)
 from partitioner.check.homes import Homes
-from partitioner.check.machine import Edges, Reading
+from partitioner.check.machine import Reading
 from partitioner.check.rules import SemanticsTable
 from partitioner.check.summary import Behavior, entry_points, summarize
 from partitioner.check.terms import Terms
@@ -34,44 +41,52 @@ class Watcher:
         self._ends = _pass_ranges(passes)
         self._pass_range: _PassRange | None = None
         self._start = self._end = 0
+        self._controls: list[Controls] = []
         if not self._ends:
             self.coverage.reason = coverage.NOTHING_MOVES
 
-    def before(self, index: int, module: Module, edges: Edges) -> None:
+    def before(self, index: int, module: Module) -> None:
         if index in self._ends:
             self._end = self._ends[index]
-            self._open(index, module, edges)
+            self._open(index, module)
         elif self._pass_range is None:
             self.coverage.not_checked.append(self._passes[index])
+            if self._passes[index] == coverage.DISSOLVING:
+                self._controls = control_edges(module)
         elif self._passes[index] == coverage.EXTRACTION and _has_host_ops(module):
             # Only now is it known which ops are the host's.
             self._close(self._pass_range, index, module)
-            self._open(index, module, edges)
+            self._open(index, module)
 
     def after(self, index: int, module: Module) -> None:
         """Raises an `InternalError` if the passes have changed the module's meaning."""
+        while self._controls:
+            if edge := broken_edge(self._controls.pop()):
+                message = f"{edge[1].label} no longer waits for {edge[0].label}."
+                raise InternalError.of([_failure([coverage.DISSOLVING], message, edge)])
         if self._pass_range is not None and index + 1 == self._end:
             self._close(self._pass_range, self._end, module)
 
-    def _open(self, start: int, module: Module, edges: Edges) -> None:
+    def _open(self, start: int, module: Module) -> None:
         self._start = start
-        self._pass_range = _PassRange(self._passes[start : self._end], module, edges, self._rules)
+        self._pass_range = _PassRange(self._passes[start : self._end], module, self._rules)
 
     def _close(self, pass_range: "_PassRange", end: int, module: Module) -> None:
         self._pass_range, passes = None, self._passes[self._start : end]
         comparison = pass_range.compare_with(module)
         if comparison.differences:
-            start = f"An internal error in {' or '.join(passes)} changed the graph's meaning."
-            fix = "Please report it, with the graph."
-            findings = [
-                Finding("check-failed", f"{start} {each.message}", fix, each.ops)
-                for each in comparison.differences
-            ]
-            raise InternalError.of(findings)
+            raise InternalError.of(
+                [_failure(passes, each.message, each.ops) for each in comparison.differences]
+            )
         report = self.coverage
         (report.not_checked if comparison.reason else report.checked).extend(passes)
         report.reason = report.reason or comparison.reason
         report.assumed += [each for each in pass_range.assumed if each not in report.assumed]
+
+
+def _failure(passes: Sequence[str], message: str, ops: Sequence[Operation]) -> Finding:
+    start = f"An internal error in {' or '.join(passes)} changed the graph's meaning."
+    return Finding("check-failed", f"{start} {message}", "Please report it, with the graph.", ops)
 
 
 def _pass_ranges(passes: Sequence[str]) -> dict[int, int]:
@@ -92,18 +107,14 @@ def _pass_ranges(passes: Sequence[str]) -> dict[int, int]:
 class _PassRange:
     """What a module meant before some adjacent passes."""
 
-    def __init__(
-        self, passes: Sequence[str], module: Module, edges: Edges, rules: SemanticsTable
-    ) -> None:
+    def __init__(self, passes: Sequence[str], module: Module, rules: SemanticsTable) -> None:
         self._rules = rules
         two_worlds = passes[0] == coverage.EXTRACTION and _has_host_ops(module)
         self.assumed = [coverage.TWO_WORLDS] if two_worlds else []
         lifts, sinks = coverage.LIFTING in passes, coverage.SINKING in passes
         is_strict = not (lifts or sinks or coverage.HOISTING in passes)
         functions = _functions(module)
-        self.reading = Reading(
-            two_worlds=two_worlds, is_strict=is_strict, edges=dict(edges), homes=Homes(functions)
-        )
+        self.reading = Reading(two_worlds=two_worlds, is_strict=is_strict, homes=Homes(functions))
         self._names = entry_points(functions)
         self._before = summarize(functions, self._names, rules, self.reading)
         self._wirings: list[Wiring] = [] if coverage.DISSOLVING in passes else wiring_of(module)
@@ -124,19 +135,9 @@ class _PassRange:
             copy = self._copies[name] = clone_function(function, name)
             copy_of.update(zip(function.walk(), copy.walk(), strict=True))
         self._originals = {copy: op for op, copy in copy_of.items()}
-        edges = {
-            copy_of[block.terminator].block: {
-                copy_of[op]: [copy_of[each] for each in sources if each in copy_of]
-                for op, sources in controls.items()
-                if op in copy_of
-            }
-            for block, controls in self.reading.edges.items()
-            if block.last in copy_of
-        }
-        self.reading = replace(self.reading, edges=edges)
 
     def compare_with(self, module: Module) -> Comparison:
-        reading = replace(self.reading, edges={})
+        reading = self.reading
         functions = _functions(module)
         after = summarize(functions, self._names, self._rules, reading)
         comparison = compare(self._before, after, self._rules.terms)

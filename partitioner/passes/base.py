@@ -1,13 +1,13 @@
 """What a pass is, and what it has to work with."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import ClassVar, Protocol
 
 from partitioner.analysis.cache import A, Analysis
 from partitioner.diagnostics import Finding
-from partitioner.ir import Block, Function, Module, Operation
+from partitioner.ir import Function, Module, Operation
 from partitioner.options import Options
 from partitioner.rewrite.decisions import Action, Decision
 from partitioner.rewrite.rewriter import Rewriter
@@ -26,11 +26,6 @@ class Context:
     warnings: list[Finding] = field(default_factory=list)
     rewriter: Rewriter = field(default_factory=Rewriter)
     observers: list[Observer] = field(default_factory=list)
-    graph_edges: dict[Block, dict[Operation, Sequence[Operation]]] = field(default_factory=dict)
-    """For each block that was a tf_executor.graph, its ops' control inputs.
-
-    Until clusters are formed, only these and the data edges order the block.
-    """
     programs: dict[str, list[Function]] = field(default_factory=dict)
     """For the text of each TPU program, the functions that it was printed from, the entry last.
 

@@ -46,7 +46,7 @@ class PassManager:
                 deferred.check(passes, context)
             if watcher:
                 with timed(self._seconds, "check"):
-                    watcher.before(index, module, context.graph_edges)
+                    watcher.before(index, module)
             with timed(self._seconds, each.name):
                 each.apply(module, context)
             if self.verify_each:

@@ -48,7 +48,6 @@ class Inliner:
         self.kinds = CALLS | forms.FUNCTIONAL if opens_control_flow else CALLS
         self.callees_first = graph.checked_callees(roots)
         self.inlined: dict[Function, None] = {}
-        self.changed_blocks: set[Block] = set()
         weights = {each: weight_of(each) for each in self.callees_first}
         self._allowance = Allowance(weights.values())
         self._facts: dict[Function, _CalleeFacts] = {}
@@ -74,7 +73,6 @@ class Inliner:
             if reason := self._reason_to_keep(op, in_cluster):
                 self._rewriter.decide(op, "kept", reason)
                 continue
-            self.changed_blocks.add(op.block)
             if op.kind in CALLS:
                 forms.check_fit(op, functions)
                 self._rewriter.decide(op, "rewritten", f"{functions[0].label} was inlined for it")

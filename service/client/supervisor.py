@@ -45,6 +45,6 @@ def supervise() -> None:
     if witness.out_of_memory:
         raise MemoryError
     if witness.crashed:
-        message = "The partitioner crashed, which is a fault of ours."
+        message = "The partitioner crashed, which is an internal error."
         raise InternalError("internal", message, "Please report it, with the graph.")
     sys.exit(code if code >= 0 else 128 - code)

@@ -19,11 +19,7 @@ from tests.support import anonymous_text, load
 MODELS = Path(__file__).parents[1] / "models"
 PASSES = parse_pipeline("partition")
 NAMES = [each.name for each in PASSES]
-# Between these two passes the control edges are in `Context.graph_edges`, so a cut loses them.
-CUTS = [
-    *range(1, NAMES.index("tf-executor-to-functional-conversion") + 1),
-    *range(NAMES.index("tf-tpu-cluster-formation") + 1, len(PASSES)),
-]
+CUTS = range(1, len(PASSES))
 WRITERS = {"json": lambda module: msgspec.json.encode(write_json(module)), "mlir": write_mlir}
 
 

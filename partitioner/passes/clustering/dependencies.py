@@ -1,16 +1,40 @@
-"""Finds the host ops that must move behind a cluster, and the cycles that forbid one."""
+"""Lists the members of each cluster together, or finds the cycles that forbid it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.analysis.ordering import effect_predecessors
-from partitioner.diagnostics import GraphError, quote
+from partitioner.analysis.scheduler import Dag, list_schedule
+from partitioner.diagnostics import Finding, quote
 from partitioner.dialects import tf
-from partitioner.ir import Block, Operation, Value
+from partitioner.ir import Block, Operation
 from partitioner.ir.core import order_of
 from partitioner.ir.rewrite import escaping_values
 from partitioner.ir.topological import describe_path
+from partitioner.lazy import nx
 from partitioner.passes.clustering.marker_edges import bypass_markers
+from partitioner.rewrite.rewriter import Rewriter
+
+Clusters = Mapping[str, list[Operation]]
+"""The members of each cluster of one block, in the block's order."""
+
+
+def are_gathered(clusters: Clusters) -> bool:
+    """Whether only tagged constants stand among the members of each. Then there is no cycle."""
+    return not any(_among(members) for members in clusters.values())
+
+
+def _among(members: list[Operation]) -> list[Operation]:
+    """The other ops between the first member and the last, less the tagged constants."""
+    found = []
+    op: Operation | None = members[0]
+    for member in members:
+        while op is not member and op is not None:
+            if op.kind != tf.CONST or not tf.is_tagged(op.attrs):
+                found.append(op)
+            op = op.next
+        op = member.next
+    return found
 
 
 class _Edge:
@@ -23,30 +47,39 @@ class _Edge:
 
 
 class Dependencies:
-    """The edges between the ops of one block, kept up to date as its clusters are formed.
+    """The edges between the ops of one block that has clusters.
 
-    Data edges are read from the use lists. Besides those, an edge is binding if it is a control
-    edge of the graph that the block was, or else orders two conflicting effects. TensorFlow also
-    keeps orders that mean nothing: the listing order of a graph, and that of any variable access
-    and an unknown op. Those edges are followed where they can be, so that both agree.
+    Data edges are read from the use lists. Besides those, an edge is binding if it is one of the
+    `controls` of the graph that the block was, or without those, if it orders conflicting effects.
+    TensorFlow also keeps orders that mean nothing: the listing order of a graph, and that of any
+    variable access and an unknown op. Those edges are followed where they can be, so that both
+    agree. With no `analysis` and no `controls`, only data edges count.
     """
 
     def __init__(
         self,
         block: Block,
-        clusters: Sequence[list[Operation]],
-        controls: dict[Operation, Sequence[Operation]] | None,
-        analysis: EffectAnalysis,
+        clusters: Clusters,
+        analysis: EffectAnalysis | None = None,
+        controls: Mapping[Operation, Sequence[Operation]] | None = None,
     ) -> None:
         self._block = block
+        self._clusters = clusters
         self._binding: dict[Operation, list[_Edge]] = {}
         self._preferred: dict[Operation, list[_Edge]] = {}
-        self._merged: dict[Operation, Operation] = {}
-        self._only = set(clusters[0]) if len(clusters) == 1 else set()
-        """The members, if there is one cluster."""
+        self._leader: dict[Operation, Operation] = {}
+        """For each member of a gathered cluster, the first, which stands for all."""
+        self._members: dict[Operation, list[Operation]] = {}
+        self._exits: dict[str, list[Operation]] = {}
+        """The members whose results are used outside their cluster."""
+        groups = list(clusters.values())
+        several = clusters if len(groups) > 1 else {}
+        self._names = {op: name for name, members in several.items() for op in members}
         if controls is not None:
-            self._add(self._binding, bypass_markers(block, controls, clusters), "control")
-        if _effects_can_matter(block, clusters, analysis):
+            self._add(self._binding, bypass_markers(block, controls, groups), "control")
+        if analysis is not None and (
+            len(groups) > 1 or any(analysis.of(op).is_ordered for op in _among(groups[0]))
+        ):
             effects = {op: analysis.of(op) for op in block.ops}
             if controls is None:
                 edges = effect_predecessors(block.ops, effects.__getitem__)
@@ -64,114 +97,121 @@ class Dependencies:
             for source in sources:
                 table.setdefault(source, []).append(_Edge(source, target, kind))
 
-    def merge(self, members: Sequence[Operation], holder: Operation) -> None:
-        """Records that `holder` has taken the place of `members` in the block."""
-        self._merged.update(dict.fromkeys(members, holder))
-        for table in (self._binding, self._preferred):
-            edges = [edge for op in members if op in table for edge in table.pop(op)]
-            table[holder] = [each for each in edges if self._merged.get(each.target) is not holder]
+    def cycles(self) -> list[Finding]:
+        """Each cluster that needs itself through the host, or else two that need each other.
 
-    def followers(self, name: str, members: list[Operation]) -> tuple[list[Operation], list[Value]]:
-        """The other ops before the last member that go behind the cluster, in block order.
-
-        With them come the members' results that are used outside, which it finds on the way.
+        Cycles of data alone come first and hide the others, whose edges may be mere listing order.
         """
+        found = self._cycles()
+        if found and self._binding:
+            return Dependencies(self._block, self._clusters).cycles() or found
+        return found
+
+    def gather(self, rewriter: Rewriter) -> None:
+        """Moves each cluster's members to its last one, and what depends on them behind it.
+
+        There must be no `cycles`.
+        """
+        block = self._block
+        block.number()
+        for name, members in sorted(self._clusters.items(), key=lambda each: each[1][-1].order):
+            block.number()
+            members.sort(key=order_of)  # Some may have moved behind an earlier cluster.
+            followers = self._followers(name)
+            moved, anchor = members + followers, members[-1].next
+            assert anchor is not None
+            if len(self._clusters) == 1:  # Much faster, but it visits the whole block.
+                ops, is_moved = block.ops, set(moved)
+                end = ops.index(anchor)
+                block.set_ops([op for op in ops[:end] if op not in is_moved] + moved + ops[end:])
+            else:
+                block.extend(moved, anchor)
+                self._leader.update(dict.fromkeys(members, members[0]))
+                self._members[members[0]] = members
+            for op in followers:
+                reason = f"it depends on the cluster {quote(name)}, so it goes behind"
+                rewriter.decide(op, "moved", reason)
+
+    def _cycles(self) -> list[Finding]:
+        found: list[Finding] = []
         self._block.number()
-        inside, end = self._only or set(members), members[-1].order
-        escaping = escaping_values(members, inside)
-        makers = dict.fromkeys([value.op for value in escaping])
-        exits = [edge for op in makers if op is not None for edge in self._data_edges(op)]
-        binding, preferred_edges = self._binding, self._preferred
-        sources = [op for op in members if op in binding or op in preferred_edges]
-        reached_by: dict[Operation, _Edge] = {}
+        for name, members in self._clusters.items():
+            inside = set(members)
+            edges, reached_by = self._search(name, inside, False, lambda op: False)
+            if back := [edge for edge in edges if edge.target in inside]:
+                path = _path_to(back[0], reached_by)
+                if not any(edge.target in self._names for edge in path[:-1]):
+                    found.append(_host_cycle(name, path))
+        return found if found or len(self._clusters) == 1 else self._mutual_cycle()
 
-        def search(preferred: bool, avoid: Callable[[Operation], bool]) -> list[_Edge]:
-            """Every edge, breadth first, on a path from the cluster that stays before its end."""
-            edges = exits + [e for op in sources for e in self._listed(op, preferred)]
-            edges = [each for each in edges if each.target not in inside]
-            reached_by.clear()
-            for edge in edges:  # The list grows as it is read.
-                op = edge.target
-                if op not in inside and op.order < end and op not in reached_by and not avoid(op):
-                    reached_by[op] = edge
-                    edges += self._data_edges(op) + self._listed(op, preferred)
-            return edges
+    def _mutual_cycle(self) -> list[Finding]:
+        """Schedules the block with each cluster as one node. A cycle is among what is left over."""
+        ops, names = self._block.ops, self._names
+        node = {op: index for index, op in enumerate(ops)}
+        node.update({op: node[self._clusters[name][0]] for op, name in names.items()})
+        edges: dict[tuple[int, int], _Edge] = {}
+        for op in ops:
+            for edge in self._data_edges(op) + self._listed(op, False):
+                if node[op] != node[edge.target]:
+                    edges.setdefault((node[op], node[edge.target]), edge)
+        needs: list[list[int]] = [[] for _ in ops]
+        for source, target in edges:
+            needs[target].append(source)
+        done = {group[0] for group in list_schedule(Dag(needs), range(len(ops)))}
+        if len(done) == len(ops):
+            return []
+        graph = nx.DiGraph([pair for pair in edges if pair[0] not in done])
+        start = min(min(each) for each in nx.strongly_connected_components(graph) if len(each) > 1)
+        return [_cycle_of_clusters([edges[e[0], e[1]] for e in nx.find_cycle(graph, start)], names)]
 
-        for edge in search(False, lambda op: False):
-            if edge.target in inside:
-                raise _cycle_error(name, _path_to(edge, reached_by))
-        behind = set(reached_by)
+    def _followers(self, name: str) -> list[Operation]:
+        """The other ops before the last member that go behind the cluster, in block order."""
+        inside = set(self._clusters[name])
+        behind = set(self._search(name, inside, False, lambda op: False)[1])
         if self._preferred:
             needed: set[Operation] = set()
-            for edge in sorted(search(True, lambda op: False), key=lambda e: -e.source.order):
+            edges = self._search(name, inside, True, lambda op: False)[0]
+            for edge in sorted(edges, key=lambda each: -each.source.order):
                 if edge.target in inside or edge.target in needed:
                     needed.add(edge.source)
-            search(True, needed.__contains__)
-            behind.update(reached_by)
-        return sorted(behind, key=order_of), escaping
+            behind.update(self._search(name, inside, True, needed.__contains__)[1])
+        return sorted([each for op in behind for each in self._members.get(op, [op])], key=order_of)
 
-    def check_acyclic(self, clusters: Sequence[list[Operation]]) -> None:
-        """Refuses clusters that need each other. It runs before any of them is formed.
+    def _search(
+        self, name: str, inside: set[Operation], preferred: bool, avoid: Callable[[Operation], bool]
+    ) -> tuple[list[_Edge], dict[Operation, _Edge]]:
+        """Every edge, breadth first, on a path from the cluster that stays before its end.
 
-        The search is depth first, with the members of each cluster as one node.
+        With them comes the edge that first reached each op.
         """
-        members_of = {members[0]: members for members in clusters}
-        leader = {op: members[0] for members in clusters for op in members}
-
-        def exits(node: Operation) -> list[_Edge]:
-            ops = members_of.get(node, [node])
-            edges = [e for op in ops for e in self._data_edges(op) + self._listed(op, False)]
-            return [each for each in reversed(edges) if leader.get(each.target) is not node]
-
-        finished: set[Operation] = set()
-        for root in members_of:
-            depth = {root: 0}
-            path: list[_Edge] = []
-            stack = [] if root in finished else [exits(root)]
-            while stack:
-                if not stack[-1]:
-                    stack.pop()
-                    finished.add(depth.popitem()[0])
-                    del path[-1:]
-                    continue
-                edge = stack[-1].pop()
-                node = leader.get(edge.target, edge.target)
-                if node in depth:
-                    raise _mutual_error([*path[depth[node] :], edge], leader)
-                if node not in finished:
-                    depth[node] = len(stack)
-                    path.append(edge)
-                    stack.append(exits(node))
+        members = self._clusters[name]
+        if name not in self._exits:
+            values = escaping_values(members, inside)
+            self._exits[name] = list({value.op: None for value in values if value.op is not None})
+        edges = [edge for op in self._exits[name] for edge in self._data_edges(op)]
+        sources = [op for op in members if op in self._binding or op in self._preferred]
+        edges += [edge for op in sources for edge in self._listed(op, preferred)]
+        edges = [each for each in edges if each.target not in inside]
+        reached_by: dict[Operation, _Edge] = {}
+        end = members[-1].order
+        for edge in edges:  # The list grows as it is read.
+            op = edge.target
+            if op not in inside and op.order < end and op not in reached_by and not avoid(op):
+                reached_by[op] = edge
+                for each in self._members.get(op, [op]):
+                    edges += self._data_edges(each) + self._listed(each, preferred)
+        return edges, reached_by
 
     def _data_edges(self, op: Operation) -> list[_Edge]:
         users = [self._block.ancestor_of(user) for result in op.results for user in result.users]
-        return [_Edge(op, user, "data") for user in users if user is not None]
+        return [self._edge(op, user, "data") for user in users if user is not None]
 
     def _listed(self, op: Operation, preferred: bool) -> list[_Edge]:
-        edges = self._binding.get(op)
-        if preferred:
-            edges = (edges or []) + self._preferred.get(op, [])
-        if not edges:
-            return []
-        targets = [(self._merged.get(edge.target, edge.target), edge.kind) for edge in edges]
-        return [_Edge(op, target, kind) for target, kind in targets if target.block is self._block]
+        edges = self._binding.get(op, []) + (self._preferred.get(op, []) if preferred else [])
+        return [self._edge(op, each.target, each.kind) for each in edges]
 
-
-def _effects_can_matter(
-    block: Block, clusters: Sequence[list[Operation]], analysis: EffectAnalysis
-) -> bool:
-    """Whether an op with effects stands among the ops of a cluster that it is not part of."""
-    if len(clusters) > 1:
-        return True
-    (members,) = clusters
-    op: Operation | None = members[0]
-    for member in members:
-        while op is not member and op is not None:
-            if op.kind != tf.CONST and analysis.of(op).is_ordered:
-                return True
-            op = op.next
-        op = member.next
-    return False
+    def _edge(self, source: Operation, target: Operation, kind: str) -> _Edge:
+        return _Edge(self._leader.get(source, source), self._leader.get(target, target), kind)
 
 
 def _path_to(last: _Edge, reached_by: Mapping[Operation, _Edge]) -> list[_Edge]:
@@ -181,12 +221,12 @@ def _path_to(last: _Edge, reached_by: Mapping[Operation, _Edge]) -> list[_Edge]:
     return edges[::-1]
 
 
-def _mutual_error(cycle: list[_Edge], leader: Mapping[Operation, Operation]) -> GraphError:
-    first = next(index for index, edge in enumerate(cycle) if edge.source in leader)
+def _cycle_of_clusters(cycle: list[_Edge], cluster_of: Mapping[Operation, str]) -> Finding:
+    first = next(index for index, edge in enumerate(cycle) if edge.source in cluster_of)
     cycle = cycle[first:] + cycle[:first]
-    names = [edge.source.attrs.string(tf.CLUSTER_TAG) for edge in cycle if edge.source in leader]
+    names = [cluster_of[edge.source] for edge in cycle if edge.source in cluster_of]
     if len(names) == 1:
-        return _cycle_error(names[0], cycle)
+        return _host_cycle(names[0], cycle)
     path = [cycle[0].source]
     kinds: list[str] = []
     for edge in cycle:
@@ -195,23 +235,22 @@ def _mutual_error(cycle: list[_Edge], leader: Mapping[Operation, Operation]) -> 
             kinds.append("same cluster")
         path.append(edge.target)
         kinds.append(edge.kind)
-    return GraphError(
+    return Finding(
         "cluster-cycle",
         f"The clusters {quote(names[0])} and {quote(names[1])} need each other, so neither can run"
         f" first: {describe_path(path, kinds)}.",
         "Give their ops one tag, split one of the clusters in two, or remove one of these edges.",
-        *path,
+        path,
     )
 
 
-def _cycle_error(name: str, edges: list[_Edge]) -> GraphError:
+def _host_cycle(name: str, edges: list[_Edge]) -> Finding:
     path = [edges[0].source, *[edge.target for edge in edges]]
-    return GraphError(
+    return Finding(
         "cluster-cycle",
         f"The cluster {quote(name)} needs {path[1].label}, which is outside it and needs the"
         f" cluster: {describe_path(path, [edge.kind for edge in edges])}.",
         f"Tag {path[1].label} for the cluster too (with `_xla_outside_compilation` if it must run"
         " on the host), or remove one of these edges.",
-        *path[1:],
-        path[0],
+        [*path[1:], path[0]],
     )

@@ -1,14 +1,13 @@
 from dataclasses import dataclass
 
 from partitioner.analysis.effects import EffectAnalysis
-from partitioner.diagnostics import quote
+from partitioner.diagnostics import GraphError
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Module, Operation, Value
-from partitioner.ir.core import order_of
 from partitioner.ir.rewrite import map_attrs
 from partitioner.ops.verifiers import verify_same_dtype
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.clustering.dependencies import Dependencies
+from partitioner.passes.clustering.dependencies import Dependencies, are_gathered
 from partitioner.passes.clustering.replicate_cluster import input_markers, replicate_cluster
 from partitioner.passes.clustering.tags import (
     MARKERS,
@@ -31,9 +30,8 @@ class FormTpuClusters(Pass):
     TPUReplicatedInput and TPUReplicatedOutput ops. Constants stay outside.
 
     A cluster stands where its last op stood, and the ops in between that depend on it move behind
-    it. If the cluster needs one of those, that is an error, which shows the path. The ops that mark
-    inputs and outputs are not among them: a control edge into one orders its users, and an edge out
-    of one stands for what it waits for.
+    it. If the cluster needs one of those, that is an error, which shows the path.
+    tf-executor-to-functional-conversion has done both for the control edges of a graph.
 
     As in TensorFlow, the ops beside a TPUReplicateMetadata op need both `_replication_info` and
     `_xla_compile_device_type` or neither, and all that have a device type need the same one. With
@@ -48,56 +46,36 @@ class FormTpuClusters(Pass):
         for function in module.functions:
             _form_in(function.body, module, context, self.allow_host_compilation)
             _remove_markers(function.body)
-        context.graph_edges.clear()
 
 
 def _form_in(block: Block, module: Module, context: Context, allow_host_compilation: bool) -> None:
     metadata, clusters, constants = collect(block)
     if metadata:
         check_device_types(block, allow_host_compilation)
-    formed = [members for name, members in clusters.items() if name in metadata]
+    formed = {name: members for name, members in clusters.items() if name in metadata}
     for region in host_regions(block, metadata):
         _form_in(region, module, context, allow_host_compilation)
     for op in metadata.values():
         op.erase()
-    if formed:
-        edges = context.graph_edges.get(block)
-        dependencies = Dependencies(block, formed, edges, EffectAnalysis(module))
-        if len(formed) > 1:
-            dependencies.check_acyclic(formed)
-        formed.sort(key=lambda members: members[-1].order)
-        for members in formed:
-            name = members[0].attrs.string(tf.CLUSTER_TAG)
-            if members is not formed[0]:
-                block.number()
-                members.sort(key=order_of)  # Some may have moved behind an earlier cluster.
-            holder = _form(name, members, metadata[name], dependencies, context)
-            if members is not formed[-1]:
-                dependencies.merge(members, holder)
+    if not are_gathered(formed):
+        dependencies = Dependencies(block, formed, EffectAnalysis(module))
+        if cycles := dependencies.cycles():
+            raise GraphError.of(cycles[:1])
+        dependencies.gather(context.rewriter)
+    block.number()
+    for name in sorted(formed, key=lambda name: formed[name][-1].order):
+        _form(name, formed[name], metadata[name])
     map_attrs(constants, lambda attrs: attrs.without(*attrs.keys() - {"value"}))
 
 
-def _form(
-    name: str,
-    members: list[Operation],
-    metadata: Operation,
-    dependencies: Dependencies,
-    context: Context,
-) -> Operation:
-    """Returns the op that takes the members' place."""
+def _form(name: str, members: list[Operation], metadata: Operation) -> None:
     replicas = replica_count(metadata)
-    block = members[0].block
-    followers, escaping = dependencies.followers(name, members)
-    anchor = members[-1].next
-    cluster = wrap_in_region(members, device.CLUSTER, metadata, escaping)
+    cluster = wrap_in_region(members, device.CLUSTER, metadata)
     cluster.name = f"{name}/cluster"
     cluster.attrs = metadata.attrs.without("num_replicas", "name")
     for inner in cluster.body.blocks():
         untag(inner.ops)
-    block.extend(followers, anchor)
-    for op in followers:
-        context.decide(op, "moved", f"it depends on the cluster {quote(name)}, so it goes behind")
-    return replicate_cluster(cluster, replicas, input_markers(cluster))
+    replicate_cluster(cluster, replicas, input_markers(cluster))
 
 
 def _remove_markers(body: Block) -> None:

@@ -8,17 +8,14 @@ from partitioner.ir.types import common_type, types_agree
 from partitioner.ir.verifier import invalid
 
 
-def replicate_cluster(cluster: Operation, replicas: int, markers: list[Operation]) -> Operation:
-    """Returns the op that now stands for the cluster in its block.
-
-    `markers` are the ops that the cluster uses and that mark inputs, as `input_markers` finds.
-    """
+def replicate_cluster(cluster: Operation, replicas: int, markers: list[Operation]) -> None:
+    """`markers` are the ops that the cluster uses and that mark inputs: see `input_markers`."""
     inputs, joins = check_inputs(cluster, replicas, markers)
     splits = [check_outputs(cluster, replicas, result) for result in cluster.results]
     if replicas == 1:
         for split in (each for some in splits for each in some):
             _bypass_identities(split)
-        return cluster
+        return
 
     inputs.sort(key=lambda op: op.attrs.flag("is_packed"))
     attrs: dict[str, Attr] = {"n": replicas}
@@ -45,7 +42,6 @@ def replicate_cluster(cluster: Operation, replicas: int, markers: list[Operation
         if not join.is_used:
             join.erase()
     _connect_outputs(device.Replicate(replicate), cluster, splits)
-    return replicate
 
 
 def input_markers(cluster: Operation) -> list[Operation]:

@@ -63,6 +63,25 @@ def _cluster_name(op: Operation) -> str:
     return attrs.string(tf.CLUSTER_TAG) if device_type == "TPU" else ""
 
 
+def requested_clusters(block: Block) -> dict[str, list[Operation]]:
+    """The members that formation will find, by tags in either spelling. It refuses nothing."""
+    names = [_requested(op.attrs) for op in block.find(tf.METADATA) if op.block is block]
+    clusters: dict[str, list[Operation]] = {name: [] for name in names if name}
+    groups: dict[Attrs, list[Operation] | None] = {}
+    for op in block.ops if clusters else []:
+        if op.kind not in NEVER_MEMBERS:
+            if op.attrs not in groups:
+                groups[op.attrs] = clusters.get(_requested(op.attrs))
+            if (members := groups[op.attrs]) is not None:
+                members.append(op)
+    return {name: members for name, members in clusters.items() if members}
+
+
+def _requested(attrs: Attrs) -> str:
+    is_tpu = attrs.get(tf.DEVICE_TYPE_TAG, "TPU") == "TPU"
+    return attrs.string(tf.LEGACY_CLUSTER_TAG) or (attrs.string(tf.CLUSTER_TAG) if is_tpu else "")
+
+
 def check_device_types(block: Block, allow_host_compilation: bool) -> None:
     """Refuses an op with only one of the two tags, and ops that are compiled for two devices."""
     seen: set[Attrs] = set()

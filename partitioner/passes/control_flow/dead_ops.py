@@ -89,7 +89,6 @@ class _Sweeper:
 
     def _remove(self, op: Operation) -> None:
         is_silent = op.kind in (tf.CONST, tf.NO_OP)
-        self._context.graph_edges.pop(op.block, None)
         reason = "" if is_silent else "nothing uses its results, and it changes nothing"
         self._context.rewriter.erase(op, reason)
 

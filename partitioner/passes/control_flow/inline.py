@@ -45,6 +45,4 @@ class Inline(Pass):
                 continue
             inliner.expand(function.body.find(*CALLS))
             uses.update(name for op in function.body.find(*CALLS) for name in symbols_in(op.attrs))
-        for block in inliner.changed_blocks:  # A graph's edges say nothing of new ops.
-            context.graph_edges.pop(block, None)
         FunctionEditor(module, context.rewriter).remove_dead(inliner.inlined)

@@ -32,6 +32,4 @@ class InlineInClusters(Pass):
             graph.checked_callees(roots, needs_bodies=True)
             inliner = Inliner(graph, list(roots), context.rewriter, opens_control_flow=True)
             inliner.expand(list(roots))
-            for block in inliner.changed_blocks:  # A graph's edges say nothing of new ops.
-                context.graph_edges.pop(block, None)
             FunctionEditor(module, context.rewriter).remove_dead(inliner.inlined)

@@ -1,32 +1,62 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import executor
-from partitioner.ir import Module, Operation, Value
+from partitioner.ir import Block, Module, Operation, Value
 from partitioner.ir.rewrite import replace_values
 from partitioner.passes.base import Context, Pass
+from partitioner.passes.clustering.dependencies import Dependencies, are_gathered
+from partitioner.passes.clustering.tags import requested_clusters
 from partitioner.rewrite.functions import splice
+
+_Controls = dict[Operation, Sequence[Operation]]
 
 
 @dataclass(frozen=True)
 class ExecutorToFunctional(Pass):
     """Replaces each tf_executor.graph by its ops, in an order that its edges allow.
 
+    The ops that are tagged for one cluster come to stand together, where the last of them stood.
+    The ops in between go behind them if they depend on the cluster, and else before. So formation
+    needs no control edges. A control edge into an op that marks an input or an output orders that
+    op's users, and an edge out of one stands for what it waits for. A cycle through a cluster is
+    refused if it needs a control edge; one of data alone is left for preflight and formation.
+
     It refuses TF1's control flow (Switch, Merge, Enter and their kin), which has no such order.
     """
 
     name = "tf-executor-to-functional-conversion"
+    anchors = (executor.GRAPH,)
 
     def run(self, module: Module, context: Context) -> None:
-        for graph in module.body.find(executor.GRAPH)[::-1]:
-            _dissolve(graph, context)
+        graphs = module.body.find(executor.GRAPH)[::-1]
+        dissolved = [(graph.block, _dissolve(graph)) for graph in graphs]
+        analysis = EffectAnalysis(module)
+        for block, controls in dissolved[::-1]:
+            if controls is not None:
+                _gather_clusters(block, controls, analysis, context)
 
 
-def _dissolve(graph: Operation, context: Context) -> None:
+def _gather_clusters(
+    block: Block, controls: _Controls, analysis: EffectAnalysis, context: Context
+) -> None:
+    clusters = requested_clusters(block)
+    if are_gathered(clusters):
+        return
+    dependencies = Dependencies(block, clusters, analysis, controls)
+    if not (cycles := dependencies.cycles()):
+        dependencies.gather(context.rewriter)
+    elif not Dependencies(block, clusters).cycles():
+        raise GraphError.of(cycles)
+
+
+def _dissolve(graph: Operation) -> _Controls | None:
+    """Returns the ops' control inputs, if only those and the data edges order the block."""
     block, fetch = graph.block, graph.body.terminator
     ops = graph.body.ops[:-1]
-    edges: dict[Operation, Sequence[Operation]] = {}
+    edges: _Controls = {}
     for op in ops:
         if op.controls:
             edges[op] = op.controls
@@ -41,8 +71,7 @@ def _dissolve(graph: Operation, context: Context) -> None:
         graph.body.set_ops([*_without_islands(ops), fetch])
     replace_values(dict(zip(graph.results, splice(graph.body, graph), strict=False)))
     graph.detach()
-    if is_whole_block:
-        context.graph_edges[block] = edges
+    return edges if is_whole_block else None
 
 
 def _without_islands(nodes: list[Operation]) -> list[Operation]:

@@ -51,7 +51,8 @@ class Preflight(Pass):
 def _findings(
     surveys: dict[Function, Survey], module: Module, context: Context
 ) -> Iterator[Finding]:
-    hosts, symbols, analysis = tpu_hosts(module), SymbolTable(module), EffectAnalysis(module)
+    hosts, symbols = tpu_hosts(module), SymbolTable(module)
+    analysis = context.analysis(EffectAnalysis, module)
     # Formation drops a metadata op that has no members, whatever it says.
     carriers = [each.metadata for s in surveys.values() for each in s.clusters if each.replicas]
     for op in carriers:
@@ -71,7 +72,7 @@ def _findings(
         yield from survey.findings
         yield from marker_findings(survey)
         if survey.clusters:
-            yield from cycle_findings(survey, analysis, context)
+            yield from cycle_findings(survey, analysis)
             yield from live_placeholders(survey, analysis)
             yield from crossings(survey, symbols)
         for cluster in survey.clusters:

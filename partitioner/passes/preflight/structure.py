@@ -1,14 +1,12 @@
 """Asks formation's checks about every marker and cluster, where formation stops at the first."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator
 
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import Finding, count, quote
 from partitioner.dialects import executor, tf
 from partitioner.ir import Block, Operation
-from partitioner.ir.topological import predecessors
-from partitioner.passes.base import Context
-from partitioner.passes.clustering.dependencies import Dependencies
+from partitioner.passes.clustering.dependencies import Dependencies, are_gathered
 from partitioner.passes.clustering.replicate_cluster import check_inputs, check_outputs
 from partitioner.passes.clustering.tags import MARKERS, stray_marker
 from partitioner.passes.preflight.survey import Cluster, Survey, collecting, merged
@@ -73,45 +71,10 @@ def unmarked_outputs(cluster: Cluster) -> Iterator[Finding]:
         )
 
 
-def cycle_findings(survey: Survey, analysis: EffectAnalysis, context: Context) -> list[Finding]:
-    by_block: dict[Block, list[Cluster]] = {}
+def cycle_findings(survey: Survey, analysis: EffectAnalysis) -> Iterator[Finding]:
+    by_block: dict[Block, dict[str, list[Operation]]] = {}
     for cluster in survey.clusters:
-        by_block.setdefault(cluster.metadata.block, []).append(cluster)
-    findings: list[Finding] = []
+        by_block.setdefault(cluster.metadata.block, {})[cluster.name] = cluster.members
     for block, clusters in by_block.items():
-        controls = context.graph_edges.get(block)
-        # The search costs as much as all the rest of preflight, and is seldom needed.
-        if len(survey.clusters) == 1 and not _may_loop_back(clusters[0], survey, controls):
-            continue
-        members = [each.members for each in clusters]
-        dependencies = Dependencies(block, members, controls, analysis)
-        found: list[Finding] = []
-        for cluster in clusters:
-            with collecting(found):
-                dependencies.followers(cluster.name, cluster.members)
-        if len(clusters) > 1 and not found:
-            with collecting(found):
-                dependencies.check_acyclic(members)
-        findings += found
-    return findings
-
-
-def _may_loop_back(
-    cluster: Cluster, survey: Survey, controls: Mapping[Operation, Sequence[Operation]] | None
-) -> bool:
-    """False only if no host op both needs the cluster and is needed by it."""
-    if controls is None:
-        return True
-    block = cluster.metadata.block
-    block.number()
-    end = cluster.members[-1].order
-    host = {op: None for op in survey.outsiders if op.block is block}
-    behind: set[Operation] = set()
-    for op in host:
-        if op.order < end and op.kind != tf.METADATA:
-            sources = (*predecessors(op), *controls.get(op, ()))
-            if any(each in behind or each not in host for each in sources):
-                behind.add(op)
-    users = [block.ancestor_of(user) for op in behind for out in op.results for user in out.users]
-    waiting = [op for op, some in controls.items() if not behind.isdisjoint(some)] if behind else []
-    return any(op not in host for op in users + waiting)
+        if not are_gathered(clusters):
+            yield from Dependencies(block, clusters, analysis).cycles()

@@ -100,8 +100,6 @@ class Editor:
     def finish(self) -> None:
         replace_values(self._values)
         for block, stand_ins in self._stand_ins.items():
-            # Recorded edges name erased ops. The block's own order respects them all.
-            self.context.graph_edges.pop(block, None)
             if executor.is_graph(block):
                 erased = stand_ins.keys()
                 for op in block.ops:

@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from partitioner.dialects import executor, sharding, tf
@@ -8,8 +7,6 @@ from partitioner.ir.types import common_type, types_agree
 from partitioner.ir.verifier import invalid
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.sharding.shards import cores_of, shards_of
-
-_Edges = dict[Operation, Sequence[Operation]]
 
 
 @dataclass(frozen=True)
@@ -22,21 +19,19 @@ class ReorderInputs(Pass):
     """
 
     name = "tf-tpu-reorder-replicate-partitioned-inputs"
+    anchors = (tf.PARTITIONED_INPUT,)
 
     def run(self, module: Module, context: Context) -> None:
         joins = module.body.find(tf.PARTITIONED_INPUT)
-        if not joins:
-            return
         metadata: dict[Block, dict[str, Operation]] = {}
         for op in module.body.find(tf.METADATA):
             metadata.setdefault(op.block, {}).setdefault(cluster_tag(op.attrs), op)
         for op in module.body.find(tf.REPLICATED_INPUT):
             if any(each.op and each.op.kind == tf.PARTITIONED_INPUT for each in op.operands):
-                cores = _cores(op, metadata.get(op.block, {}))
-                _reorder(op, cores, context.graph_edges.get(op.block, {}))
-                if op.block in context.graph_edges:  # Control edges alone may have kept it.
-                    joins.append(op)
-        _remove([op for op in joins if not op.is_used and not executor.is_graph(op.block)], context)
+                _reorder(op, _cores(op, metadata.get(op.block, {})))
+                joins.append(op)
+        for op in [op for op in joins if not op.is_used and not executor.is_graph(op.block)]:
+            context.rewriter.erase(op)
 
 
 def _cores(op: Operation, metadata: dict[str, Operation]) -> int | None:
@@ -70,8 +65,8 @@ def _layout(join: Operation) -> tuple[object, ...]:
     return len(join.operands), attrs.flag("is_packed"), attrs.array("partition_dims"), meaning
 
 
-def _reorder(op: Operation, cores: int | None, edges: _Edges) -> None:
-    """Makes `op` itself the join, so that it keeps its users and its control edges."""
+def _reorder(op: Operation, cores: int | None) -> None:
+    """Makes `op` itself the join, so that it keeps its users."""
     joins = _checked_joins(op)
     builder, whole = Builder.before(op), op.result.type
     per_core = []
@@ -83,24 +78,6 @@ def _reorder(op: Operation, cores: int | None, edges: _Edges) -> None:
         type = whole if types_agree(whole, types[0]) else common_type(types)
         attrs = op.attrs.updated({"is_packed": is_packed})
         per_core.append(builder.value(op.kind, shards[:1] if is_packed else shards, type, attrs))
-    if waits := [each for join in joins for each in edges.get(join, ())]:
-        edges[op] = list(dict.fromkeys([*edges.get(op, ()), *waits]))
     op.set_kind(tf.PARTITIONED_INPUT)
     op.set_operands(per_core)
     op.attrs = joins[0].attrs.updated({"is_packed": False})
-
-
-def _remove(unused: list[Operation], context: Context) -> None:
-    """What waited for one of these ops now waits for what that op did."""
-    gone = set(unused)
-    for block in dict.fromkeys(op.block for op in unused):
-        edges = context.graph_edges.get(block, {})
-        sources: _Edges = {}
-        for op in block.ops if edges else ():
-            if not gone.isdisjoint(edges.get(op, ())):
-                waits = [source for each in edges[op] for source in sources.get(each, [each])]
-                edges[op] = list(dict.fromkeys(waits))
-            if op in gone:
-                sources[op] = [*edges.pop(op, ()), *[v.op for v in op.operands if v.op]]
-    for op in unused:
-        op.erase()

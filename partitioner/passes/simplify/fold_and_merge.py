@@ -23,7 +23,6 @@ class FoldAndMerge(Pass):
     name = "fold-and-merge"
 
     def run(self, module: Module, context: Context) -> None:
-        context.graph_edges.clear()  # They say nothing of new ops.
         for _ in range(_MOST_ROUNDS):
             simplifier = Simplifier(infer_shapes(module), padded_values(module), context.rewriter)
             for function in module.functions:

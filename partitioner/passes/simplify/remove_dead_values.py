@@ -21,7 +21,6 @@ class RemoveDeadValues(Pass):
     name = "remove-dead-values"
 
     def run(self, module: Module, context: Context) -> None:
-        context.graph_edges.clear()
         effects = context.analysis(EffectAnalysis, module)
         must_run = module.body.possible_kinds() & traits.MUST_RUN
         has_checks = any(effect_of(kind) is Effect.PURE for kind in must_run)

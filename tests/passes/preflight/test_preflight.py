@@ -50,7 +50,7 @@ def test_one_request_reports_every_cause_once():
         node("p", "Placeholder", tag="step"),
         node("sum", "AddN", "p", *[each["name"] for each in inputs], tag="step"),
         node("host", "Neg", "sum"),
-        node("back", "Neg", "x", "^host", tag="step"),
+        node("back", "Neg", "host", tag="step"),
         node("lost", "Neg", "x", tag="stpe"),
     ]
     found = diagnostics(graph(nodes, "host", "back", "lost"), topology="v3-8")
@@ -65,8 +65,19 @@ def test_one_request_reports_every_cause_once():
     cores, _, replicas, cycle, *_ = found
     assert "32 replicas × 1 core = 32 cores, and its 2×2×1×2 topology has 8" in cores.message
     assert replicas.nodes == [each["name"] for each in inputs]
-    assert "`sum` -data-> `host` -control-> `back`" in cycle.message
+    assert "`sum` -data-> `host` -data-> `back`" in cycle.message
     assert all(each.place for each in found)
+
+
+def test_a_cycle_that_needs_a_control_edge_is_refused_while_the_edge_is_there():
+    nodes = [
+        metadata(1),
+        node("first", "Neg", "x", tag="step"),
+        node("host", "Neg", "first"),
+        node("back", "Neg", "x", "^host", tag="step"),
+    ]
+    (cycle,) = diagnostics(graph(nodes, "back"), "tf-executor-to-functional-conversion")
+    assert "`first` -data-> `host` -control-> `back`" in cycle.message
 
 
 def test_a_misspelt_tag_is_not_blamed_on_its_markers():

@@ -76,11 +76,10 @@ def test_what_waited_for_a_removed_input_waits_for_its_sources():
     source = graph(
         HALF,
         WHOLE,
-        node("first", "NoOp"),
+        node("first", "NoOp", **TAG),
         node("host", "NoOp", ["^b"]),
         node("last", "Neg", ["x"], [WHOLE], **TAG),
         waits=["^first"],
     )
-    module, context = run(source, FORM.removesuffix(",tf-tpu-cluster-formation"))
-    (edges,) = context.graph_edges.values()
-    assert edges[named(module, "host")] == [named(module, "first")]
+    module, _ = run(source, FORM)
+    assert named(module, "host").prev.kind == "tf_device.replicate"

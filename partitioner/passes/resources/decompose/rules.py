@@ -65,8 +65,6 @@ def decompose(ops: Sequence[Operation], context: Context, *, in_cluster: bool) -
             for op in expansions:
                 op.erase()
             block.set_ops(expanded)
-            # The recorded edges name erased ops. The block's own order respects them all.
-            context.graph_edges.pop(block, None)
     context.rewriter.commit()
     tf.forward_values(outputs)
 
