@@ -1,9 +1,10 @@
 """Arithmetic, comparisons, casts and activations."""
 
+import functools
 import operator
 from collections.abc import Callable
 
-from partitioner.ir.types import DYNAMIC, Dims, shapes_broadcast
+from partitioner.ir.types import DYNAMIC, Dims, handle_type, shapes_broadcast, tensor_type
 from partitioner.ops import folding, shaping, traits
 from partitioner.ops.elements import is_small, reshaped, spread
 from partitioner.ops.record import define
@@ -94,6 +95,11 @@ def _cast(site: Site) -> Inferred:
 
 def _add_n(site: Site) -> Inferred:
     shape = _equal_shapes(site)
+    if lists := [each for each in site.types if len(each.subtypes) == 1]:
+        # The gradient of a loop adds lists, and the kernel merges their elements' shapes.
+        held = [each.subtypes[0] for each in lists]
+        element = functools.reduce(shaping.merge, [each.shape for each in held])
+        return tensor_type(handle_type("variant", [tensor_type(held[0].element, element)]), shape)
     parts = [part for i in range(len(site.types)) if (part := site.integers(i))]
     if shape is None or len(parts) < len(site.types):
         return shape
