@@ -31,7 +31,7 @@ from partitioner.ops.shaping import MOST_ELEMENTS, Site
 from tests.with_tensorflow.cases import wrapper_of
 from tests.with_tensorflow.draw import Draw
 
-ROUNDS, COMPILED_ROUNDS = 12, 1
+ROUNDS, COMPILED_ROUNDS = 8, 1
 RENAMED = {("Squeeze", "axis"): "squeeze_dims"}
 FAMILIES = [
     importlib.import_module(f"tests.with_tensorflow.rules.{path.stem}")

@@ -45,6 +45,13 @@ def equality(d):
     }
 
 
+def quotient(d):
+    """Only a divisor that is a power of two folds."""
+    shape = d.shape()
+    divisor = np.full(d.narrowed(shape), d.choice([0.25, -2, 8, 3]), np.float32)
+    return {"x": np.asarray(d.floats(d.narrowed(shape)) + np.float32(0.1)), "y": divisor}
+
+
 def cast(d):
     make = d.choice([Draw.integers, Draw.floats, Draw.booleans])
     return {"x": make(d, d.shape()), "DstT": d.choice(["int64", "uint8", "bool", "float32"])}
@@ -87,7 +94,8 @@ CASES = {
     ),
     "Div FloorDiv FloorMod Mod TruncateDiv TruncateMod": binary(nonzero),
     "BitwiseAnd BitwiseOr BitwiseXor LeftShift RightShift": binary(Draw.integers),
-    "Atan2 DivNoNan MulNoNan RealDiv SquaredDifference Xdivy Xlog1py Xlogy": binary(Draw.floats),
+    "DivNoNan RealDiv": quotient,
+    "Atan2 MulNoNan SquaredDifference Xdivy Xlog1py Xlogy": binary(Draw.floats),
     "Igamma IgammaGradA Igammac": binary(Draw.floats, keys="a x"),
     "Polygamma": binary(Draw.floats, keys="a x"),
     "Complex": binary(Draw.floats, keys="real imag"),

@@ -70,7 +70,7 @@ CASES = {
     "UnravelIndex": lambda d: {"indices": d.integers(d.shape(0, 1), 0), "dims": i32([3, 4])},
 }
 NO_RULE = {
-    "RiscAdd RiscDot": "They belong to an experiment that no tracer emits.",
+    "RiscDot": "It belongs to an experiment that no tracer emits.",
     "StackPopV2 StackV2": "What a stack holds is not followed.",
     "TensorListElementShape": "A list may know less of its elements than inference does.",
     "Variable _Arg _XlaAotOnlyVarHandleOp": "Only the graph can declare their types.",
