@@ -57,7 +57,6 @@ def _lin_space(site: Site) -> Inferred:
 define("Const", traits.CONSTANT, verify=verifiers.verify_constant, shape=constant, cost=costs.free)
 define("Placeholder PlaceholderV2", traits.PLACEHOLDER, effect=Effect.PER_REPLICA, shape=_declared)
 define("PlaceholderWithDefault", effect=Effect.PER_REPLICA, shape=_declared)
-define("FakeParam", shape=lambda site: site.attr("shape"))
 
 define("Empty", shape=shaping.spelled_by(0))
 define("FakeParam", shape=_declared)
