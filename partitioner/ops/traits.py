@@ -1,5 +1,7 @@
 """What passes ask of ops, as in `op.kind in traits.ELEMENTWISE` or `block.find(*traits.CALL)`."""
 
+from partitioner.ir import Value
+
 
 class Trait(set[str]):
     """The kinds of op that have a property. Only `define` adds to it."""
@@ -97,3 +99,7 @@ CALLS_HOST = Trait()
 EMBEDDING_STEP = Trait()
 """Talks to the embedding engine alone, which orders such ops itself."""
 ENQUEUES_EMBEDDING = Trait()
+
+
+def is_constant(value: Value) -> bool:
+    return value.op is not None and value.op.kind in CONSTANT

@@ -68,14 +68,16 @@ class Pass(ABC):
     preserves: ClassVar[tuple[Analysis, ...]] = ()
     """The analyses that still hold when it has run."""
 
-    def apply(self, module: Module, context: Context) -> None:
-        """Runs the pass unless it would find nothing, and settles what it leaves pending."""
+    def apply(self, module: Module, context: Context) -> bool:
+        """Runs the pass and settles what it leaves pending. False if it would find nothing."""
         rewriter = context.rewriter
         rewriter.current_pass = self.name
-        if not self.anchors or module.body.may_hold(self.anchors):
-            self.run(module, context)
-            rewriter.commit()
-            rewriter.analyses.invalidate(self.preserves)
+        if self.anchors and not module.body.may_hold(self.anchors):
+            return False
+        self.run(module, context)
+        rewriter.commit()
+        rewriter.analyses.invalidate(self.preserves)
+        return True
 
     @abstractmethod
     def run(self, module: Module, context: Context) -> None:

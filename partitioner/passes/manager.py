@@ -17,7 +17,7 @@ from partitioner.passes.deferred import DeferredCallees
 
 class PassManager:
     verify_each: ClassVar[bool] = False
-    """Whether to verify after every pass, and not only after the last. The tests set it."""
+    """Whether to verify after each pass that ran, not only after the last. The tests set it."""
 
     def __init__(self, context: Context, seconds: dict[str, float]) -> None:
         """`seconds` gains the time of each pass, of the check and of verifying."""
@@ -48,8 +48,8 @@ class PassManager:
                 with timed(self._seconds, "check"):
                     watcher.before(index, module)
             with timed(self._seconds, each.name):
-                each.apply(module, context)
-            if self.verify_each:
+                has_run = each.apply(module, context)
+            if has_run and self.verify_each:
                 self._verify(module, f"The pass {each.name}")
             if watcher:
                 with timed(self._seconds, "check"):

@@ -13,6 +13,7 @@ from partitioner.ir import NO_ATTRS, Attrs, Operation, Type, Value, attrs_of
 from partitioner.ir.literals import Elements, dense
 from partitioner.ir.types import I1, I64, named_type, tensor_type
 from partitioner.ops.shaping import ShapeMismatchError, broadcast
+from partitioner.ops.traits import is_constant
 
 Operand: TypeAlias = "Term | float"
 Rule: TypeAlias = Callable[..., "Term | None"]
@@ -87,7 +88,7 @@ class Formula:
         assert isinstance(right, Term)
         first, second = left.value, right.value
         # TensorFlow's canonical form has the constant of a commutative op on the right.
-        if kind in ("tf.Mul", "tf.AddV2") and _is_constant(first) and not _is_constant(second):
+        if kind in ("tf.Mul", "tf.AddV2") and is_constant(first) and not is_constant(second):
             first, second = second, first
         type = _broadcast_type(first.type, second.type, gives)
         return Term(self, self.emit(kind, [first, second], (type,)).results[0])
@@ -223,10 +224,6 @@ def _shape_of(elements: Elements) -> tuple[int, ...]:
     if isinstance(elements, list | tuple):
         return len(elements), *(_shape_of(elements[0]) if elements else ())
     return ()
-
-
-def _is_constant(value: Value) -> bool:
-    return value.op is not None and value.op.kind == tf.CONST
 
 
 @functools.lru_cache(maxsize=1024)

@@ -16,11 +16,14 @@ def apply_patterns(
     patterns: Mapping[str, Pattern],
     rewriter: Rewriter,
     fallback: Pattern | None = None,
+    *,
+    once: bool = False,
 ) -> None:
     """Tries each op's pattern, by kind, and then `fallback`, such as the removal of dead ops.
 
     Ops are visited in the order given, and again when a rewrite changes their operands or uses.
-    Each rewrite must bring the module nearer to a form that no pattern matches.
+    Each rewrite must bring the module nearer to a form that no pattern matches. With `once`
+    there is no second visit, which suits patterns that depend on the order or explain a refusal.
     """
     worklist = deque(ops)
     queued = set(worklist)
@@ -30,7 +33,7 @@ def apply_patterns(
             queued.add(op)
             worklist.append(op)
 
-    outer, rewriter.listener = rewriter.listener, revisit
+    outer, rewriter.listener = rewriter.listener, None if once else revisit
     try:
         while worklist:
             op = worklist.popleft()

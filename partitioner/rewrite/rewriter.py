@@ -6,6 +6,7 @@ from partitioner.analysis.cache import Analyses
 from partitioner.dialects import executor, tf
 from partitioner.ir import Block, Builder, Operation, Value
 from partitioner.rewrite.decisions import Action, Decision
+from partitioner.rewrite.placing import placement
 
 _WIDE = 16
 """An op with more operands gets an index, so that replacing each of them stays linear."""
@@ -80,6 +81,16 @@ class Rewriter:
             self.replace_uses(old, new)
         self.erase(op, reason, action)
 
+    def substitute(
+        self, op: Operation, ops: list[Operation], outputs: list[Operation], reason: str
+    ) -> None:
+        """Puts detached ops in the place of `op`. Their `outputs` have adopted its results."""
+        if executor.is_graph(op.block):
+            _keep_waiting(op, ops, outputs)
+        _keep_ancestor_waiting(op, ops)
+        op.block.extend(ops, op)
+        self.erase(op, reason, "rewritten", outputs[:1])
+
     def erase(
         self,
         op: Operation,
@@ -147,3 +158,49 @@ def awaited_by(node: Operation) -> list[Operation]:
 def may_wait(op: Operation, graph: Block) -> bool:
     """Whether the op is a node of the graph that is not always ready."""
     return op.block is graph and (op.kind != tf.CONST or bool(op.controls))
+
+
+def _keep_waiting(node: Operation, ops: list[Operation], outputs: list[Operation]) -> None:
+    """Gives the new nodes control inputs, so that each output waits for all that `node` did.
+
+    An op that overwrites a variable may count on the node to come after the read of that variable.
+    """
+    graph = node.block
+    sources = [value for value in node.operands if value.op and may_wait(value.op, graph)]
+    gates: dict[Value, Operation] = {}
+
+    def gate(value: Value) -> Operation:
+        """A node to wait for that is live just when the value is."""
+        assert value.op is not None
+        if value.op.kind not in (executor.SWITCH, executor.SWITCH_N):
+            return value.op
+        if value not in gates:
+            builder = Builder.before(node)
+            gates[value] = builder.create(tf.IDENTITY, [value], [value.type], placement(node.attrs))
+        return gates[value]
+
+    # In a TF1 loop, only a control input puts a constant into the loop's frame.
+    in_frames = executor.ENTER in graph.kinds
+    awaited: dict[Operation | None, set[Operation]] = {}
+    for op in ops:
+        has = {each for value in op.operands for each in awaited.get(value.op, ())}
+        has.update(value.op for value in op.operands if value.op)
+        is_gated = op.kind != tf.CONST or in_frames or op in outputs
+        controls = [each for each in node.controls if each not in has] if is_gated else []
+        if op in outputs or (op.kind == tf.CONST and in_frames):
+            missing = [value for value in sources if value.op not in has]
+            controls += [gate(value) for value in missing]
+            has.update(value.op for value in missing if value.op)
+        op.controls = list(dict.fromkeys(controls)) or ()
+        awaited[op] = has.union(controls)
+
+
+def _keep_ancestor_waiting(op: Operation, ops: list[Operation]) -> None:
+    """Makes an island, or another node around `op`, wait for the inputs that it no longer uses."""
+    used = {value for each in ops for value in each.operands}
+    for value in op.operands:
+        defining_op, graph = value.op, value.block
+        if value not in used and defining_op and graph is not op.block and executor.is_graph(graph):
+            ancestor = graph.ancestor_of(op)
+            if ancestor is not None and may_wait(defining_op, graph):
+                ancestor.controls = list(dict.fromkeys([*ancestor.controls, defining_op]))

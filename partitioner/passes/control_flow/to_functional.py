@@ -48,7 +48,7 @@ class _Outliner:
         self, op: Operation, suffixes: Sequence[str], wishes: Sequence[str] = ()
     ) -> tuple[list[Function], list[Value]]:
         """A function for each region, and the outer values that they take after its arguments."""
-        captured = [each for each in captured_values(*op.regions) if not _is_constant(each)]
+        captured = [each for each in captured_values(*op.regions) if not traits.is_constant(each)]
         stem = self._stems.claim(op.kind)
         made = []
         for index, region in enumerate(op.regions):
@@ -57,12 +57,10 @@ class _Outliner:
         return made, captured
 
     def add(self, region: Block, name: str, captured: Sequence[Value]) -> Function:
-        constants = [each.op for each in captured_values(region) if each.op and _is_constant(each)]
+        constants = [
+            each.op for each in captured_values(region) if each.op and traits.is_constant(each)
+        ]
         return self._editor.outline(region, name, captured, constants, self._module.body.first)
-
-
-def _is_constant(value: Value) -> bool:
-    return value.op is not None and value.op.kind in traits.CONSTANT
 
 
 def _become(op: Operation, kind: str, operands: list[Value]) -> None:
@@ -175,7 +173,7 @@ def _convert_generator(op: Operation, outliner: _Outliner) -> None:
     ends = [region.last.kind for region in op.regions if region.last]
     if len(op.regions) != 3 or ends != [tf.YIELD] * 3:
         raise invalid(op, "needs three regions that end in tf.Yield", "Give it all three.")
-    if not all(_is_constant(each) for each in captured_values(*op.regions)):
+    if not all(traits.is_constant(each) for each in captured_values(*op.regions)):
         problem = "uses an outer value in a region, which GeneratorDataset cannot do"
         raise invalid(op, problem, "Pass the value as an input.")
     named: dict[str, Attr] = {}

@@ -5,7 +5,7 @@ import math
 from partitioner.dialects import tf
 from partitioner.ir import Operation
 from partitioner.ir.types import DYNAMIC, shapes_agree, tensor_type, types_agree
-from partitioner.passes.prepare.editor import check_plain
+from partitioner.rewrite.expand import check_plain
 from partitioner.rewrite.formula import Formula, NotDecomposableError, Term, rsqrt, square
 
 FORWARD = "tf.FusedBatchNormV3"

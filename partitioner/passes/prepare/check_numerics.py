@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.prepare.identities import remove_identities
@@ -14,7 +15,8 @@ class RemoveCheckNumerics(Pass):
     """
 
     name = "remove-check-numerics"
+    anchors = ("tf.CheckNumerics", "tf.CheckNumericsV2")
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        for kind in ("tf.CheckNumerics", "tf.CheckNumericsV2"):
-            remove_identities(module, context, kind, "the pipeline asks for no numeric checks")
+        remove_identities(module, context, self.anchors, "the pipeline asks for no numeric checks")

@@ -1,14 +1,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.dialects import tf
 from partitioner.ir import Module, Operation
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.prepare import batch_norm_rules as rules
 from partitioner.passes.prepare.batch_norm_rules import FORWARD, GRADIENTS, OLDER, Norm, is_training
-from partitioner.passes.prepare.editor import editing
 from partitioner.passes.prepare.hardware import device_type, gpu_generations
+from partitioner.rewrite.expand import expansion
 from partitioner.rewrite.formula import NotDecomposableError
+from partitioner.rewrite.patterns import apply_patterns
 
 _DEVIATION = 4
 """`reserve_space_2` among the forward op's outputs and the gradient's inputs."""
@@ -28,20 +30,21 @@ class ExpandBatchNorm(Pass):
     """
 
     name = "expand-batch-norm"
+    anchors = (FORWARD, *OLDER, *GRADIENTS)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        ops = module.body.find(FORWARD, *OLDER, *GRADIENTS)
-        if not ops:
-            return
+        ops = module.body.find(*self.anchors)
         held = _held_back([op for op in ops if is_training(op)], bool(gpu_generations(module)))
-        with editing(context) as editor:
-            # Gradients go first, so that the reserve spaces that they drop are not computed.
-            for op in ops[::-1]:
-                if op in held:
-                    context.decide(op, "kept", held[op])
-                elif op.kind not in OLDER:
-                    rule = rules.forward if op.kind == FORWARD else rules.gradient
-                    editor.rewrite(op, rule, "more devices run primitive ops")
+        # Gradients go first, so that the reserve spaces that they drop are not computed.
+        ops.reverse()
+        for op in ops:
+            if op in held:
+                context.decide(op, "kept", held[op])
+        reason = "more devices run primitive ops"
+        patterns = dict.fromkeys(GRADIENTS, expansion(rules.gradient, reason))
+        patterns[FORWARD] = expansion(rules.forward, reason)
+        apply_patterns([op for op in ops if op not in held], patterns, context.rewriter, once=True)
 
 
 def _held_back(ops: Sequence[Operation], has_gpu: bool) -> dict[Operation, str]:

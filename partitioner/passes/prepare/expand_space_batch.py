@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.dialects import tf
 from partitioner.ir import Module
 from partitioner.ir.types import DYNAMIC, Dims
@@ -12,8 +13,9 @@ from partitioner.ops.space_batch import (
     output_shape,
 )
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.prepare.editor import editing
+from partitioner.rewrite.expand import expansion
 from partitioner.rewrite.formula import Formula, NotDecomposableError, Term
+from partitioner.rewrite.patterns import apply_patterns
 
 _MOST_DIMENSIONS = 6
 """What Pad and Slice have kernels for on every device."""
@@ -29,12 +31,16 @@ class ExpandSpaceBatch(Pass):
     """
 
     name = "expand-space-batch"
+    anchors = (TO_SPACE_ND, TO_BATCH_ND)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        with editing(context) as editor:
-            for op in module.body.find(TO_SPACE_ND, TO_BATCH_ND):
-                rule = _to_space if op.kind == TO_SPACE_ND else _to_batch
-                editor.rewrite(op, rule, "more devices run primitive ops")
+        reason = "more devices run primitive ops"
+        patterns = {
+            TO_SPACE_ND: expansion(_to_space, reason),
+            TO_BATCH_ND: expansion(_to_batch, reason),
+        }
+        apply_patterns(module.body.find(*patterns), patterns, context.rewriter, once=True)
 
 
 def _geometry(data: Term, block: Term, margins: Term) -> tuple[Dims, Dims, list[int], list[int]]:

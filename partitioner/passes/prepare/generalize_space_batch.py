@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.ir import Module
 from partitioner.ir.types import I64
 from partitioner.ops.space_batch import (
@@ -7,8 +8,9 @@ from partitioner.ops.space_batch import (
     TO_SPACE,
 )
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.prepare.editor import editing
+from partitioner.rewrite.expand import expansion
 from partitioner.rewrite.formula import Formula, Term
+from partitioner.rewrite.patterns import apply_patterns
 
 
 @dataclass(frozen=True)
@@ -16,11 +18,14 @@ class GeneralizeSpaceBatch(Pass):
     """Rewrites BatchToSpace as BatchToSpaceND, and SpaceToBatch as SpaceToBatchND."""
 
     name = "generalize-space-batch"
+    anchors = (TO_SPACE, TO_BATCH)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        with editing(context) as editor:
-            for op in module.body.find(TO_SPACE, TO_BATCH):
-                editor.rewrite(op, _generalize, f"{op.kind}ND does the same")
+        patterns = {
+            kind: expansion(_generalize, f"{kind}ND does the same") for kind in self.anchors
+        }
+        apply_patterns(module.body.find(*patterns), patterns, context.rewriter, once=True)
 
 
 def _generalize(formula: Formula, data: Term, margins: Term) -> list[Term]:

@@ -1,10 +1,12 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.ir import Module
 from partitioner.ir.types import F32, I1
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.prepare.editor import Rule, editing
+from partitioner.rewrite.expand import expansion
 from partitioner.rewrite.formula import Formula, NotDecomposableError, Term, square, where
+from partitioner.rewrite.patterns import apply_patterns
 
 
 @dataclass(frozen=True)
@@ -16,11 +18,16 @@ class ExpandGradients(Pass):
     """
 
     name = "expand-gradients"
+    anchors = ("tf.BiasAddGrad", "tf.RsqrtGrad")
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        with editing(context) as editor:
-            for op in module.body.find(*_RULES):
-                editor.rewrite(op, _RULES[op.kind], "more devices run primitive ops")
+        reason = "more devices run primitive ops"
+        patterns = {
+            "tf.BiasAddGrad": expansion(_bias_add_grad, reason),
+            "tf.RsqrtGrad": expansion(_rsqrt_grad, reason),
+        }
+        apply_patterns(module.body.find(*patterns), patterns, context.rewriter, once=True)
 
 
 def _bias_add_grad(formula: Formula, gradient: Term) -> list[Term]:
@@ -42,6 +49,3 @@ def _rsqrt_grad(formula: Formula, y: Term, dy: Term) -> list[Term]:
         raise NotDecomposableError(f"there is no square root of {y.type}")
     zero = formula.constant(0, formula.element)
     return [where(formula.binary("tf.Equal", dy, zero, I1), zero, dy * y * -0.5 * square(y))]
-
-
-_RULES: dict[str, Rule] = {"tf.BiasAddGrad": _bias_add_grad, "tf.RsqrtGrad": _rsqrt_grad}

@@ -1,15 +1,18 @@
 import functools
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import UsageError, quote
 from partitioner.dialects import tf
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import Attr, Attrs, Module, Operation, attrs_of
 from partitioner.ir.attributes import as_integer
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.prepare.editor import editing
 from partitioner.passes.prepare.hardware import device_type, gpu_generations
+from partitioner.rewrite.expand import expansion
 from partitioner.rewrite.formula import Formula, NotDecomposableError, Term, permuted_type
+from partitioner.rewrite.patterns import apply_patterns
+from partitioner.rewrite.rewriter import Rewriter
 
 NHWC, NCHW = "NHWC", "NCHW"
 
@@ -39,6 +42,8 @@ class AssignLayout(Pass):
     """
 
     name = "tf-layout-assignment"
+    anchors = tuple(_IMAGE_INPUTS)
+    preserves = (CallGraph,)
 
     force_data_format: str = ""
 
@@ -54,11 +59,15 @@ class AssignLayout(Pass):
             return
         has_tensor_cores = min(gpus, default=0) >= _FIRST_WITH_TENSOR_CORES
         cause = "the pipeline asks for" if self.force_data_format else "the GPUs prefer"
-        with editing(context) as editor:
-            for op in module.body.find(*_IMAGE_INPUTS):
-                target = self.force_data_format or _best_on_gpu(op, has_tensor_cores)
-                if target and target != op.attrs.get("data_format", NHWC):
-                    editor.rewrite(op, functools.partial(_convert, target), f"{cause} {target}")
+
+        def convert(op: Operation, rewriter: Rewriter) -> bool:
+            target = self.force_data_format or _best_on_gpu(op, has_tensor_cores)
+            if target in ("", op.attrs.get("data_format", NHWC)):
+                return False
+            return expansion(functools.partial(_convert, target), f"{cause} {target}")(op, rewriter)
+
+        patterns = dict.fromkeys(_IMAGE_INPUTS, convert)
+        apply_patterns(module.body.find(*patterns), patterns, context.rewriter, once=True)
 
 
 def _best_on_gpu(op: Operation, has_tensor_cores: bool) -> str:

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.prepare.identities import remove_identities
@@ -14,6 +15,8 @@ class RemoveStopGradient(Pass):
     """
 
     name = "remove-stop-gradient"
+    anchors = ("tf.StopGradient",)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        remove_identities(module, context, "tf.StopGradient", "it gives its input back")
+        remove_identities(module, context, self.anchors, "it gives its input back")

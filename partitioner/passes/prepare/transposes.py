@@ -1,15 +1,16 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.dialects import executor, tf
 from partitioner.dialects.sharding import SHARDING
 from partitioner.ir import DETACHED, Module, Operation
 from partitioner.ir.types import types_agree
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
-from partitioner.passes.prepare.editor import Editor, editing
-from partitioner.passes.prepare.waits import awaited_by
+from partitioner.passes.prepare.identities import bypass
 from partitioner.rewrite.formula import permuted_type
 from partitioner.rewrite.placing import placement
+from partitioner.rewrite.rewriter import Rewriter
 
 _TRANSPOSE = "tf.Transpose"
 _ELEMENTWISE = traits.ELEMENTWISE | {tf.IDENTITY}
@@ -25,6 +26,8 @@ class CancelTransposes(Pass):
     """
 
     name = "cancel-transposes"
+    anchors = (_TRANSPOSE,)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
         orders = {op: order for op in module.body.find(_TRANSPOSE) if (order := _order_of(op))}
@@ -32,11 +35,11 @@ class CancelTransposes(Pass):
         skipped: dict[Operation, None] = {}
         seen: set[Operation] = set()
         for op in orders:
-            maker = op.operands[0].op
-            if op in undone or maker is None or maker in undone or maker in seen:
+            defining_op = op.operands[0].op
+            if op in undone or defining_op is None or defining_op in undone or defining_op in seen:
                 continue
-            between = _connected(maker, seen) if _is_elementwise(maker) else []
-            entries, exits = _borders(between) if between else ([maker], [op])
+            between = _connected(defining_op, seen) if _is_elementwise(defining_op) else []
+            entries, exits = _borders(between) if between else ([defining_op], [op])
             if undone.isdisjoint(entries) and _cancel(op, entries, between, exits, orders):
                 for user in between or exits:
                     _skip_entries(user, orders)
@@ -48,16 +51,13 @@ class CancelTransposes(Pass):
                 undone.update(exits)
                 skipped.update(dict.fromkeys(entries))
         constants = {op.operands[1].op: None for op in orders if op in undone or op in skipped}
-        with editing(context) as editor:
-            for op in orders:
-                if op in undone:
-                    editor.bypass(op, "it undoes an earlier Transpose")
-        with editing(context) as editor:
-            for op in skipped:
-                if _erase_if_unused(op, editor):
-                    context.decide(op, "removed", "a later Transpose undoes it")
-            for constant in filter(None, constants):
-                _erase_if_unused(constant, editor)
+        for op in orders:
+            if op in undone:
+                bypass(op, context.rewriter, "it undoes an earlier Transpose")
+        for op in skipped:
+            _erase_if_unused(op, context.rewriter, "a later Transpose undoes it")
+        for constant in filter(None, constants):
+            _erase_if_unused(constant, context.rewriter)
 
 
 def _is_plain(op: Operation) -> bool:
@@ -151,11 +151,9 @@ def _waits_beside_data(transpose: Operation) -> list[Operation]:
     return [op for op in waits if op is not transpose.operands[0].op]
 
 
-def _erase_if_unused(op: Operation, editor: Editor) -> bool:
+def _erase_if_unused(op: Operation, rewriter: Rewriter, reason: str = "") -> None:
     if op.block is DETACHED or op.is_used:
-        return False
-    makers = [value.op for value in op.operands if value.op]
-    if any(maker.kind.startswith(executor.PREFIX) for maker in makers):
-        return False  # It may be what ties a control edge to one branch of a Switch.
-    editor.erase(op, awaited_by(op))
-    return True
+        return
+    # It may be what ties a control edge to one branch of a Switch.
+    if not any(value.op and value.op.kind.startswith(executor.PREFIX) for value in op.operands):
+        rewriter.erase(op, reason)

@@ -1,11 +1,13 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.ir import Module
 from partitioner.ir.types import tensor_type
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.prepare.batch_norm_rules import FORWARD, OLDER
-from partitioner.passes.prepare.editor import editing
+from partitioner.rewrite.expand import expansion
 from partitioner.rewrite.formula import Formula, Term
+from partitioner.rewrite.patterns import apply_patterns
 
 
 @dataclass(frozen=True)
@@ -13,11 +15,12 @@ class UpgradeBatchNorm(Pass):
     """Rewrites FusedBatchNorm and FusedBatchNormV2 as FusedBatchNormV3."""
 
     name = "upgrade-batch-norm"
+    anchors = OLDER
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        with editing(context) as editor:
-            for op in module.body.find(*OLDER):
-                editor.rewrite(op, _upgrade, f"{FORWARD} does the same")
+        patterns = dict.fromkeys(OLDER, expansion(_upgrade, f"{FORWARD} does the same"))
+        apply_patterns(module.body.find(*patterns), patterns, context.rewriter, once=True)
 
 
 def _upgrade(formula: Formula, *inputs: Term) -> list[Term]:

@@ -1,7 +1,6 @@
 """Sizes that the compiler certainly cannot infer. Whatever is in doubt counts as inferable."""
 
 from partitioner.diagnostics import quote
-from partitioner.dialects import tf
 from partitioner.dialects.op_table import op_info
 from partitioner.inference.solver import Inference, infer_shapes
 from partitioner.ir import Operation, Value
@@ -67,11 +66,10 @@ def _cause(op: Operation, causes: dict[Value, str], data: set[Value], inference:
             found.append(causes.get(value, ""))
         elif value.type.is_integer and value in data:
             found.append(f"the sizes or axes of {kind} reach the host as data")
-        elif value.type.is_integer and not _is_constant(value, inference):
+        elif value.type.is_integer and not _is_known(value, inference):
             return ""
     return found[0] if found and all(found) else ""
 
 
-def _is_constant(value: Value, inference: Inference) -> bool:
-    is_literal = value.op is not None and value.op.kind == tf.CONST
-    return is_literal or None not in inference.elements.get(value, (None,))
+def _is_known(value: Value, inference: Inference) -> bool:
+    return traits.is_constant(value) or None not in inference.elements.get(value, (None,))

@@ -21,6 +21,7 @@ class DecomposeResourceOps(Pass):
     """
 
     name = "tf-device-decompose-resource-ops"
+    anchors = (*RULES, "tf.CollectiveReduceV2")
 
     def run(self, module: Module, context: Context) -> None:
         decompose(module.body.find(*RULES), context, in_cluster=False)
