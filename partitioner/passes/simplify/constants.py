@@ -23,9 +23,16 @@ def constant_of(value: Value) -> Dense | None:
     return constant if isinstance(constant, Dense) else None
 
 
+def is_exact(type: Type) -> bool:
+    """Whether its inferred elements are its values. A list's are not, and -0.0 counts as 0."""
+    return type.is_integer or type.dtype == "i1"
+
+
 def from_elements(elements: Elements | None, type: Type) -> Dense | None:
     """The constant that inference has found, if it knows every element."""
-    if elements is None or None in elements or size_of(type.shape) != len(elements):
+    if elements is None or None in elements or not is_exact(type):
+        return None
+    if size_of(type.shape) != len(elements):
         return None
     if len(set(elements)) <= 1:
         return dense((elements[0] or 0) if elements else 0, type)
@@ -36,7 +43,7 @@ def from_elements(elements: Elements | None, type: Type) -> Dense | None:
 
 def is_small(type: Type) -> bool:
     """Whether it is a tensor of a few plain numbers."""
-    is_plain = type.is_integer or type.is_float or type.dtype == "i1"
+    is_plain = type.is_float or is_exact(type)
     return is_plain and not type.is_ref and 0 <= size_of(type.shape) <= LARGEST
 
 

@@ -77,7 +77,7 @@ def _select(op: Operation, facts: Facts) -> Value | None:
 
 
 def _neutral(element: int, commutes: bool) -> NoOpRule:
-    """Only integers and booleans have known elements, so this never meets a float."""
+    """The facts are of integers and booleans alone: for floats no element is neutral."""
 
     def rule(op: Operation, facts: Facts) -> Value | None:
         if len(op.operands) != 2:

@@ -10,7 +10,7 @@ from partitioner.ir import Attr, Attrs, Block, Builder, Operation, Value, attrs_
 from partitioner.ir.attributes import Dense, symbols_in
 from partitioner.ir.literals import integers_of
 from partitioner.ops import Effect, calls, effect_of, traits
-from partitioner.passes.simplify.constants import Folder, constant_of, from_elements
+from partitioner.passes.simplify.constants import Folder, constant_of, from_elements, is_exact
 from partitioner.passes.simplify.no_ops import NO_OP_RULES
 from partitioner.rewrite.functions import splice
 from partitioner.rewrite.rewriter import Rewriter, awaited_by
@@ -42,7 +42,11 @@ class _Profile:
 
 class Simplifier:
     def __init__(self, inference: Inference, padded: Collection[Value], rewriter: Rewriter) -> None:
-        self._facts = inference.elements
+        self._facts = {
+            value: elements
+            for value, elements in inference.elements.items()
+            if is_exact(value.type) and value not in padded
+        }
         self._failing = inference.mismatches
         self._padded = padded
         self._rewriter = rewriter
@@ -54,9 +58,6 @@ class Simplifier:
         """The ops that callers ask for by name. They may be folded, but must stay."""
         self.knows_more = False
         """Whether inference would now find more than it did."""
-        for value in padded:
-            if constant_of(value) is None:
-                self._facts.pop(value, None)
 
     def visit(self, block: Block) -> None:
         """Each block merges only its own ops, so no value crosses into a region that it did not."""
@@ -140,7 +141,7 @@ class Simplifier:
             if source is None:
                 return False
             sources = [source]
-        if op in self.named or len(sources) != len(op.results):
+        if op in self.named or len(sources) != len(op.results) or _is_marked(op):
             return False
         if is_graph and len(awaited_by(op)) > _MOST_EDGES:
             return False
@@ -169,7 +170,7 @@ class Simplifier:
 
     def _fold(self, op: Operation, is_graph: bool) -> bool:
         constants = self._constants_of(op)
-        if constants is None or (op in self.named and len(constants) > 1):
+        if constants is None or (op in self.named and len(constants) > 1) or _is_marked(op):
             return False
         awaited = awaited_by(op) if is_graph else []
         builder, made = Builder.before(op), []
@@ -270,6 +271,13 @@ def _is_pure(kind: str) -> bool:
     if not kind.startswith("tf.") or any(kind in trait for trait in special):
         return False
     return effect_of(kind) is Effect.PURE
+
+
+def _is_marked(op: Operation) -> bool:
+    """Whether it is the output of a cluster that is not yet formed, which no constant can be."""
+    if not tf.is_tagged(op.attrs):
+        return False
+    return any(user.kind in traits.BOUNDARY_MARKER for each in op.results for user in each.users)
 
 
 def _meets_v1_control_flow(op: Operation) -> bool:

@@ -40,7 +40,7 @@ class ConstantTracer:
         return self._traced.get(value)
 
     def _inferred(self, value: Value) -> Dense | None:
-        if value.type.is_float or value in self._padded:
+        if value in self._padded:
             return None
         elements = self._analyses.get(infer_shapes, self._module).elements
         return from_elements(elements.get(value), value.type)
