@@ -112,9 +112,6 @@ class Handles:
     def is_called(self, function: Function) -> bool:
         return function.name in self._callers
 
-    def is_root(self, handle: Value) -> bool:
-        return handle in self._roots
-
     def aliases(self, handle: Value) -> list[Value]:
         """The handles, one step back, whose variable a write to this one may change."""
         found = self._sources.get(handle)

@@ -243,7 +243,7 @@ class _Solver:
                 if type is old:
                     continue
             self._written[handle] = type
-            if self._handles.is_root(handle) and len(handle.type.subtypes) == 1:
+            if handle.type.is_resource and len(handle.type.subtypes) == 1:
                 held = handle.type.subtypes[0]
                 wider = join(held, type or tensor_type(held.element))
                 if wider is not held:

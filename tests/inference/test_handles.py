@@ -117,3 +117,11 @@ def test_a_wrong_option_is_refused(shapes, words):
     found = refusal(module_of(MAIN), "infer-shapes", shapes=shapes)
     assert found.code == "bad-option"
     assert words in found.message
+
+
+def test_a_callee_that_resizes_a_variable_does_not_trust_its_own_argument():
+    nodes = [node("w = AssignVariableOp v a"), READ]
+    callee = function("f", {"v": variable(4), "a": "tensor<5xf32>"}, nodes)
+    call = node("c = StatefulPartitionedCall h x", f={"symbol": "f"})
+    main = function("main", {"h": variable("?"), "x": "tensor<5xf32>"}, [call])
+    assert sizes(refined(main, callee), "r") == "?"
