@@ -43,6 +43,7 @@ SIGNATURES = [
     *[(kind, [t], t) for kind in ("Neg", "Identity", "Cast") for t in (F, I)],
     *[(kind, [B, B], B) for kind in ("LogicalAnd", "LogicalOr")],
     *[("Transpose", [F, (I, order)], F) for order in ("[0, 1]", "[1, 0]")],
+    *[(kind, [F, ("tensor<f32>", n)], F) for kind in ("AddV2", "Sub") for n in ("0.0", "-0.0")],
     ("RealDiv", [F, F], F),
     ("AddV2", [N, I], I),
     ("Less", [N, N], B),
