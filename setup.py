@@ -16,7 +16,7 @@ from setuptools.errors import BaseError, CCompilerError
 # it would lose its fields' types or its manual. Compiled code copies a tuple of fixed length, so
 # never rely on the identity of one.
 HOT = {
-    "ir": "core module types builder rewrite value_numbers verifier",
+    "ir": "core module types builder rewrite verifier",
     "dialects": "tf",
     "formats/json_graph": "reader writer",
     "check": "evaluator machine memory races terms rules effects summary",

@@ -23,6 +23,7 @@ from partitioner.formats.json_graph.schema import Graph
 from partitioner.formats.json_graph.writer import write_json
 from partitioner.formats.outputs import OUTPUTS, PICTURES
 from partitioner.ir import Module
+from partitioner.json_bytes import encode_json
 from partitioner.limits import Limits
 from partitioner.ops.verify import verify
 from partitioner.options import Options
@@ -93,7 +94,7 @@ def partition(
             return output.write(run.module)
         report = reporter.report(run.module, run.context, run.coverage)
         response = Response(write_json(run.module), report, run.warnings, dumper.dumps)
-        return msgspec.json.encode(response)
+        return encode_json(response)
 
     return process(data, options, content_type, limits, write, observers)
 

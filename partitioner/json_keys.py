@@ -6,13 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
-
 from partitioner.diagnostics import GraphError, PartitionError, Place, quote
+from partitioner.json_bytes import encode_json
 
 Pairs = Sequence[tuple[str, Any]]
 
-_ENCODER = msgspec.json.Encoder()
 _ESCAPED_QUOTE = rb"\u0022"
 
 
@@ -31,14 +29,8 @@ def check_keys(text: bytes, decoded: object, pointer: str = "") -> None:
     why missing quotes only start a search. Nothing may add quotes: Structs need `omit_defaults`.
     Raw values are not looked into, so check each when it is decoded.
     """
-    if _quotes_in(decoded) != text.count(b'"') or _ESCAPED_QUOTE in text:
+    if encode_json(decoded).count(b'"') != text.count(b'"') or _ESCAPED_QUOTE in text:
         search_keys(text, pointer)
-
-
-def _quotes_in(decoded: object) -> int:
-    again = bytearray()
-    _ENCODER.encode_into(decoded, again)  # `encode` crashes the process if memory runs out.
-    return again.count(b'"')
 
 
 def search_keys(text: bytes, pointer: str = "") -> None:

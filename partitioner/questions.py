@@ -14,6 +14,7 @@ from partitioner.explain import Explainer, Trail
 from partitioner.explain.sites import COMPILING_PASS
 from partitioner.formats.detect import JSON
 from partitioner.ir import Module, Operation
+from partitioner.json_bytes import encode_json
 from partitioner.limits import Limits
 from partitioner.options import Options
 from partitioner.passes.runtime.ops import COMPILE
@@ -41,7 +42,7 @@ def explain(
     trail = Trail()
 
     def write(run: driver.Run) -> bytes:
-        return msgspec.json.encode(Explainer(run.module, run.context, trail).named(node))
+        return encode_json(Explainer(run.module, run.context, trail).named(node))
 
     options = replace(options or Options(), format="json")
     return driver.process(data, options, content_type, limits, write, [trail])
@@ -61,7 +62,7 @@ def diff(
     before, _ = _side(old, options, content_types[0], limits, "old")
     after, warnings = _side(new, options, content_types[1], limits, "new")
     found = compare(before, after, max_new_round_trips, max_ops_off_tpu)
-    return driver.Result(msgspec.json.encode(found), JSON, warnings, {})
+    return driver.Result(encode_json(found), JSON, warnings, {})
 
 
 def check(
@@ -76,7 +77,7 @@ def check(
     if verdict.outcome == "same":
         lines += ["The check assumed:", *[f"  {each}" for each in verdict.assumed]]
     answer = {**msgspec.structs.asdict(verdict), "text": "\n".join(lines)}
-    return driver.Result(msgspec.json.encode(answer), JSON, [], {})
+    return driver.Result(encode_json(answer), JSON, [], {})
 
 
 class _Reported(msgspec.Struct):

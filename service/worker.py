@@ -15,6 +15,7 @@ import msgspec
 
 import partitioner.driver  # noqa: F401  So that no request waits for it.
 from partitioner.diagnostics import Diagnostic, PartitionError, TooLargeError
+from partitioner.json_bytes import encode_json
 from partitioner.lazy import ml_dtypes, np
 from partitioner.passes.registry import all_passes
 from service import PREFIX, problems
@@ -134,7 +135,7 @@ def answer(job: Job, data: bytes, bounds: Bounds) -> tuple[Answer, bytes]:
 
 def _refusal(error: PartitionError) -> tuple[Answer, bytes]:
     problem = problems.problem_of(error)
-    return Answer(problem.status, problems.MEDIA_TYPE), msgspec.json.encode(problem)
+    return Answer(problem.status, problems.MEDIA_TYPE), encode_json(problem)
 
 
 def warning_headers(warnings: list[Diagnostic]) -> dict[str, str]:

@@ -136,17 +136,17 @@ class Evaluator(Machine):
                 if len(operands) == 2:
                     left = values.get(operands[0]) or self.number(operands[0])
                     right = values.get(operands[1]) or self.number(operands[1])
-                    values.set(result, terms.of_two(rule.label, result.type.dtype, left, right))
+                    values[result] = terms.of_two(rule.label, result.type.dtype, left, right)
                 elif len(operands) == 1:
                     left = values.get(operands[0]) or self.number(operands[0])
-                    values.set(result, terms.of_one(rule.label, result.type.dtype, left))
+                    values[result] = terms.of_one(rule.label, result.type.dtype, left)
                 else:
                     inputs = self.numbers(operands)
-                    values.set(result, terms.of(rule.label, result.type.dtype, inputs))
+                    values[result] = terms.of(rule.label, result.type.dtype, inputs)
             elif role == CONSTANT and results:
-                values.set(results[0], rule.constant)
+                values[results[0]] = rule.constant
             elif role == READ:
-                values.set(results[0], self.memory.read(self.number(op.operands[0])))
+                values[results[0]] = self.memory.read(self.number(op.operands[0]))
             elif role == ASSIGN:
                 handle, value = self.numbers(op.operands)
                 self.memory.write(handle, value)
@@ -328,7 +328,6 @@ class Evaluator(Machine):
             if len(arguments) != len(functions[index].args):
                 raise Unmodelled(f"{op.label} does not fit {quote(functions[index].name)}")
             returned = self.run_block(functions[index].body, arguments)
-            self.frame.close()
             self.frame = frame
             return returned
 

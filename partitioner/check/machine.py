@@ -12,7 +12,6 @@ from partitioner.check.terms import ALIKE, PACKED, RAGGED, Unmodelled
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Function, Operation, Value
 from partitioner.ir.types import DYNAMIC, Dims
-from partitioner.ir.value_numbers import ValueNumbers
 
 
 @dataclass(frozen=True)
@@ -40,13 +39,9 @@ class Frame:
     __slots__ = ("clusters", "outer", "values")
 
     def __init__(self, outer: "Frame | None" = None) -> None:
-        self.values = ValueNumbers()
+        self.values: dict[Value, int] = {}
         self.outer = outer
         self.clusters: dict[str, Frame] = outer.clusters if outer else {}
-
-    def close(self) -> None:
-        for frame in (self, *self.clusters.values()):
-            frame.values.is_needed = False
 
 
 class Machine(ABC):
@@ -94,7 +89,7 @@ class Machine(ABC):
             if value.type.is_ref:
                 self._referred[value] = self._referents.get(number, number)
             else:
-                known.set(value, number)
+                known[value] = number
 
     def numbers(self, values: Sequence[Value]) -> list[int]:
         known = self.frame.values
@@ -107,7 +102,7 @@ class Machine(ABC):
         frame, op = self.frame, value.op
         number = frame.outer.values.get(value) if frame.outer else 0
         if number:
-            frame.values.set(value, number)
+            frame.values[value] = number
             return number
         if value in self._referred:
             held = self.memory.read(self.references)
@@ -120,7 +115,7 @@ class Machine(ABC):
             if op.kind in (tf.REPLICATED_INPUT, tf.PARTITIONED_INPUT):
                 number = self._marked_input(op)
                 if frame.outer is not None:
-                    frame.values.set(value, number)
+                    frame.values[value] = number
                 return number
             return self.terms.on_replica(self.on_all_replicas(value), 0)
         raise Unmodelled(f"{value.label} is used where it is not defined")

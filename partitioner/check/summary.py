@@ -110,7 +110,6 @@ def _fill(summary: Behavior, evaluator: Evaluator) -> None:
     )
     summary.keep_accesses(evaluator.forks, memory)
     summary.doubt = memory.doubt
-    evaluator.frame.close()
 
 
 def _arguments(function: Function, evaluator: Evaluator) -> list[int]:

@@ -25,16 +25,13 @@ _STRIDE: Final = 1 << 20
 class Value:
     """A result of `op`. `users` is an ordered set, kept by `Operation`; do not change it."""
 
-    __slots__ = ("index", "note", "noted_by", "op", "type", "users")
+    __slots__ = ("index", "op", "type", "users")
 
     def __init__(self, type: Type, op: "Operation | None", index: int) -> None:
         self.type = type
         self.op = op
         self.index = index
         self.users: dict[Operation, None] = {}
-        self.note = 0
-        """Room for one number, which belongs to `noted_by`. Only `ValueNumbers` uses it."""
-        self.noted_by: object = None
 
     @property
     def block(self) -> "Block":

@@ -11,6 +11,7 @@ from partitioner.formats.graphdef.proto_json import decode_json, typed
 from partitioner.formats.graphdef.source import GRAPH_DEF, Node, Source
 from partitioner.ir import Attr, Type
 from partitioner.ir.attributes import Shape
+from partitioner.json_bytes import encode_json
 
 _POINTER = "/modelTopology"
 
@@ -37,7 +38,7 @@ def decode_tfjs(data: bytes, tags: str, budget: OpBudget, warnings: list[Finding
         raise not_a_graph("JSON without a `modelTopology`")
     if not {"model_config", "class_name"}.isdisjoint(model.model_topology):
         raise not_a_graph(KERAS_CONFIG)
-    topology = msgspec.json.encode(model.model_topology)
+    topology = encode_json(model.model_topology)
     source = decode_json(topology, GRAPH_DEF, tags, budget, _POINTER)
     shapes = {each.name: each.shape for group in model.weights_manifest for each in group.weights}
     scopes = ["", *(f"{each.signature.name}/" for each in source.graph.library.function)]

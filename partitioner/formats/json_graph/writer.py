@@ -8,16 +8,13 @@ from partitioner.formats.json_graph.attributes import encode_attrs
 from partitioner.formats.json_graph.reader import looks_like_reference
 from partitioner.ir import NO_ATTRS, Attrs, Block, Function, Module, Operation, Type, Value
 from partitioner.ir.module import Names
-from partitioner.ir.value_numbers import ValueNumbers
+from partitioner.json_bytes import encode_json
 from partitioner.ops.verify import terminator_for
 
 
 def write_json(module: Module) -> schema.Graph:
     """The graph as objects that msgspec encodes, alone or as part of a response."""
-    writer = _Writer()
-    graph = writer.module(module)
-    writer.numbers.is_needed = False
-    return graph
+    return _Writer().module(module)
 
 
 def _is_implied(op: Operation | None, kind: str | None) -> bool:
@@ -26,15 +23,13 @@ def _is_implied(op: Operation | None, kind: str | None) -> bool:
 
 
 def _encoded(value: object) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.json.encode(value))
+    return msgspec.Raw(encode_json(value))
 
 
 class _Writer:
     def __init__(self) -> None:
         self._attrs: dict[Attrs, msgspec.Raw] = {NO_ATTRS: schema.NO_JSON}
-        self.numbers = ValueNumbers()
-        self._references: list[str] = []
-        """How to refer to each value, by its number."""
+        self._references: dict[Value, str] = {}
         self._node_names: dict[Operation, str] = {}
         self._type_lists: dict[Type, msgspec.Raw] = {}
         self._names = Names()
@@ -89,7 +84,7 @@ class _Writer:
         region = schema.Region()
         for arg in block.args:
             name = self._claim(arg.name or f"arg{arg.index}")
-            self._define(arg, name)
+            self._references[arg] = name
             attrs = self._raw(arg.attrs)
             region.args.append(
                 schema.Argument(name=name, type=arg.type.text, attrs=attrs, loc=arg.loc)
@@ -115,17 +110,8 @@ class _Writer:
             region.body, region.returned = nodes, ends
         return region
 
-    def _define(self, value: Value, reference: str) -> None:
-        self._references.append(reference)
-        self.numbers.set(value, len(self._references))
-
-    def _reference(self, value: Value) -> str:
-        number = self.numbers.get(value)
-        assert number, "a value is used before it is written"
-        return self._references[number - 1]
-
     def _inputs(self, op: Operation) -> list[str]:
-        inputs = [self._reference(each) for each in op.operands]
+        inputs = [self._references[each] for each in op.operands]
         if op.controls:
             inputs += ["^" + self._node_names[each] for each in op.controls]
         return inputs
@@ -145,13 +131,13 @@ class _Writer:
                 taken.add(name)
             if len(results) == 1:
                 type = results[0].type
-                self._define(results[0], name)
+                self._references[results[0]] = name
                 types = lists.get(type)
                 if types is None:
                     types = lists[type] = _encoded([type.text])
             else:
                 for each in results:
-                    self._define(each, f"{name}:{each.index}")
+                    self._references[each] = f"{name}:{each.index}"
                 types = (
                     _encoded([each.type.text for each in results]) if results else schema.NO_JSON
                 )

@@ -4,10 +4,9 @@ from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import count
 from partitioner.dialects import executor
 from partitioner.dialects.entry_points import has_known_fetches
-from partitioner.ir import Block, Module, Operation
+from partitioner.ir import Block, Module, Operation, Value
 from partitioner.ir.rewrite import inputs_of
 from partitioner.ir.topological import predecessors
-from partitioner.ir.value_numbers import ValueNumbers
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 
@@ -44,18 +43,16 @@ def _dead_nodes(graph: Block, preserved: tuple[str, ...]) -> list[Operation]:
         node = graph.ancestor_of(kept)
         if node is not None and (node is kept or node.kind == executor.ISLAND):
             needed.add(node)
-    used = ValueNumbers()
+    used: set[Value] = set()
     dead = []
     # Inputs precede their users, so one sweep backwards is enough, except around loops.
     for op in reversed(graph.ops):
-        if not any(used.get(each) for each in op.results) and op not in needed:
+        if used.isdisjoint(op.results) and op not in needed:
             dead.append(op)
             continue
-        for value in inputs_of(op):
-            used.set(value, 1)
+        used.update(inputs_of(op))
         if op.controls:
             needed.update(op.controls)
-    used.is_needed = False
     dead.reverse()
     if executor.SOURCE in graph.kinds:
         needed = set(graph.ops).difference(dead)

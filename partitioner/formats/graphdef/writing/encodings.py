@@ -12,6 +12,7 @@ from partitioner.formats.graphdef.wire import length_delimited as _field
 from partitioner.formats.graphdef.writing.nodes import NODE_DEF, Node
 from partitioner.formats.graphdef.writing.writer import take_apart
 from partitioner.ir import Module
+from partitioner.json_bytes import encode_json
 
 # The first byte of a field that has a length: its number, times 8, plus 2.
 _FIRST, _SECOND, _THIRD = b"\x0a", b"\x12", b"\x1a"
@@ -69,12 +70,12 @@ def write_json(module: Module) -> bytes:
     library = ordered(rest.library)
     if functions:
         library["function"] = [ordered(each) | listed("nodeDef", body) for each, body in functions]
-    return msgspec.json.encode(listed("node", nodes) | ordered(rest) | {"library": library})
+    return encode_json(listed("node", nodes) | ordered(rest) | {"library": library})
 
 
 def _raw(value: Any) -> msgspec.Raw:
     """Protobuf lists a map's entries in no fixed order."""
-    return msgspec.Raw(msgspec.json.encode(value, order="sorted"))
+    return msgspec.Raw(encode_json(value, sort_keys=True))
 
 
 def write_text(module: Module) -> bytes:
