@@ -31,7 +31,7 @@ class Scalar:
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Dense:
     """A constant tensor. `literal` is what stands in MLIR's `dense<…>`, and stays undecoded.
 

@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from partitioner.analysis.aliases import ANY, Variable
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import executor, sharding, tf
-from partitioner.formats.graphdef.dtypes import DTYPES, number_of
-from partitioner.formats.graphdef.writing.constants import packed_elements
 from partitioner.ir import Argument, Attrs, Block, Function, Module, Operation, Type, Value
 from partitioner.ir.attributes import Dense, rename_symbols, symbols_in
+from partitioner.ir.literals import value_key
 from partitioner.ops import Effect, effect_of, traits
 from partitioner.ops.verify import RESOURCES
 from partitioner.passes.outlining.mark_aliases import ALIAS
@@ -43,14 +42,8 @@ def _digest(numbers: list[int]) -> str:
 
 def _constant(constant: Dense) -> object:
     """The same for any spelling of the same numbers: `0.1`, `1.0e-01`, bytes, or one for all."""
-    literal, dtype = constant.literal, DTYPES.get(number_of(constant.type) or 0)
-    is_bytes = literal.startswith('"0x')
-    if dtype is None or not dtype.code or (is_bytes and constant.type.dtype == "i1"):
-        return constant
-    data = bytes.fromhex(literal[3:-1]) if is_bytes else packed_elements(literal, dtype)
-    width = struct.calcsize(dtype.code) * dtype.parts
-    is_uniform = data == data[:width] * (len(data) // width)
-    return constant.type, hashlib.sha256(data[:width] if is_uniform else data).digest()
+    key = value_key(constant)
+    return constant if key is None else (constant.type, hashlib.sha256(key).digest())
 
 
 class Fingerprints:

@@ -82,13 +82,13 @@ def _place_in_order(formula: Formula, values: list[Value], rewriter: Rewriter, r
     if executor.is_graph(op.block):
         island = typed_island(formula.ops, values, op.results, op)
         island.name, island.controls = op.name, op.controls
-        op.block.insert(island, op)
         island.set_results(op.results)
+        rewriter.insert([island], op)
         op.results = []
         formula.constants.clear()  # No other node sees into the island.
         rewriter.erase(op, reason, "rewritten", [island])
     else:
-        op.block.extend(formula.ops, op)
+        rewriter.insert(formula.ops, op)
         rewriter.replace(op, values, reason, "rewritten")
 
 

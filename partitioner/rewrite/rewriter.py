@@ -24,7 +24,7 @@ class Rewriter:
         self.decisions: list[Decision] = []
         self.current_pass = ""
         self.listener: Callable[[Operation], None] | None = None
-        """Is told of each op whose operands or uses have changed."""
+        """Is told of each op that is new, or whose operands or uses have changed."""
         self._stand_ins: dict[Operation, Sequence[Operation]] = {}
         """For each erased node, what those that waited for it must wait for."""
         self._graphs: dict[Block, None] = {}
@@ -81,6 +81,15 @@ class Rewriter:
             self.replace_uses(old, new)
         self.erase(op, reason, action)
 
+    def insert(self, ops: Sequence[Operation], anchor: Operation) -> None:
+        """Puts new ops before `anchor`. Patterns get to see them and their users."""
+        anchor.block.extend(ops, anchor)
+        if self.listener is not None:
+            for op in ops:
+                self.listener(op)
+                for user in [user for result in op.results for user in result.users]:
+                    self.listener(user)
+
     def substitute(
         self, op: Operation, ops: list[Operation], outputs: list[Operation], reason: str
     ) -> None:
@@ -88,7 +97,7 @@ class Rewriter:
         if executor.is_graph(op.block):
             _keep_waiting(op, ops, outputs)
         _keep_ancestor_waiting(op, ops)
-        op.block.extend(ops, op)
+        self.insert(ops, op)
         self.erase(op, reason, "rewritten", outputs[:1])
 
     def erase(

@@ -21,21 +21,6 @@ class DType(NamedTuple):
     code: str = ""
     """The `array` code of one of that field's values as `tensor_content` stores it."""
     parts: int = 1
-    bits: int = 0
-    """Of an integer that is narrower than the byte that stores it."""
-
-    def narrowed(self, data: bytes) -> bytes:
-        """The elements without the bits of their bytes that TensorFlow and MLIR ignore."""
-        if not self.bits:
-            return data
-        return data.translate(bytes(byte % (1 << self.bits) for byte in range(256)))
-
-    def widened(self, data: bytes) -> bytes:
-        """Narrowed elements with their signs extended, for `code` to read."""
-        if not self.bits or self.code.isupper():
-            return data
-        sign = 1 << self.bits - 1
-        return bytes(((byte ^ sign) - sign) % 256 for byte in data)
 
 
 DTYPES = {
@@ -67,10 +52,10 @@ DTYPES = {
     26: DType("float8_e4m3fnuz", "f8E4M3FNUZ", "float8e4m3fnuz", "float8_val", "B"),
     27: DType("float8_e4m3b11fnuz", "f8E4M3B11FNUZ", "float8e4m3b11fnuz", "float8_val", "B"),
     28: DType("float8_e5m2fnuz", "f8E5M2FNUZ", "float8e5m2fnuz", "float8_val", "B"),
-    29: DType("int4", "i4", "", "int_val", "b", bits=4),
-    30: DType("uint4", "ui4", "", "int_val", "B", bits=4),
-    31: DType("int2", "i2", "", "int_val", "b", bits=2),
-    32: DType("uint2", "ui2", "", "int_val", "B", bits=2),
+    29: DType("int4", "i4", "", "int_val", "b"),
+    30: DType("uint4", "ui4", "", "int_val", "B"),
+    31: DType("int2", "i2", "", "int_val", "b"),
+    32: DType("uint2", "ui2", "", "int_val", "B"),
     33: DType("float4_e2m1fn", "f4E2M1FN", "float4e2m1fn"),
 }
 

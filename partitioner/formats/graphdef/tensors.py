@@ -2,7 +2,6 @@
 
 import array
 import math
-import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,12 +12,11 @@ from partitioner.ir import Type
 from partitioner.ir.attributes import Dense, Opaque
 from partitioner.ir.literals import (
     DEEPEST_LIST,
-    MOST_SPELLED,
-    float_literal,
+    dense_from_bytes,
     nested_literal,
-    shortest_float32,
     string_literal,
 )
+from partitioner.ir.packing import WIDTHS, canonical, splat_or_all
 from partitioner.ir.types import DYNAMIC, STRING, Dims, tensor_type
 
 PROTO_OPENING = '#tf_type<tensor_proto : "0x'
@@ -83,7 +81,7 @@ def _strings(values: Sequence[bytes], type: Type, size: int) -> str | None:
 
 
 def _numbers(tensor: Any, dtype: DType, type: Type, size: int) -> str | None:
-    width = struct.calcsize(dtype.code) * dtype.parts
+    width = WIDTHS[type.dtype]
     data = tensor.tensor_content
     if data and len(data) != size * width:
         raise _invalid(f"of {type} needs {size * width} bytes and has {len(data)}")
@@ -94,32 +92,9 @@ def _numbers(tensor: Any, dtype: DType, type: Type, size: int) -> str | None:
             raise _invalid(f"of {type} has a value that is out of range") from None
         if len(data) > size * width or len(data) % width:
             raise _invalid(f"of {type} has {len(data) * dtype.parts // width} values")
-    if not size:
-        return ""
-    data = dtype.narrowed(data)
-    if data.startswith(memoryview(data)[width:]):  # All elements are equal.
-        data = data[:width] or bytes(width)
-    elif size * width - len(data) > _MOST_PADDING:
-        return None
-    else:
+    data = splat_or_all(canonical(data, type.dtype), type.dtype) or bytes(width)
+    if len(data) > width:
+        if size * width - len(data) > _MOST_PADDING:
+            return None
         data += data[-width:] * (size - len(data) // width)
-    is_spelled = dtype.parts == 1 and dtype.field != "float8_val"
-    if is_spelled and len(data) == width:
-        return _element(data, dtype)
-    if is_spelled and size <= MOST_SPELLED and len(type.shape or ()) <= DEEPEST_LIST:
-        items = [_element(data[at : at + width], dtype) for at in range(0, len(data), width)]
-        return nested_literal(items, type)
-    return f'"0x{data.hex()}"'
-
-
-def _element(data: bytes, dtype: DType) -> str:
-    spelling = dtype.spelling
-    if spelling == "i1":
-        return "true" if data[0] else "false"
-    if "i" in spelling:
-        return str(struct.unpack(f"<{dtype.code}", dtype.widened(data))[0])
-    code = {"f16": "<e", "f64": "<d"}.get(spelling, "<f")
-    (value,) = struct.unpack(code, b"\0\0" + data if spelling == "bf16" else data)
-    if not math.isfinite(value):
-        return "0x" + data[::-1].hex().upper()
-    return float_literal(value if spelling == "f64" else shortest_float32(value), spelling)
+    return dense_from_bytes(data, type).literal

@@ -12,7 +12,7 @@ from partitioner.diagnostics import GraphError, quote
 from partitioner.ir import Type
 from partitioner.ir.attributes import Dense, Scalar
 from partitioner.ir.core import MAX_NESTING
-from partitioner.ir.literals import NON_FINITE, Elements, dense, integer_fits
+from partitioner.ir.literals import NON_FINITE, float_literal, integer_fits, string_literal
 from partitioner.ir.verifier import too_deep
 
 LARGEST_EXACT = 2**53
@@ -75,27 +75,32 @@ def encode_tensor(constant: Dense) -> Any:
 
 
 def decode_tensor(elements: Any, type: Type) -> Dense:
+    """It keeps the digits and the lists that it was given, so that they come back as they were."""
     shape = type.shape
     if shape is None or not type.is_static:
         raise unreadable(f"A constant has the type {type}.", "Give it a tensor type with sizes.")
     if len(shape) > MAX_NESTING and isinstance(elements, list):
         raise too_deep("Elements")
 
-    def element(value: Any) -> Elements:
+    def element(value: Any) -> str:
         if type.dtype == "string" and isinstance(value, str):
-            return value.encode(errors="surrogatepass")
+            return string_literal(value.encode(errors="surrogatepass"))
         if type.element.text[0] == "!":
             raise unreadable(f"A constant of {type} has a wrong element.", 'Use {"mlir": …}.')
-        return decode_number(value, type)
+        number = decode_number(value, type)
+        if type.dtype == "i1":
+            return "true" if number else "false"
+        return float_literal(number, type.dtype) if type.is_float else str(int(number))
 
-    def rows(value: Any, axis: int) -> Elements:
+    def rows(value: Any, axis: int) -> str:
         if axis == len(shape) and not isinstance(value, list):
             return element(value)
         if axis == len(shape) or not isinstance(value, list) or len(value) != shape[axis]:
             fix = "Nest the lists as the type's sizes say, or give one value for all elements."
             raise unreadable(f"The elements do not have the shape of {type}.", fix)
-        return [rows(each, axis + 1) for each in value]
+        return f"[{', '.join([rows(each, axis + 1) for each in value])}]"
 
     if elements == [] and math.prod(shape) == 0:
-        return dense([], type)
-    return dense(rows(elements, 0) if isinstance(elements, list) else element(elements), type)
+        return Dense("", type)
+    literal = rows(elements, 0) if isinstance(elements, list) else element(elements)
+    return Dense("" if 0 in shape else literal, type)

@@ -1,30 +1,21 @@
 """A constant as a TensorProto."""
 
 import array
-import functools
 import math
 import re
-import struct
 from typing import Any
 
 from partitioner.diagnostics import GraphError, PartitionError
-from partitioner.formats.graphdef.dtypes import DTYPES, DType, number_of
+from partitioner.formats.graphdef.dtypes import DTYPES, number_of
 from partitioner.formats.graphdef.proto_text import parse_text
 from partitioner.formats.graphdef.tensors import PROTO_OPENING, PROTO_PREFIX
 from partitioner.formats.mlir.scanner import STRING, Scanner
 from partitioner.ir.attributes import Dense, Opaque
-from partitioner.ir.literals import integer_value
-from partitioner.ir.tensors import numpy_dtype
-from partitioner.ir.types import Dims, named_type
-from partitioner.lazy import np
+from partitioner.ir.literals import bytes_of
+from partitioner.ir.packing import WIDTHS, unpack_integers
+from partitioner.ir.types import Dims
 
-_SEPARATORS = str.maketrans("[](),", "     ")
-_SPACED_SIGN = re.compile(r"-\s+")
 _STRING = re.compile(STRING)
-_BOOLEANS = {"true": 1, "false": 0}
-_TRUTH = bytes(map(bool, range(256)))
-_LAYOUTS = {"f16": "<e", "f32": "<f", "f64": "<d"}
-"""The floats that are packed without loading NumPy."""
 
 
 def unwritable(problem: str, fix: str) -> GraphError:
@@ -63,41 +54,15 @@ def fill_from_literal(tensor: Any, constant: Dense) -> None:
     if type.dtype == "string":
         tensor.string_val.extend(Scanner(each).string() for each in _STRING.findall(literal))
         return
-    data = bytes.fromhex(literal[3:-1]) if literal[0] == '"' else packed_elements(literal, dtype)
-    data = data.translate(_TRUTH) if type.dtype == "i1" else dtype.narrowed(data)
-    if len(data) > struct.calcsize(dtype.code) * dtype.parts:
+    data = bytes_of(constant)
+    if len(data) > WIDTHS[type.dtype]:
         tensor.tensor_content = data
     elif dtype.field == "float8_val":
         tensor.float8_val = data
     elif dtype.field == "bool_val":
         tensor.bool_val.append(bool(data[0]))
     else:
-        getattr(tensor, dtype.field).extend(array.array(dtype.code, dtype.widened(data)))
-
-
-def packed_elements(literal: str, dtype: DType) -> bytes:
-    items = _SPACED_SIGN.sub("-", literal).translate(_SEPARATORS).split()
-    spelling = dtype.spelling.removeprefix("complex<").removesuffix(">")
-    width = struct.calcsize(dtype.code)
-    mask = 1 if spelling == "i1" else (1 << (dtype.bits or 8 * width)) - 1
-
-    @functools.cache
-    def pack(item: str) -> bytes:
-        if "f" in spelling and "x" not in item:
-            return float_bytes(float(item), spelling)
-        bits = _BOOLEANS[item] if item in _BOOLEANS else integer_value(item)
-        return (bits & mask).to_bytes(width, "little")
-
-    return b"".join(map(pack, items))
-
-
-def float_bytes(value: float, spelling: str) -> bytes:
-    """The nearest number of a type such as `f32`, with ties to even."""
-    layout = _LAYOUTS.get(spelling)
-    if layout is None:
-        with np.errstate(over="ignore"):
-            return np.array(value).astype(numpy_dtype(named_type(spelling))).tobytes()
-    try:
-        return struct.pack(layout, value)
-    except OverflowError:
-        return struct.pack(layout, math.copysign(math.inf, value))
+        values = (
+            unpack_integers(data, type.dtype) if type.is_integer else array.array(dtype.code, data)
+        )
+        getattr(tensor, dtype.field).extend(values)

@@ -12,13 +12,13 @@ from partitioner.formats.graphdef.writing.constants import (
     fill_from_literal,
     fill_from_proto,
     fill_shape,
-    float_bytes,
     unwritable,
 )
 from partitioner.formats.mlir.scanner import Scanner
 from partitioner.ir import Attr, Type
 from partitioner.ir.attributes import UNIT, Dense, Opaque, Scalar, Shape, Symbol, string_bytes
 from partitioner.ir.literals import integer_value
+from partitioner.ir.packing import pack_float
 
 _FLOAT_LAYOUTS = {"f16": "<e", "bf16": "<f", "f32": "<f", "f64": "<d"}
 _FIX = "Remove it, or use a number, a string, a dtype, a shape, a tensor, a function or a list."
@@ -71,7 +71,7 @@ def _plain(value: Attr) -> tuple[str, Any] | None:
             raise unwritable("A GraphDef's integers have 64 bits and a sign.", _FIX)
         return "i", value
     if isinstance(value, float):
-        return "f", struct.unpack("<f", float_bytes(value, "f32"))[0]
+        return "f", struct.unpack("<f", pack_float(value, "f32"))[0]
     if isinstance(value, str | bytes):
         return "s", string_bytes(value)
     return ("type", dtype_number(value)) if isinstance(value, Type) else None

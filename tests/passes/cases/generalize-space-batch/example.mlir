@@ -7,7 +7,7 @@ func.func @main(%x: tensor<4x2x2x1xf32>, %crops: tensor<2x2xi32>) -> (tensor<*xf
 // ----- expected
 module {
   func.func @main(%x: tensor<4x2x2x1xf32>, %crops: tensor<2x2xi32>) -> tensor<*xf32> {
-    %y_Const = "tf.Const"() <{value = dense<[2, 2]> : tensor<2xi64>}> : () -> tensor<2xi64>
+    %y_Const = "tf.Const"() <{value = dense<2> : tensor<2xi64>}> : () -> tensor<2xi64>
     %y = "tf.BatchToSpaceND"(%x, %y_Const, %crops) : (tensor<4x2x2x1xf32>, tensor<2xi64>, tensor<2x2xi32>) -> tensor<*xf32>
     return %y : tensor<*xf32>
   }

@@ -40,7 +40,7 @@ module attributes {tf.devices = ["/job:w/replica:0/task:0/device:CPU:0", "/job:w
     }) : () -> (tensor<2x2xf32>, tensor<2x2xf32>)
     %y_Const_12 = "tf.Const"() <{value = dense<0> : tensor<i32>}> : () -> tensor<i32>
     %y_Concat = "tf.Concat"(%y_Const_12, %y_parallel_execute#1, %y_parallel_execute#0) : (tensor<i32>, tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<4x2xf32>
-    %y_Const_14 = "tf.Const"() <{value = dense<[0, 0]> : tensor<2xi64>}> : () -> tensor<2xi64>
+    %y_Const_14 = "tf.Const"() <{value = dense<0> : tensor<2xi64>}> : () -> tensor<2xi64>
     %y_Const_15 = "tf.Const"() <{value = dense<[3, 2]> : tensor<2xi64>}> : () -> tensor<2xi64>
     %y_Slice = "tf.Slice"(%y_Concat, %y_Const_14, %y_Const_15) : (tensor<4x2xf32>, tensor<2xi64>, tensor<2xi64>) -> tensor<3x2xf32>
     return %y_Slice : tensor<3x2xf32>
