@@ -1,12 +1,12 @@
 """Puts the nodes of a graph in an order that its edges allow, or shows the cycle in it."""
 
 import itertools
-from collections import deque
 from collections.abc import Iterator, Sequence
 
 from partitioner.diagnostics import GraphError
 from partitioner.ir.core import Block, Operation
 from partitioner.ir.rewrite import inputs_of
+from partitioner.lazy import nx
 
 _LONGEST_SHOWN_PATH = 24
 
@@ -32,25 +32,21 @@ def sort_graph(block: Block) -> None:
             if needed is None:
                 placed[stack.pop()[0]] = None
             elif needed in open_nodes:
-                raise _cycle_error(needed)
+                path = [each for each, _ in stack]
+                raise _cycle_error(path[path.index(needed) :])
             else:
                 stack.append((needed, predecessors(needed)))
     block.set_ops(list(placed))
 
 
-def _cycle_error(start: Operation) -> GraphError:
-    """Finds the shortest cycle through `start`, breadth first against the edges."""
-    feeds: dict[Operation, Operation] = {}
-    queue = deque([start])
-    while start not in feeds:
-        op = queue.popleft()
-        for each in predecessors(op):
-            if each not in feeds:
-                feeds[each] = op
-                queue.append(each)
-    path = [start, feeds[start]]
-    while path[-1] is not start:
-        path.append(feeds[path[-1]])
+def _cycle_error(cycle: list[Operation]) -> GraphError:
+    """Shows the shortest way from the cycle's first op, over its other ops, back to the first."""
+    start = cycle[0]
+    # Edges out of `start` leave from a twin, which makes the cycle a path.
+    graph = nx.DiGraph(
+        ("twin" if each is start else each, op) for op in cycle for each in predecessors(op)
+    )
+    path = [start, *nx.shortest_path(graph, "twin", start)[1:]]
     edges = ["control" if a in b.controls else "data" for a, b in itertools.pairwise(path)]
     return GraphError(
         "cycle",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from partitioner.analysis.scheduler import Dag
 from partitioner.diagnostics import count, quote
 from partitioner.dialects.device_names import (
     ARGUMENT_DEVICE,
@@ -16,7 +17,7 @@ from partitioner.ops.costs import Sizes
 from partitioner.placement.abilities import Abilities, Ability
 from partitioner.placement.costs import is_small_constant, work_of
 from partitioner.placement.pins import Pins
-from partitioner.placement.schedule import HOST, UNPLACED, Dag, schedule, split
+from partitioner.placement.schedule import HOST, UNPLACED, schedule, split
 from partitioner.placement.targets import Description, Target
 from partitioner.placement.weighing import Flow, Scales, Tensor, total_cost
 

@@ -6,61 +6,24 @@ op from which most entries remain, and so meets that bound if there is one accel
 several the problem is NP-hard (it contains shortest common supersequence), and this is a heuristic.
 """
 
-import heapq
-from collections import defaultdict
 from collections.abc import Sequence
+
+from partitioner.analysis.scheduler import Dag, list_schedule
 
 HOST = 0
 UNPLACED = -1
 """The lane of ops that go into no launch. Every lane above `HOST` is another device."""
 
 
-class Dag:
-    """Ops by their positions, which are in a topological order."""
-
-    def __init__(self, needs: list[list[int]]) -> None:
-        self.needs = needs
-        self.followers: list[list[int]] = [[] for _ in needs]
-        for index, needed in enumerate(needs):
-            for each in needed:
-                self.followers[each].append(index)
-
-
 def schedule(dag: Dag, lanes: Sequence[int]) -> list[list[int]]:
     """Groups of one lane each. An op needs only ops that are listed before it."""
     entries = _entries_ahead(dag, lanes)
-    waiting = [len(needed) for needed in dag.needs]
-    ready: defaultdict[int, list[int]] = defaultdict(list)
-    turns: list[tuple[int, bool, int]] = []
-    groups: list[list[int]] = []
-
-    def release(index: int) -> None:
-        lane = lanes[index]
-        ready[lane].append(index)
-        # On a tie the host goes first: what waits for it can then join the next launch.
-        urgency = len(lanes) + 1 if lane == UNPLACED else entries[index]
-        heapq.heappush(turns, (-urgency, lane > HOST, index))
-
-    for index, count in enumerate(waiting):
-        if not count:
-            release(index)
-    while turns:
-        first = heapq.heappop(turns)[2]
-        if waiting[first]:
-            continue
-        lane = lanes[first]
-        group = ready.pop(lane)
-        for index in group:  # The list grows as it is read.
-            waiting[index] = -1
-            for each in dag.followers[index]:
-                waiting[each] -= 1
-                if not waiting[each]:
-                    if lanes[each] == lane:
-                        group.append(each)
-                    else:
-                        release(each)
-        groups.append(sorted(group))
-    return _sources_with_users(dag, lanes, groups)
+    # On a tie the host goes first: what waits for it can then join the next launch.
+    priorities = [
+        (-len(lanes) - 1 if lane == UNPLACED else -ahead, lane > HOST)
+        for lane, ahead in zip(lanes, entries, strict=True)
+    ]
+    return _sources_with_users(dag, lanes, list_schedule(dag, priorities, lanes))
 
 
 def _entries_ahead(dag: Dag, lanes: Sequence[int]) -> list[int]:

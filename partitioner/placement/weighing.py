@@ -7,7 +7,8 @@ each other device that uses it. The search is local: each sweep is linear, and l
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from partitioner.placement.schedule import Dag, group_numbers, schedule
+from partitioner.analysis.scheduler import Dag
+from partitioner.placement.schedule import group_numbers, schedule
 from partitioner.placement.targets import Target
 
 _MOST_ROUNDS = 4

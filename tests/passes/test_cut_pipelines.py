@@ -1,4 +1,4 @@
-"""A pipeline that is cut in two, with the graph written and read in between, gives the same."""
+"""A pass's result depends only on the module and its options, so a pipeline can be cut anywhere."""
 
 from pathlib import Path
 
@@ -6,8 +6,10 @@ import msgspec
 import pytest
 
 from partitioner.diagnostics import GraphError
+from partitioner.dialects.protos import parse_message
 from partitioner.formats.json_graph.writer import write_json
 from partitioner.formats.mlir.writer import write_mlir
+from partitioner.options import Options
 from partitioner.passes.base import Context
 from partitioner.passes.manager import PassManager
 from partitioner.passes.registry import parse_pipeline
@@ -17,44 +19,66 @@ from tests.semantics.programs import Program
 from tests.support import anonymous_text, load
 
 MODELS = Path(__file__).parents[1] / "models"
-PASSES = parse_pipeline("partition")
-NAMES = [each.name for each in PASSES]
-CUTS = range(1, len(PASSES))
+CASES = Path(__file__).parent / "cases"
+PIPELINES = ["formation", "partition", "auto", "prepare", "bridge", "runtime"]
 WRITERS = {"json": lambda module: msgspec.json.encode(write_json(module)), "mlir": write_mlir}
 
 
-def after(source, passes):
-    module = load(source)
-    PassManager(Context(), {}).run(module, passes)
-    return module
+def canonical(source):
+    """Without what a format may respell: floats and the names of values, in TPU programs too."""
+    module = load(WRITERS["json"](load(source)))
+    for op in module.body.walk():
+        for name in ("mlir_module", "host_mlir_module"):
+            if text := op.attrs.string(name):
+                op.attrs = op.attrs.updated({name: canonical(text)})
+        if "mlir_module" in op.attrs:
+            kind = "tensorflow.tpu.TPUCompileMetadataProto"
+            metadata = parse_message(kind, op.attrs.data("metadata"))
+            metadata.ClearField("mlir_fingerprint")  # A hash of the program's text.
+            op.attrs = op.attrs.updated({"metadata": str(metadata)})
+    return anonymous_text(module)
 
 
-def outcome(source, cut=0, write=None):
-    """The graph after all the passes, or the codes of the refusal."""
+def outcome(source, requests, write):
+    """The graph after the requests and the codes of their warnings, or the codes of a refusal."""
+    warnings = set()
     try:
-        if cut:
-            source = write(after(source, PASSES[:cut]))
-        # MLIR keeps the spelling of a float, and JSON does not.
-        return anonymous_text(load(WRITERS["json"](after(source, PASSES[cut:]))))
+        for passes in requests:
+            module, context = load(source), Context(Options(topology="v3-8", check=False))
+            PassManager(context, {}).run(module, passes)
+            warnings.update(each.diagnostic.code for each in context.warnings)
+            source = write(module)
     except GraphError as error:
-        return [each.code for each in error.diagnostics]
+        return None, [each.code for each in error.diagnostics if each.severity == "error"]
+    return canonical(source), warnings
 
 
-def check_cuts(source, between):
-    """Returns whether the source is partitioned, and not refused."""
-    whole = outcome(source)
-    for cut in CUTS:
-        assert outcome(source, cut, WRITERS[between]) == whole, f"before {NAMES[cut]}"
-    return isinstance(whole, str)
+def check_cuts(source, pipeline, between):
+    """Makes all cuts at once, which takes linear time. Returns whether the source is accepted."""
+    passes, write = parse_pipeline(pipeline), WRITERS[between]
+    whole = outcome(source, [passes], write)
+    if outcome(source, [[each] for each in passes], write) != whole:
+        for cut in range(1, len(passes)):
+            halves = [passes[:cut], passes[cut:]]
+            assert outcome(source, halves, write) == whole, f"before {passes[cut].name}"
+        pytest.fail("No single cut changes the outcome, but all together do.")
+    return whole[0] is not None
 
 
-@pytest.mark.parametrize("between", WRITERS)
-@pytest.mark.parametrize("kind", [Program, ControlProgram, MarkedProgram, PlacedProgram])
-def test_random_programs(kind, between):
-    assert sum(check_cuts(kind(seed, "graph").json, between) for seed in range(3))
+@pytest.mark.parametrize("pipeline", PIPELINES)
+@pytest.mark.parametrize(
+    ("kind", "seed", "between"),
+    [
+        (Program, 2, "mlir"),
+        (ControlProgram, 0, "json"),
+        (MarkedProgram, 2, "mlir"),
+        (PlacedProgram, 7, "json"),
+    ],
+)
+def test_random_programs(kind, seed, between, pipeline):
+    assert check_cuts(kind(seed, "graph").json, pipeline, between)
 
 
-@pytest.mark.parametrize("between", WRITERS)
-@pytest.mark.parametrize("name", ["loop_train", "shape_on_host"])
+@pytest.mark.parametrize(("name", "between"), [("loop_train", "json"), ("shape_on_host", "mlir")])
 def test_models(name, between):
-    assert check_cuts((MODELS / f"{name}.mlir.gz").read_bytes(), between)
+    assert check_cuts((MODELS / f"{name}.mlir.gz").read_bytes(), "runtime", between)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from partitioner.placement.schedule import Dag
+from partitioner.analysis.scheduler import Dag
 from partitioner.placement.targets import Target
 from partitioner.placement.weighing import Flow, Scales, Tensor, total_cost
 

@@ -1,11 +1,11 @@
 """Proposes which ops of a block share a launch, and an order for the launches. Changes nothing."""
 
-import heapq
 import itertools
 from collections.abc import Sequence
 
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.analysis.ordering import effect_predecessors
+from partitioner.analysis.scheduler import Dag, list_schedule
 from partitioner.ir import Block
 from partitioner.ir.topological import predecessors
 
@@ -90,56 +90,10 @@ def _at_last_members(groups: Groups, group_of: list[int], needs: Needs) -> Group
         [group_of[each] for index in group for each in needs[index] if group_of[each] != at]
         for at, group in enumerate(groups)
     ]
-    waiting, followers = _invert(between)
-    ready = sorted(group[-1] for at, group in enumerate(groups) if not waiting[at])
-    ordered = []
-    while ready:
-        at = group_of[heapq.heappop(ready)]
-        ordered.append(groups[at])
-        for each in followers[at]:
-            waiting[each] -= 1
-            if not waiting[each]:
-                heapq.heappush(ready, groups[each][-1])
-    return ordered
+    return [groups[at] for (at,) in list_schedule(Dag(between), [each[-1] for each in groups])]
 
 
 def group_by_turns(devices: Sequence[str], needs: Needs) -> Groups:
     """Lets the devices take turns, each running all that it can, wherever that is listed."""
-    waiting, followers = _invert(needs)
-    ready: dict[str, list[int]] = {device: [] for device in ("", *devices)}
-    turns: list[int] = []
-
-    def release(index: int) -> None:
-        heapq.heappush(ready[devices[index]], index)
-        heapq.heappush(turns, index)
-
-    def drain(device: str) -> list[int]:
-        done = []
-        while ready[device]:
-            done.append(heapq.heappop(ready[device]))
-            waiting[done[-1]] = -1
-            for each in followers[done[-1]]:
-                waiting[each] -= 1
-                if not waiting[each]:
-                    release(each)
-        return done
-
-    for index in range(len(devices)):
-        if not waiting[index]:
-            release(index)
-    groups: Groups = []
-    while turns:
-        groups += [[index] for index in drain("")]
-        first = heapq.heappop(turns)
-        if not waiting[first]:
-            groups.append(drain(devices[first]))
-    return groups
-
-
-def _invert(needs: Needs) -> tuple[list[int], Needs]:
-    """How many edges each position waits for, and the positions that wait for it."""
-    followers: Needs = [[] for _ in needs]
-    for index, needed in enumerate(needs):
-        for each in needed:
-            followers[each].append(index)
-    return [len(needed) for needed in needs], followers
+    lanes = [device or None for device in devices]
+    return list_schedule(Dag(needs), [lane is not None for lane in lanes], lanes)
