@@ -46,7 +46,8 @@ def _cycle_error(cycle: list[Operation]) -> GraphError:
     graph = nx.DiGraph(
         ("twin" if each is start else each, op) for op in cycle for each in predecessors(op)
     )
-    path = [start, *nx.shortest_path(graph, "twin", start)[1:]]
+    rest = nx.shortest_path(graph, "twin", start)
+    path = [start, *[op for op in rest if isinstance(op, Operation)]]
     edges = ["control" if a in b.controls else "data" for a, b in itertools.pairwise(path)]
     return GraphError(
         "cycle",

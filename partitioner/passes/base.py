@@ -29,7 +29,7 @@ class Context:
     programs: dict[str, list[Function]] = field(default_factory=dict)
     """For the text of each TPU program, the functions that it was printed from, the entry last.
 
-    Unlike the text, their ops know the user's nodes.
+    Unlike the text, their ops know the user's nodes. That changes only the names in a message.
     """
 
     def warn(self, code: str, message: str, fix: str, *ops: Operation) -> None:

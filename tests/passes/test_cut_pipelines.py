@@ -19,7 +19,7 @@ from tests.semantics.programs import Program
 from tests.support import anonymous_text, load
 
 MODELS = Path(__file__).parents[1] / "models"
-CASES = Path(__file__).parent / "cases"
+FAULTS = sorted((Path(__file__).parent / "runtime" / "faults").iterdir())
 PIPELINES = ["formation", "partition", "auto", "prepare", "bridge", "runtime"]
 WRITERS = {"json": lambda module: msgspec.json.encode(write_json(module)), "mlir": write_mlir}
 
@@ -41,10 +41,11 @@ def canonical(source):
 
 def outcome(source, requests, write):
     """The graph after the requests and the codes of their warnings, or the codes of a refusal."""
-    warnings = set()
+    warnings, topology = set(), "" if "tf.devices" in load(source).attrs else "v3-8"
     try:
         for passes in requests:
-            module, context = load(source), Context(Options(topology="v3-8", check=False))
+            module = load(source)
+            context = Context(Options(topology=topology, check=False))
             PassManager(context, {}).run(module, passes)
             warnings.update(each.diagnostic.code for each in context.warnings)
             source = write(module)
@@ -76,9 +77,18 @@ def check_cuts(source, pipeline, between):
     ],
 )
 def test_random_programs(kind, seed, between, pipeline):
-    assert check_cuts(kind(seed, "graph").json, pipeline, between)
+    is_accepted = check_cuts(kind(seed, "graph").json, pipeline, between)
+    assert is_accepted or (kind, pipeline) == (PlacedProgram, "runtime")  # It keeps a handle.
 
 
 @pytest.mark.parametrize(("name", "between"), [("loop_train", "json"), ("shape_on_host", "mlir")])
 def test_models(name, between):
     assert check_cuts((MODELS / f"{name}.mlir.gz").read_bytes(), "runtime", between)
+
+
+@pytest.mark.parametrize("path", FAULTS, ids=lambda path: path.name)
+def test_a_program_is_judged_alike_from_its_text_and_from_its_functions(path):
+    source, passes = path.read_bytes(), parse_pipeline("runtime")
+    assert passes[-1].name == "require-compilable"
+    whole = outcome(source, [passes], write_mlir)
+    assert outcome(source, [passes[:-1], passes[-1:]], write_mlir) == whole

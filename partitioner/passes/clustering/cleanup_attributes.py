@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.dialects import device
 from partitioner.ir import Module
 from partitioner.passes.base import Context, Pass
@@ -15,6 +16,8 @@ class CleanupClusterAttributes(Pass):
     """
 
     name = "tf-tpu-cleanup-cluster-attributes"
+    anchors = (device.CLUSTER,)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
         for cluster in module.body.find(device.CLUSTER):

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph, is_device_call
+from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import Finding, GraphError, count, quote
 from partitioner.dialects import device, tf
 from partitioner.dialects.cluster_tags import cluster_tag
@@ -19,6 +20,10 @@ class RequireClusters(Pass):
     """
 
     name = "require-clusters"
+    preserves = (
+        CallGraph,
+        EffectAnalysis,
+    )
 
     def run(self, module: Module, context: Context) -> None:
         strays = [op for function in module.functions for op in _strays(function.body)]

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Module, Operation, Value
 from partitioner.ir.rewrite import captured_values, clone, replace_inside
@@ -14,6 +15,8 @@ class SinkConstants(Pass):
     """
 
     name = "tf-device-constant-sinking"
+    anchors = (device.CLUSTER,)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
         for cluster in module.body.find(device.CLUSTER):

@@ -1,20 +1,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import Finding, GraphError, count, quote
 from partitioner.dialects import executor, sharding, tf
 from partitioner.ir import Module, Operation
 from partitioner.ir.module import FUNC, MODULE, RETURN
 from partitioner.ir.verifier import invalid
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 
 _MOST_FINDINGS = 50
 _JOINS = (tf.REPLICATED_INPUT, tf.PARTITIONED_INPUT, sharding.PARTITIONED_INPUT_V1)
-_SPLITS = (tf.REPLICATED_OUTPUT, tf.PARTITIONED_OUTPUT, sharding.PARTITIONED_OUTPUT_V1)
-_MARKERS = frozenset(_JOINS + _SPLITS)
 _OUTFEED = "tf.OutfeedEnqueueTuple"
 _STRUCTURE = (MODULE, FUNC, RETURN, executor.GRAPH, executor.ISLAND, executor.YIELD, executor.FETCH)
-_EXEMPT = _MARKERS | {tf.METADATA, _OUTFEED, *_STRUCTURE}
+_EXEMPT = frozenset({*traits.BOUNDARY_MARKER, tf.METADATA, _OUTFEED, *_STRUCTURE})
 """The ops that need no tag to stand next to a cluster."""
 _MAY_HOLD_STRINGS = _EXEMPT | tf.kinds(
     "Assert Const Identity StatefulPartitionedCall TensorArrayV3 While XlaSetDynamicDimensionSize"
@@ -36,6 +37,10 @@ class ValidateInputs(Pass):
     """
 
     name = "tf-tpu-validate-inputs"
+    preserves = (
+        CallGraph,
+        EffectAnalysis,
+    )
 
     def run(self, module: Module, context: Context) -> None:
         metadata = {_tag(op): op for op in module.body.find(tf.METADATA) if _tag(op)}
@@ -109,7 +114,11 @@ def _edge_faults(
             fix = "Give both one tag, or pass the value through replicated outputs and inputs."
             yield invalid(user, problem, fix, "invalid-tag")
     for marker in sources + users:
-        if marker.kind in _MARKERS and tag in metadata and (marker, tag) not in checked:
+        if (
+            marker.kind in traits.BOUNDARY_MARKER
+            and tag in metadata
+            and (marker, tag) not in checked
+        ):
             checked.add((marker, tag))
             yield from _marker_faults(marker, tag, metadata[tag])
 

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.dataflow import reachable
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import count
 from partitioner.dialects import executor
@@ -21,6 +22,7 @@ class PruneGraph(Pass):
     """
 
     name = "tf-executor-graph-pruning"
+    anchors = (executor.GRAPH,)
 
     ops_to_preserve: tuple[str, ...] = ()
 
@@ -63,14 +65,11 @@ def _dead_nodes(graph: Block, preserved: tuple[str, ...]) -> list[Operation]:
 
 def _add_back_edges(graph: Block, needed: set[Operation]) -> None:
     """A needed NextIteration source needs its sink, and all that the sink needs."""
-    pending = [op for op in graph.ops if op.kind == executor.SOURCE and op in needed]
-    while pending:
-        op = pending.pop()
-        sinks = op.results[1].users if op.kind == executor.SOURCE else ()
-        for each in (*predecessors(op), *sinks):
-            if each not in needed:
-                needed.add(each)
-                pending.append(each)
+
+    def needs(op: Operation) -> list[Operation]:
+        return [*predecessors(op), *(op.results[1].users if op.kind == executor.SOURCE else ())]
+
+    needed.update(reachable([op for op in needed if op.kind == executor.SOURCE], needs))
 
 
 def _remove(dead: list[Operation], module: Module, context: Context) -> None:

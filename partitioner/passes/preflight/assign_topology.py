@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.ir import Module
 from partitioner.ir.attributes import string_attr
 from partitioner.passes.base import Context, Pass
@@ -19,6 +20,8 @@ class AssignTopology(Pass):
     """
 
     name = "assign-topology"
+    anchors = CLUSTER_KINDS
+    preserves = (CallGraph,)
     request_options = ("topology",)
 
     def run(self, module: Module, context: Context) -> None:

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import Finding, GraphError
 from partitioner.dialects import device
@@ -30,6 +31,10 @@ class Preflight(Pass):
     """
 
     name = "preflight"
+    preserves = (
+        CallGraph,
+        EffectAnalysis,
+    )
 
     defer_kernels: bool = False
 

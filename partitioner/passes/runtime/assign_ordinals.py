@@ -21,6 +21,7 @@ class AssignOrdinals(Pass):
     """
 
     name = "assign-ordinals"
+    anchors = (device.CLUSTER_FUNC,)
     request_options = ("devices", "topology")
 
     def run(self, module: Module, context: Context) -> None:

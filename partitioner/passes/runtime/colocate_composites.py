@@ -20,6 +20,7 @@ class ColocateComposites(Pass):
     """
 
     name = "tf-tpu-colocate-composite-resource-ops"
+    anchors = (ops.EXECUTE, ops.EXECUTE_AND_UPDATE)
 
     def run(self, module: Module, context: Context) -> None:
         executes = module.body.find(ops.EXECUTE, ops.EXECUTE_AND_UPDATE)

@@ -21,6 +21,7 @@ class ColocateShapes(Pass):
     """
 
     name = "colocate-variable-shapes"
+    anchors = ("tf.VariableShape",)
 
     def run(self, module: Module, context: Context) -> None:
         shapes = [op for op in module.body.find("tf.VariableShape") if _is_unplaced(op)]

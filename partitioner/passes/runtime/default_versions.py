@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
+from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import device
 from partitioner.ir import Module, attrs_of
 from partitioner.ir.attributes import Scalar
@@ -21,6 +23,11 @@ class DefaultVersions(Pass):
     """
 
     name = "default-versions"
+    anchors = (device.CLUSTER_FUNC,)
+    preserves = (
+        CallGraph,
+        EffectAnalysis,
+    )
 
     def run(self, module: Module, context: Context) -> None:
         if VERSIONS not in module.attrs and module.body.find(device.CLUSTER_FUNC):

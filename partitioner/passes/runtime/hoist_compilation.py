@@ -19,6 +19,7 @@ class HoistCompilation(Pass):
     """
 
     name = "hoist-compilation"
+    anchors = (ops.COMPILE,)
 
     def run(self, module: Module, context: Context) -> None:
         for op in module.body.find(ops.COMPILE):

@@ -26,6 +26,7 @@ class RewriteEmbeddings(Pass):
     """
 
     name = "tf-rewrite-tpu-embedding-ops"
+    anchors = tuple(XLA_FORMS)
 
     def run(self, module: Module, context: Context) -> None:
         blocks: dict[Block, dict[str, Operation]] = {}

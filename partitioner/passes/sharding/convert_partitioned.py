@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import count
 from partitioner.dialects import sharding, tf
 from partitioner.ir import Attr, Module, Operation, Value
@@ -23,9 +24,11 @@ class ConvertPartitionedOps(Pass):
     """
 
     name = "tf-tpu-partitioned-op-conversion"
+    anchors = (sharding.PARTITIONED_INPUT_V1, sharding.PARTITIONED_OUTPUT_V1)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        for op in module.body.find(sharding.PARTITIONED_INPUT_V1, sharding.PARTITIONED_OUTPUT_V1):
+        for op in module.body.find(*self.anchors):
             is_input = op.kind == sharding.PARTITIONED_INPUT_V1
             dims = _partition_dims(op, len(op.operands if is_input else op.results))
             changes: dict[str, Attr] = {"partition_dims": dims}

@@ -27,11 +27,11 @@ class PartitionResources(Pass):
     """
 
     name = "tf-tpu-resource-partition"
+    anchors = (tf.PARTITIONED_INPUT,)
 
     def run(self, module: Module, context: Context) -> None:
-        joins = module.body.find(tf.PARTITIONED_INPUT)
-        used = [op for op in joins if op.is_used]
-        for call in module.body.find(device.CLUSTER_FUNC) if joins else ():
+        used = [op for op in module.body.find(tf.PARTITIONED_INPUT) if op.is_used]
+        for call in module.body.find(device.CLUSTER_FUNC):
             if not call.attrs.flag(sharding.USE_SPMD):
                 continue
             cores = cores_of(call) if sharding.CORES in call.attrs else None
