@@ -79,7 +79,7 @@ CREATES_LIST = Trait()
 MUST_RUN = Trait()
 """TensorFlow runs it even if nothing waits for it."""
 UPDATES_REFERENCE = Trait()
-"""Changes the TF1 reference variable that is its first operand, and no other state."""
+"""Changes the TF1 reference variables among its operands, and no other state."""
 STORES = Trait()
 """Writes its second operand to a variable, or adds or subtracts it."""
 INSPECTS_HANDLE = Trait()

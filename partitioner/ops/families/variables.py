@@ -3,7 +3,7 @@
 from partitioner.ir import Type
 from partitioner.ir.types import DYNAMIC
 from partitioner.ops import traits
-from partitioner.ops.record import Effect, define
+from partitioner.ops.record import Effect, define, starting_with
 from partitioner.ops.shaping import Inferred, Known, Site, fixed
 
 
@@ -76,6 +76,8 @@ define("VarIsInitializedOp", effect=Effect.READ, shape=fixed())
 define("VariableShape", effect=Effect.READ, shape=_variable_shape)
 define(
     "Assign AssignAdd AssignSub ScatterAdd ScatterDiv ScatterMax ScatterMin ScatterMul"
-    " ScatterNdAdd ScatterNdSub ScatterNdUpdate ScatterSub ScatterUpdate",
+    " ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdSub ScatterNdUpdate ScatterSub ScatterUpdate"
+    " CountUpTo StridedSliceAssign",
     traits.UPDATES_REFERENCE,
 )
+define(starting_with("Apply", "SparseApply"), traits.UPDATES_REFERENCE)
