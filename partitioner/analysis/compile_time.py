@@ -1,14 +1,15 @@
 """Which values XLA may need to know when it compiles a cluster."""
 
+from partitioner.analysis.dataflow import solve
 from partitioner.dialects import device, tf
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import Block, Operation, Value
-from partitioner.ops import traits
+from partitioner.ops import flow, traits
 
 _ARITHMETIC = traits.ELEMENTWISE | {tf.IDENTITY, "tf.Pack", "tf.Select"}
 SHAPE_ARITHMETIC = _ARITHMETIC | traits.SIZE_ARITHMETIC
 """Pure ops whose results are hardly larger than their operands."""
-_TAKES_ONLY_DATA = _ARITHMETIC | traits.STORES | {device.RETURN}
+_TAKES_ONLY_DATA = _ARITHMETIC | traits.READS_ONLY_SHAPES | {device.RETURN}
 
 
 def compile_time_values(block: Block) -> dict[Value, Operation]:
@@ -16,22 +17,32 @@ def compile_time_values(block: Block) -> dict[Value, Operation]:
 
     An op needs its sizes, axes and indices, and with them all that they are computed from.
     """
-    needed_by: dict[Value, Operation] = {}
-    for op in block.walk()[::-1]:
-        if not op.operands or op.kind in traits.READS_ONLY_SHAPES:
-            continue
-        needer = None
-        for result in op.results:
-            needer = needed_by.get(result, needer)
-        if op.kind == tf.YIELD or (op.kind == device.RETURN and op.block is not block):
-            needer = op.parent
+    seeds: list[tuple[Value, Operation]] = []
+    stored: dict[Value, list[Value]] = {}
+    ops = block.walk()
+    for op in ops:
         if op.kind in traits.STORES:
-            needer = needed_by.get(op.operands[0])  # A later read passes the value on.
-        if needer is not None:
-            needed_by.update(dict.fromkeys(op.operands, needer))
-        elif op.kind not in _TAKES_ONLY_DATA:
-            needed_by.update(dict.fromkeys(_constant_operands(op), op))
-    return needed_by
+            stored.setdefault(op.operands[0], []).extend(op.operands[1:])
+        elif op.kind in traits.TERMINATOR and op.block is not block:
+            # What is not simply passed on, such as a loop's verdict, is the parent's to use.
+            used = [each for at, each in enumerate(op.operands) if flow.outgoing(op, at) is None]
+            seeds += [(each, op.parent or op) for each in used]
+        elif op.operands and op.kind not in _TAKES_ONLY_DATA:
+            seeds += [(each, op) for each in _constant_operands(op)]
+    inside = {block, *[region for op in ops for region in op.regions]}
+    expanded: set[Operation] = set()
+
+    def sources(value: Value, needer: Operation) -> list[tuple[Value, Operation]]:
+        found = [*stored.get(value, ())]  # A read passes them on.
+        if value.block in inside:
+            found += flow.incoming(value) or ()
+            op = value.op
+            if op is not None and op not in expanded and op.kind not in traits.READS_ONLY_SHAPES:
+                expanded.add(op)
+                found += op.operands
+        return [(each, needer) for each in found]
+
+    return solve(seeds, sources)
 
 
 def _constant_operands(op: Operation) -> list[Value]:

@@ -1,4 +1,8 @@
-"""What running an op does, with all that its regions and callees do."""
+"""What running an op does, with all that its regions and callees do.
+
+Passes that move ops ask `of`, for which all state without a handle is one world. Control edges
+come from `accesses`, which splits the world into channels as TensorFlow's executor does.
+"""
 
 import functools
 from collections.abc import Iterable
@@ -14,9 +18,18 @@ from partitioner.analysis.aliases import (
 )
 from partitioner.analysis.named import Named
 from partitioner.dialects import tf
-from partitioner.ir import Argument, Module, Operation
-from partitioner.ir.attributes import symbols_in
-from partitioner.ops import Effect, calls, effect_of, traits
+from partitioner.ir import Argument, Module, Operation, Value
+from partitioner.ir.attributes import as_integer, symbols_in
+from partitioner.ops import Effect, Ordering, calls, effect_of, record_of, traits
+from partitioner.ops.channels import Channel
+
+State = Variable | Channel
+Accesses = dict[State, bool]
+"""For each piece of state, whether it is written. `ANY` stands for all that is not isolated."""
+
+_WORLD = Channel("world")
+_VARYING = Channel("varying")
+"""These two become `Effects.world` and `Effects.varies`."""
 
 _NONE: Variables = frozenset()
 _DEEPEST_CALL = 60
@@ -26,6 +39,7 @@ _DEEPEST_CALL = 60
 class Effects(NamedTuple):
     reads: Variables = _NONE
     writes: Variables = _NONE
+    """These may be read too."""
     world: bool = False
     """Acts on state that has no handle, or is unknown. All such ops keep their order."""
     varies: bool = False
@@ -49,7 +63,6 @@ class Effects(NamedTuple):
 
 
 PURE = Effects()
-_VARIES = Effects(varies=True)
 
 
 def combined(parts: Iterable[Effects]) -> Effects:
@@ -65,101 +78,189 @@ def combined(parts: Iterable[Effects]) -> Effects:
     return PURE if effects == PURE else effects
 
 
+def _add(accesses: Accesses, state: State, writes: bool) -> None:
+    if writes or state not in accesses:
+        accesses[state] = writes
+
+
+def _anything(finely: bool) -> Accesses:
+    return {ANY: True} if finely else {ANY: True, _WORLD: True, _VARYING: True}
+
+
+def _is_stateful_caller(op: Operation) -> bool:
+    is_stateless = op.kind in traits.STATELESS_CALLER or op.attrs.flag("is_stateless")
+    return op.kind in traits.CALLER and not is_stateless
+
+
 class EffectAnalysis:
     """`of(op) is PURE` holds for exactly the ops that have no effect and do not vary."""
 
     def __init__(self, module: Module, unknown_ops_are_pure: bool = False) -> None:
         self.aliases = Aliases(module)
         self._unknown_ops_are_pure = unknown_ops_are_pure
-        self._holders: dict[Operation, Effects] = {}
+        self._summaries: dict[bool, dict[Operation, Accesses]] = {False: {}, True: {}}
+        """Of functions, and of ops with regions or callees, for each value of `finely`."""
         self._symbols_in = functools.cache(symbols_in)
         self._depth = 0
 
     def of(self, op: Operation) -> Effects:
-        effects = self._local(op)
-        if not (effects.reads or effects.writes):
-            return effects
-        widen = self.aliases.widen
-        return Effects(widen(effects.reads), widen(effects.writes), effects.world, effects.varies)
+        found = self._summary(op, False)
+        if not found:
+            return PURE
+        reads: list[Variable] = []
+        writes: list[Variable] = []
+        for state, is_written in found.items():
+            if not isinstance(state, Channel):
+                (writes if is_written else reads).append(state)
+        return Effects(
+            self.aliases.widen(frozenset(reads)) if reads else _NONE,
+            self.aliases.widen(frozenset(writes)) if writes else _NONE,
+            _WORLD in found,
+            _VARYING in found,
+        )
 
-    def _local(self, op: Operation) -> Effects:
-        """In terms of the arguments of the op's own function."""
+    def accesses(self, op: Operation) -> Accesses:
+        """The state by which the executor must order the op against others."""
+        local = self._summary(op, True)
+        found = dict(local)
+        for state, writes in local.items():
+            if not isinstance(state, Channel):
+                for each in self.aliases.widen(frozenset({state})):
+                    _add(found, each, writes)
+        return found
+
+    def _summary(self, op: Operation, finely: bool) -> Accesses:
+        """In terms of the arguments of the op's own function. `finely` tells channels apart."""
         symbols = self._symbols_in(op.attrs)
         if op.kind in traits.CALLER and not all(calls.callees_of(op)):
             symbols = [*symbols, ""]  # A callee that is not named may do what a missing one may.
         if not op.regions and not symbols:
-            return self._own(op)
-        if op not in self._holders:
+            return self._own_ordering(op) if finely else self._own_effect(op)
+        summaries = self._summaries[finely]
+        if op not in summaries:
             self._depth += 1
-            inside = [self._local(each) for region in op.regions for each in region.ops]
-            called = [self._called(op, name) for name in symbols]
-            self._holders[op] = combined([self._own(op), *inside, *called])
+            found = self._own_ordering(op) if finely else self._own_effect(op)
+            self._add_regions(found, op, finely)
+            for name in symbols:
+                self._add_callee(found, op, name, finely)
+            if finely and _is_stateful_caller(op):
+                self._add_handles(found, [*op.operands, *op.results], True, finely)
+                found = found or _anything(finely)
+            summaries[op] = found
             self._depth -= 1
-        return self._holders[op]
+        return summaries[op]
 
-    def _own(self, op: Operation) -> Effects:
+    def _add_regions(self, found: Accesses, parent: Operation, finely: bool) -> None:
+        for region in parent.regions:
+            for op in region.ops:
+                for state, writes in self._summary(op, finely).items():
+                    _add(found, state, writes)
+
+    def _add_callee(self, found: Accesses, op: Operation, name: str, finely: bool) -> None:
+        callee, summaries = self.aliases.functions.get(name), self._summaries[finely]
+        if callee is None or callee.is_declaration:
+            if finely:
+                found.update({ANY: True} if _is_stateful_caller(op) else {})
+            elif callee is None and op.kind == tf.TPU_PARTITIONED_CALL:
+                # The callee is set aside while the passes run, and may find any variable by name.
+                found.update(_anything(finely))
+            elif not op.attrs.flag("is_stateless"):
+                found[_WORLD] = found[_VARYING] = True
+            self._add_handles(found, op.operands, True, finely)
+            return
+        if callee not in summaries:
+            if self._depth > _DEEPEST_CALL:
+                found.update(_anything(finely))
+                return
+            summaries[callee] = _anything(finely)  # What a recursive call sees.
+            inside: Accesses = {}
+            self._add_regions(inside, callee, finely)
+            summaries[callee] = inside
+        given = calls.passed_values(op) if op.kind in traits.CALLER else []
+        for state, writes in summaries[callee].items():
+            if not isinstance(state, Argument):
+                _add(found, state, writes)
+            elif state.index < len(given):
+                self._add_roots(found, given[state.index], writes, finely)
+            else:
+                self._add_handles(found, op.operands, writes, finely)
+
+    def _add_handles(
+        self, found: Accesses, values: list[Value], writes: bool, finely: bool = False
+    ) -> None:
+        for value in values:
+            if value.type.is_resource:
+                self._add_roots(found, value, writes, finely)
+            elif value.type.is_ref:
+                _add(found, REFERENCES, writes)
+
+    def _add_roots(self, found: Accesses, handle: Value, writes: bool, finely: bool) -> None:
+        for root in self.aliases.roots(handle):
+            defining_op = root.op if finely and isinstance(root, Value) else None
+            is_looked_up = defining_op is not None and defining_op.kind in traits.LOOKS_UP_HANDLE
+            _add(found, ANY if is_looked_up else root, writes)
+
+    def _own_effect(self, op: Operation) -> Accesses:
+        """What the op's `Effect` comes to, apart from its regions and callees."""
         effect = effect_of(op.kind)
         if effect is Effect.PURE:
-            for operand in op.operands:
-                if operand.type.is_ref:
-                    return Effects(reads=frozenset({REFERENCES}))
-            return PURE
-        if effect is Effect.READ:
-            return Effects(reads=self._handles(op))
-        if effect is Effect.WRITE:
-            # Given no handle, it is ill-typed, and must not pass for pure.
-            handles = self._handles(op)
-            return Effects(writes=handles) if handles else _VARIES
+            return _read_references(op)
         if effect is Effect.ALLOCATE:
             roots = self.aliases.roots(op.results[0]) if op.results else _NONE
-            return PURE if all(isinstance(root, Named) for root in roots) else _VARIES
+            return {} if all(isinstance(root, Named) for root in roots) else {_VARYING: True}
+        if effect is Effect.PER_REPLICA or effect is Effect.NONDETERMINISTIC:
+            return {**_read_references(op), _VARYING: True}
+        found: Accesses = {}
         if effect is Effect.UNREGISTERED and self._unknown_ops_are_pure:
-            return PURE
-        if effect is Effect.UNREGISTERED and op.attrs.flag("is_stateless"):
-            return combined([Effects(writes=self._handles(op))])
-        if op.kind in traits.UPDATES_REFERENCE and REFERENCES in self._handles(op):
-            return Effects(writes=self._handles(op), varies=True)
-        if effect in (Effect.UNREGISTERED, Effect.SIDE_EFFECT):
-            return Effects(writes=self._handles(op), world=True, varies=True)
-        has_references = any(operand.type.is_ref for operand in op.operands)
-        return Effects(frozenset({REFERENCES}), varies=True) if has_references else _VARIES
-
-    def _handles(self, op: Operation) -> Variables:
-        found = _NONE
-        for operand in op.operands:
-            if operand.type.is_resource:
-                roots = self.aliases.roots(operand)
-                found = found | roots if found else roots
-            elif operand.type.is_ref:
-                found |= {REFERENCES}
+            return found
+        self._add_handles(found, op.operands, effect is not Effect.READ)
+        if effect is Effect.WRITE:
+            # Given no handle, it is ill-typed, and must not pass for pure.
+            return found or {_VARYING: True}
+        if effect is Effect.READ or (
+            effect is Effect.UNREGISTERED and op.attrs.flag("is_stateless")
+        ):
+            return found
+        if op.kind not in traits.UPDATES_REFERENCE or REFERENCES not in found:
+            found[_WORLD] = True
+        found[_VARYING] = True
         return found
 
-    def _called(self, op: Operation, name: str) -> Effects:
-        callee = self.aliases.functions.get(name)
-        if callee is None and op.kind == tf.TPU_PARTITIONED_CALL:
-            # The callee is set aside while the passes run, and may find any variable by name.
-            return Effects(writes=frozenset({ANY}), world=True, varies=True)
-        if callee is None or callee.is_declaration:
-            world = not op.attrs.flag("is_stateless")
-            return Effects(writes=self._handles(op), world=world, varies=world)
-        if callee not in self._holders:
-            anything = Effects(writes=frozenset({ANY}), world=True, varies=True)
-            if self._depth > _DEEPEST_CALL:
-                return anything
-            self._holders[callee] = anything  # What a recursive call sees.
-            self._holders[callee] = combined([self._local(each) for each in callee.body.ops])
-        inner = self._holders[callee]
-        given = calls.passed_values(op) if op.kind in traits.CALLER else []
+    def _own_ordering(self, op: Operation) -> Accesses:
+        """What the op's `Ordering` and channels come to, apart from its regions and callees."""
+        if op.kind in traits.TRANSPARENT:
+            return {}
+        record = record_of(op.kind)
+        if record.ordering is Ordering.FREE:
+            return _read_references(op)
+        found: Accesses = {}
+        if op.kind == "tf.TPUExecuteAndUpdateVariables":
+            self._add_executed_variables(found, op)
+        if not found:
+            writes = record.effect is not Effect.READ and op.kind not in traits.INSPECTS_HANDLE
+            self._add_handles(found, op.operands, writes, True)
+        if op.attrs.flag("is_stateless"):
+            return found
+        if record.ordering is Ordering.BARRIER:
+            return {ANY: True}
+        if record.channels is not None:
+            for channel, is_written in record.channels(op).items():
+                found[channel] = is_written
+        elif not (found or record.effect is Effect.ALLOCATE or op.kind in traits.MUST_RUN):
+            found[Channel(op.kind)] = True
+        return found
 
-        def outside(variables: Variables) -> Variables:
-            found: set[Variable] = set()
-            for each in variables:
-                if not isinstance(each, Argument):
-                    found.add(each)
-                elif each.index < len(given):
-                    found |= self.aliases.roots(given[each.index])
-                else:
-                    found |= self._handles(op)
-            return frozenset(found)
+    def _add_executed_variables(self, found: Accesses, op: Operation) -> None:
+        """A variable whose update index is negative is only read."""
+        handles = [operand for operand in op.operands if operand.type.is_resource]
+        updates = op.attrs.array("device_var_updates_indices")
+        if len(updates) == len(handles):
+            for handle, update in zip(handles, updates, strict=True):
+                self._add_roots(found, handle, (as_integer(update) or 0) >= 0, True)
 
-        return Effects(outside(inner.reads), outside(inner.writes), inner.world, inner.varies)
+
+def _read_references(op: Operation) -> Accesses:
+    for operand in op.operands:
+        if operand.type.is_ref:
+            return {REFERENCES: False}
+    return {}

@@ -5,7 +5,7 @@ import re
 import struct
 from collections.abc import Sequence
 
-from partitioner.analysis.aliases import ANY, Variable
+from partitioner.analysis.dependences import EffectEdges
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import executor, sharding, tf
 from partitioner.ir import Argument, Attrs, Block, Function, Module, Operation, Type, Value
@@ -134,7 +134,7 @@ class Fingerprints:
     def _records(self, block: Block) -> tuple[dict[Operation, Record], list[Root]]:
         records: dict[Operation, Record] = {}
         roots: list[Root] = []
-        labels, is_graph, order = self._labels, executor.is_graph(block), _Order(self._effects)
+        labels, is_graph, order = self._labels, executor.is_graph(block), EffectEdges()
         for op in block.ops[:-1]:
             results = op.results
             is_single = len(results) == 1
@@ -154,7 +154,7 @@ class Fingerprints:
             if is_graph or not (has_effects or op.regions):
                 record = (label, operands, op.controls)
             else:
-                record = (label, operands, order.earlier_than(op))
+                record = (label, operands, order.add(op, self._effects.of(op)))
             if not (results[0].users if is_single else op.is_used):
                 if op.kind == tf.NO_OP and not is_graph:
                     continue
@@ -194,33 +194,3 @@ class Fingerprints:
             text = self._text(attrs)[0] if attrs else "[]"
             label = self._inputs[value.type, attrs] = _number(value.type, text)
         return label ^ self._shardings.get(value, 0)
-
-
-class _Order:
-    """Which earlier ops of a block each op must follow, because their effects conflict."""
-
-    def __init__(self, effects: EffectAnalysis) -> None:
-        self._effects = effects
-        self._writer: dict[Variable | None, Operation] = {}
-        self._readers: dict[Variable | None, list[Operation]] = {}
-
-    def earlier_than(self, op: Operation) -> Sequence[Operation]:
-        effects = self._effects.of(op)
-        writes: set[Variable | None] = {*effects.writes}
-        reads: set[Variable | None] = {*effects.reads}
-        if effects.world:
-            writes.add(None)
-        # An access to any variable excludes all others, as a writer of a lock does.
-        if ANY in reads:
-            writes.add(ANY)
-        elif effects.reads or effects.writes:
-            reads.add(ANY)
-        reads -= writes
-        found = {self._writer[each] for each in reads | writes if each in self._writer}
-        for each in writes:
-            found.update(self._readers.pop(each, ()))
-            self._writer[each] = op
-        for each in reads:
-            self._readers.setdefault(each, []).append(op)
-        op.block.number()
-        return sorted(found, key=lambda each: each.order)

@@ -4,8 +4,9 @@ import random
 import networkx
 import pytest
 
+from partitioner.analysis.aliases import ANY
+from partitioner.analysis.dependences import effect_predecessors
 from partitioner.analysis.effects import PURE, EffectAnalysis
-from partitioner.analysis.ordering import effect_predecessors
 from tests.support import load
 
 OPS = {
@@ -81,3 +82,13 @@ def test_every_conflict_is_a_path_of_edges(seed):
     for first, second in itertools.combinations(ops, 2):
         if analysis.of(first).conflicts_with(analysis.of(second)):
             assert networkx.has_path(later_to_earlier, second, first)
+
+
+def test_one_analysis_answers_both_questions_in_either_order():
+    (call, unknown), analysis = program(["call writes b", "unknown"])
+    assert analysis.accesses(unknown) == {ANY: True}
+    assert analysis.of(unknown).world
+    assert not analysis.of(unknown).touches
+    # The executor takes a stateful call to write every handle that it is given.
+    assert analysis.accesses(call) == dict.fromkeys(call.operands[:2], True)
+    assert analysis.of(call).writes == {call.operands[1]}

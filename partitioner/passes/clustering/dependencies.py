@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from partitioner.analysis.dependences import effect_predecessors
 from partitioner.analysis.effects import EffectAnalysis
-from partitioner.analysis.ordering import effect_predecessors
 from partitioner.analysis.scheduler import Dag, list_schedule
 from partitioner.diagnostics import Finding, quote
 from partitioner.dialects import tf

@@ -3,11 +3,10 @@
 import itertools
 from collections.abc import Sequence
 
+from partitioner.analysis.dependences import DependenceGraph
 from partitioner.analysis.effects import EffectAnalysis
-from partitioner.analysis.ordering import effect_predecessors
 from partitioner.analysis.scheduler import Dag, list_schedule
 from partitioner.ir import Block
-from partitioner.ir.topological import predecessors
 
 Needs = list[list[int]]
 """For each op of a block but its terminator, the positions of the ops that it must follow."""
@@ -23,10 +22,9 @@ def needs_of(block: Block, analysis: EffectAnalysis) -> tuple[Needs, Needs]:
     """All that each op must follow, and the part of that which its effects ask for."""
     ops = block.ops[:-1]
     position = {op: index for index, op in enumerate(ops)}
-    edges = effect_predecessors(ops, analysis.of, world_touches_all=True)
-    effects = [[position[each] for each in edges.get(op, ())] for op in ops]
-    data = [[position[each] for each in predecessors(op)] for op in ops]
-    return [first + second for first, second in zip(data, effects, strict=True)], effects
+    graph = DependenceGraph(ops, analysis.of)
+    needs = [[position[each] for each in graph.predecessors(op)] for op in ops]
+    return needs, [[position[each] for each in graph.effects.get(op, ())] for op in ops]
 
 
 def group_in_listed_order(devices: Sequence[str], needs: Needs, effects: Needs) -> Groups:

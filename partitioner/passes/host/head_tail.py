@@ -1,8 +1,8 @@
 import itertools
 from dataclasses import dataclass
 
+from partitioner.analysis.dependences import DependenceGraph, Edges
 from partitioner.analysis.effects import PURE, EffectAnalysis, Effects
-from partitioner.analysis.ordering import Edges, effect_predecessors
 from partitioner.dialects import device, tf
 from partitioner.ir import Module, Operation, attrs_of
 from partitioner.ir.rewrite import inputs_of, replace_inside
@@ -37,7 +37,7 @@ class ExtractHeadAndTail(Pass):
                 order = _order(cluster, analysis)
                 host = host_devices(cluster, module)[0]
                 make_room(cluster, context.rewriter)
-                head = _head(cluster, movable, order)
+                head = _head(movable, order)
                 _move_before(cluster, list(head), host)
                 tail = _tail(cluster, [op for op in movable if op not in head], order)
                 _move_behind(cluster, tail, host)
@@ -49,30 +49,29 @@ class ExtractHeadAndTail(Pass):
                     bypass_outer_results(cluster)
 
 
-def _order(cluster: Operation, analysis: EffectAnalysis) -> Edges:
+def _order(cluster: Operation, analysis: EffectAnalysis) -> DependenceGraph:
     def effects_of(op: Operation) -> Effects:
         return PURE if op.kind in traits.EMBEDDING_STEP else analysis.of(op)
 
     ops = cluster.body.ops[:-1]
-    order = effect_predecessors(ops, effects_of, world_touches_all=True)
+    order = DependenceGraph(ops, effects_of)
     enqueues = [op for op in ops if op.kind in traits.ENQUEUES_EMBEDDING]
-    order.update({op: [before] for before, op in itertools.pairwise(enqueues)})
+    order.effects.update({op: [before] for before, op in itertools.pairwise(enqueues)})
     return order
 
 
-def _head(cluster: Operation, movable: list[Operation], order: Edges) -> dict[Operation, None]:
+def _head(movable: list[Operation], order: DependenceGraph) -> dict[Operation, None]:
     head: dict[Operation, None] = {}
     for op in movable:
-        defining_ops = [value.op for value in inputs_of(op) if value.block is cluster.body]
-        if all(each in head for each in (*defining_ops, *order.get(op, ()))):
+        if all(each in head for each in order.predecessors(op)):
             head[op] = None
     return head
 
 
-def _tail(cluster: Operation, movable: list[Operation], order: Edges) -> list[Operation]:
+def _tail(cluster: Operation, movable: list[Operation], order: DependenceGraph) -> list[Operation]:
     body = cluster.body
     followers: Edges = {}
-    for op, earlier in order.items():
+    for op, earlier in order.effects.items():
         for each in earlier:
             followers.setdefault(each, []).append(op)
     tail = {body.terminator: None}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from partitioner.analysis.accesses import AccessAnalysis
+from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import executor, tf
 from partitioner.ir import Block, Builder, Module, Operation, Value
 from partitioner.ir.rewrite import inputs_of
@@ -28,7 +28,7 @@ class BreakUpIslands(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         bodies = [graphs.only_graph(function) for function in module.functions]
-        analysis = AccessAnalysis(module)
+        analysis = EffectAnalysis(module)
         # The analysis looks through islands, so all must be planned before any is taken apart.
         plans = [(graph, _plan(graph, analysis)) for graph in bodies]
         for graph, pieces in plans:
@@ -37,7 +37,7 @@ class BreakUpIslands(Pass):
                 graphs.wrap_inner_graphs(graph, context.rewriter)
 
 
-def _plan(graph: Block, analysis: AccessAnalysis) -> dict[Operation, list[Operation]]:
+def _plan(graph: Block, analysis: EffectAnalysis) -> dict[Operation, list[Operation]]:
     """The nodes that replace each island. The last one follows all the others."""
     pieces = {}
     for island in graph.ops:
@@ -48,7 +48,7 @@ def _plan(graph: Block, analysis: AccessAnalysis) -> dict[Operation, list[Operat
     return pieces
 
 
-def _pieces(island: Operation, analysis: AccessAnalysis) -> list[Operation]:
+def _pieces(island: Operation, analysis: EffectAnalysis) -> list[Operation]:
     entry, awaited = _entry(island)
     sequence = Sequencer(analysis, island)
     for op in island.body.ops[:-1]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from partitioner.analysis.accesses import AccessAnalysis
-from partitioner.analysis.control_edges import Branches, ControlEdges
+from partitioner.analysis.dependences import Branches, ControlEdges
+from partitioner.analysis.effects import EffectAnalysis
 from partitioner.ir import Operation
 from partitioner.rewrite.graphs import new_no_op
 
@@ -11,7 +11,7 @@ from partitioner.rewrite.graphs import new_no_op
 class Sequencer:
     """Collects `nodes`: the ops that it is given, and any NoOps that bundle their edges."""
 
-    def __init__(self, analysis: AccessAnalysis, source: Operation) -> None:
+    def __init__(self, analysis: EffectAnalysis, source: Operation) -> None:
         self.nodes: list[Operation] = []
         self._analysis = analysis
         self._source = source
@@ -26,7 +26,7 @@ class Sequencer:
 
     def add(self, op: Operation) -> None:
         """Gives the op, as its only control inputs, those that its effects need."""
-        accesses = self._analysis.of(op)
+        accesses = self._analysis.accesses(op)
         op.controls = self._sorted(self._edges.add(op, accesses)) if accesses else ()
         self._append(op)
 

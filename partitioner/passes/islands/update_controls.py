@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from partitioner.analysis.accesses import AccessAnalysis
-from partitioner.analysis.control_edges import Branches
+from partitioner.analysis.dependences import Branches
+from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import executor
 from partitioner.ir import Block, Function, Module, Operation
@@ -44,7 +44,7 @@ class UpdateControlDependencies(Pass):
         functions = [op for op in module.body.ops if isinstance(op, Function)]
         for function in functions:
             _require_single_ops(only_graph(function))
-        analysis = AccessAnalysis(module)
+        analysis = EffectAnalysis(module)
         for graph in module.body.find(executor.GRAPH):
             if all(is_island(node) for node in graph.body.ops[:-1]):
                 _update(graph.body, analysis)
@@ -65,7 +65,7 @@ def _require_single_ops(graph: Block) -> None:
             )
 
 
-def _update(graph: Block, analysis: AccessAnalysis) -> None:
+def _update(graph: Block, analysis: EffectAnalysis) -> None:
     fetch = graph.terminator
     sequence = Sequencer(analysis, fetch)
     parsed: dict[Attr | None, Branches] = {None: {}}

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
-from partitioner.analysis.aliases import ANY, Variable, is_composite
+from partitioner.analysis.access_index import AccessIndex
+from partitioner.analysis.aliases import is_composite
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import device, tf
 from partitioner.ir import Module, Operation, Value
@@ -24,9 +25,13 @@ class AnnotateReplication(Pass):
     """
 
     name = "tf-annotate-parameter-replication"
+    anchors = (device.CLUSTER_FUNC,)
 
     def run(self, module: Module, context: Context) -> None:
-        editor, analysis = FunctionEditor(module, context.rewriter), EffectAnalysis(module)
+        editor, analysis = (
+            FunctionEditor(module, context.rewriter),
+            context.analysis(EffectAnalysis, module),
+        )
         replicas: dict[Operation, _Replicas] = {}
         for call in module.body.find(device.CLUSTER_FUNC):
             replicate = call.enclosing(device.REPLICATE)
@@ -45,7 +50,7 @@ class _Replicas:
     def __init__(self, replicate: Operation, analysis: EffectAnalysis) -> None:
         self._body, self._analysis = replicate.body, analysis
         self._mirrored = set(map(as_integer, replicate.attrs.array("_mirrored_variable_indices")))
-        self._first_write: dict[Variable, Operation] | None = None
+        self._accesses: AccessIndex | None = None
 
     def agree_on(self, value: Value) -> bool:
         read = None
@@ -62,17 +67,8 @@ class _Replicas:
             return False
         if read is None:
             return True
-        writers = self._writers(read)
+        self._accesses = self._accesses or AccessIndex.of(self._body.ops, self._analysis.of)
+        writer = self._accesses.first(self._analysis.of(read).reads, only_writes=True)
         place = self._body.ancestor_of(read)
         assert place is not None
-        return all(is_mirrored and place.is_before(each) for each in writers)
-
-    def _writers(self, read: Operation) -> list[Operation]:
-        """For each variable that may be read, the first op of the body that may write it."""
-        if self._first_write is None:
-            self._first_write = {}
-            for op in self._body.ops[::-1]:
-                self._first_write.update(dict.fromkeys(self._analysis.of(op).writes, op))
-        reads = self._analysis.of(read).reads
-        candidates = self._first_write if ANY in reads else [ANY, *reads]
-        return [self._first_write[each] for each in candidates if each in self._first_write]
+        return writer is None or (is_mirrored and place.is_before(writer))

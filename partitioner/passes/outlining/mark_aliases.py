@@ -28,6 +28,7 @@ class MarkAliases(Pass):
     """
 
     name = "tf-device-mark-input-output-aliases"
+    anchors = (device.CLUSTER_FUNC,)
 
     def run(self, module: Module, context: Context) -> None:
         editor, aliases = FunctionEditor(module, context.rewriter), Aliases(module)

@@ -25,6 +25,7 @@ class ReadForWrite(Pass):
     """
 
     name = "tf-tpu-resource-read-for-write"
+    anchors = (device.CLUSTER_FUNC,)
 
     trust_callers: bool = True
 

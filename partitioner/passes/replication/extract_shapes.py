@@ -1,6 +1,7 @@
 import math
 from dataclasses import dataclass
 
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.compile_time import SHAPE_ARITHMETIC, compile_time_values
 from partitioner.dialects import device, tf
 from partitioner.ir import Module, Operation, Value
@@ -26,6 +27,8 @@ class ExtractShapes(Pass):
     """
 
     name = "extract-shapes"
+    anchors = (tf.SHAPE,)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
         for cluster in module.body.find(device.CLUSTER):
@@ -62,11 +65,11 @@ def _extract(cluster: Operation, replicate: device.Replicate, context: Context) 
             if constant is not None and constant.kind == tf.CONST and constant.block is body:
                 clone(constant, copies).move_before(cluster)
         op.set_operands([copies.get(each, each) for each in op.operands])
-        op.move_before(cluster)
-        context.decide(op, "moved", "it needs only shapes, so it leaves the cluster")
+        reason = "it needs only shapes, so it leaves the cluster"
+        context.rewriter.move_before(op, cluster, "moved", reason)
     for constant in (value.op for value in copies if not value.users):
         if constant is not None:
-            constant.erase()
+            context.rewriter.erase(constant)
     bypass_outer_results(cluster)
 
 

@@ -2,7 +2,8 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from partitioner.analysis.aliases import ANY, Variable, is_composite
+from partitioner.analysis.access_index import AccessIndex
+from partitioner.analysis.aliases import is_composite
 from partitioner.analysis.effects import PURE, EffectAnalysis
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Builder, Module, Operation, Value
@@ -36,6 +37,7 @@ class HoistInvariants(Pass):
     """
 
     name = "tf-replicate-invariant-op-hoisting"
+    anchors = (device.REPLICATE,)
 
     hoist_unknown_ops: bool = False
 
@@ -53,9 +55,7 @@ class _Hoister:
         self.replicate, self.body = replicate, replicate.op.body
         self.analysis, self.context = analysis, context
         self.effects = {op: analysis.of(op) for op in self.body.ops}
-        self.first_write: dict[Variable, Operation] = {}
-        for op in self.body.ops[::-1]:
-            self.first_write.update(dict.fromkeys(self.effects[op].writes, op))
+        self.accesses = AccessIndex.of(self.body.ops, self.effects.__getitem__)
 
     def run(self) -> None:
         self.body.number()
@@ -64,8 +64,8 @@ class _Hoister:
         for op in self.body.ops[:-1]:
             obstacle = self._obstacle(op)
             if not obstacle:
-                op.move_before(self.replicate.op)
-                self.context.decide(op, "hoisted", "it gives every replica the same result")
+                reason = "it gives every replica the same result"
+                self.context.rewriter.move_before(op, self.replicate.op, "hoisted", reason)
             elif op.kind not in _NEVER and op.kind != tf.ASSIGN:
                 self.context.decide(op, "kept", obstacle)
 
@@ -96,9 +96,8 @@ class _Hoister:
             hoisted = builder.create(
                 "tf.VariableShape", [first], [shape.result.type], name=shape.name
             )
-            shape.result.replace_with(hoisted.result)
-            self.context.decide(shape, "hoisted", "the replicas of a variable have one shape")
-            shape.erase()
+            reason = "the replicas of a variable have one shape"
+            self.context.rewriter.replace(shape, hoisted.results, reason, "hoisted")
 
     def _first_replica(self, value: Value) -> Value | None:
         """Replica 0's operand for an argument, unless the types show that shapes differ."""
@@ -121,10 +120,7 @@ class _Hoister:
 
     def _writer(self, op: Operation) -> Operation | None:
         """The first op of the body that may write a variable that `op` reads."""
-        reads = self.analysis.of(op).reads
-        candidates = self.first_write if ANY in reads else [ANY, *reads] if reads else []
-        writers = [self.first_write[each] for each in candidates if each in self.first_write]
-        return min(writers, key=lambda each: each.order, default=None)
+        return self.accesses.first(self.analysis.of(op).reads, only_writes=True)
 
     def _why_inside(self, value: Value) -> str:
         if value.op is not None or value.index < self.replicate.replicated_count:

@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 
-from partitioner.analysis.aliases import ANY, Variable, is_composite
+from partitioner.analysis.access_index import AccessIndex
+from partitioner.analysis.aliases import is_composite
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Module, Operation
@@ -17,9 +19,11 @@ class SinkWrites(Pass):
     """
 
     name = "tf-hoist-replicate-invariant-resource-writes"
+    anchors = (device.REPLICATE,)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        analysis = EffectAnalysis(module)
+        analysis = context.analysis(EffectAnalysis, module)
         for op in module.body.find(device.REPLICATE):
             if not executor.is_graph(op.block):
                 _sink_from(device.Replicate(op), analysis, context)
@@ -28,19 +32,13 @@ class SinkWrites(Pass):
 def _sink_from(replicate: device.Replicate, analysis: EffectAnalysis, context: Context) -> None:
     body = replicate.op.body
     writes = [op for op in body.ops if op.kind == tf.ASSIGN]
-    touched_by: dict[Variable, Operation] = {}
-    """The next op that touches each variable, seen from the op in hand."""
-    reasons: dict[Operation, str] = {}
-    for op in body.ops[::-1]:
-        if len(reasons) == len(writes):
-            break
-        variables = analysis.of(op).touches
-        if op.kind == tf.ASSIGN:
-            candidates = touched_by if ANY in variables else [ANY, *variables]
-            later = [touched_by[each] for each in candidates if each in touched_by]
-            reasons[op] = _obstacle(replicate, op, later)
-        touched_by.update(dict.fromkeys(variables, op))
-
+    if not writes:
+        return
+    accesses = AccessIndex.of(body.ops[body.ops.index(writes[0]) :], analysis.of)
+    reasons = {}
+    for op in writes:
+        later = accesses.first(analysis.of(op).touches, start=op, other_than=[op])
+        reasons[op] = _obstacle(replicate, op, later)
     sunk = [op for op in writes if not reasons[op]]
     for op in sunk[::-1]:
         op.set_operand(1, replicate.add_output(op.operands[1])[0])
@@ -52,7 +50,7 @@ def _sink_from(replicate: device.Replicate, analysis: EffectAnalysis, context: C
             context.decide(op, "sunk", "it is the last write to a variable that all replicas share")
 
 
-def _obstacle(replicate: device.Replicate, write: Operation, later: list[Operation]) -> str:
+def _obstacle(replicate: device.Replicate, write: Operation, later: Operation | None) -> str:
     """Why the write must stay, or ""."""
     handle = write.operands[0]
     if device.replicate_of(tf.strip_identities(handle)) or is_composite(handle):
@@ -62,7 +60,6 @@ def _obstacle(replicate: device.Replicate, write: Operation, later: list[Operati
     if replicate.is_on_virtual_device(write):
         return "it runs on a device of each replica"
     if later:
-        first = min(later, key=lambda op: op.order)
-        verb = "reads" if first.kind == tf.READ else "may touch"
-        return f"{first.label} {verb} the variable after it"
+        verb = "reads" if later.kind == tf.READ else "may touch"
+        return f"{later.label} {verb} the variable after it"
     return ""

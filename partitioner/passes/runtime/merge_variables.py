@@ -3,7 +3,9 @@
 import collections
 from dataclasses import dataclass
 
+from partitioner.analysis.access_index import AccessIndex
 from partitioner.analysis.aliases import ANY, is_composite
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import device, executor, tf
@@ -11,7 +13,6 @@ from partitioner.dialects.device_names import ARGUMENT_DEVICE, canonical_device
 from partitioner.ir import Argument, Block, Module, Operation, Value, attrs_of
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.runtime import ops
-from partitioner.passes.runtime.timeline import Timeline
 from partitioner.rewrite.regions import drop_results
 
 
@@ -28,10 +29,12 @@ class MergeVariables(Pass):
     """
 
     name = "tf-tpu-merge-variables-with-execute"
+    anchors = (ops.EXECUTE,)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        analysis = EffectAnalysis(module)
-        timelines: dict[Block, Timeline] = {}
+        analysis = context.analysis(EffectAnalysis, module)
+        indexes: dict[Block, AccessIndex] = {}
         for execute in module.body.find(ops.EXECUTE):
             launch = ops.launch_of(execute)
             if launch is None or not any(_read_of(value) for value in execute.operands):
@@ -39,9 +42,9 @@ class MergeVariables(Pass):
             parent = launch.parent
             holder = parent if parent and parent.kind == device.PARALLEL_EXECUTE else launch
             if not executor.is_graph(holder.block):
-                if holder.block not in timelines:
-                    timelines[holder.block] = Timeline(holder.block, analysis)
-                _Merger(launch, holder, analysis, timelines[holder.block], context).run()
+                if holder.block not in indexes:
+                    indexes[holder.block] = AccessIndex.of(holder.block.ops, analysis.of, True)
+                _Merger(launch, holder, analysis, indexes[holder.block], context).run()
 
 
 def _read_of(value: Value) -> Operation | None:
@@ -60,7 +63,7 @@ class _Merger:
     holder: Operation
     """The launch, or the parallel_execute around it: what stands among the reads and writes."""
     analysis: EffectAnalysis
-    timeline: Timeline
+    accesses: AccessIndex
     context: Context
 
     def run(self) -> None:
@@ -93,7 +96,7 @@ class _Merger:
             is_unsure = ANY in takers and len(handles) > 1
             if is_repeated or is_unsure or any(takers[each] > 1 for each in own):
                 reason = f"{execute.label} may take a variable twice"
-            elif writer := self.timeline.conflict(own, read, self.holder, only_writes=True):
+            elif writer := self.accesses.first(own, True, read, self.holder):
                 reason = f"{writer.label} may write the variable before {execute.label} reads it"
             else:
                 continue
@@ -148,7 +151,7 @@ class _Merger:
                 reason = "it is in another region than the execute op"
             elif write.attrs.flag("validate_shape"):
                 reason = "it checks the shape of its value"
-            elif other := self.timeline.conflict(variables, self.holder, write):
+            elif other := self.accesses.first(variables, False, self.holder, write, [write]):
                 reason = f"{other.label} may touch the variable before it"
             else:
                 continue
@@ -176,12 +179,11 @@ class _Merger:
         branch = None if self.holder is self.launch else self.launch.block
         for handle in handles.values():
             variables = self.analysis.aliases.variables(handle)
-            self.timeline.record(self.launch, variables, handle in writes, self.holder, branch)
+            self.accesses.record(self.launch, variables, handle in writes, self.holder, branch)
         merged = [write for index in writes.values() for write in outputs[index].users]
         for op in [*[read for read in reads.values() if not read.is_used], *merged]:
-            self.context.decide(op, "removed", "the compiled program uses the variable in place")
-            self.timeline.forget(op)
-            op.erase()
+            self.accesses.forget(op)
+            self.context.rewriter.erase(op, "the compiled program uses the variable in place")
         updated = set(writes.values())
         if branch:
             ops.drop_branch_results(self.holder, {outputs[index] for index in updated})

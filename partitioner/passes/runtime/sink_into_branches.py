@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from partitioner.analysis.access_index import AccessIndex
 from partitioner.analysis.aliases import ANY, Variable
+from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Module, Operation, Value
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.runtime import ops
-from partitioner.passes.runtime.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -21,17 +22,19 @@ class SinkIntoBranches(Pass):
     """
 
     name = "tf-tpu-parallel-execute-sink-resource-write"
+    anchors = (device.PARALLEL_EXECUTE,)
+    preserves = (CallGraph,)
 
     def run(self, module: Module, context: Context) -> None:
-        analysis = EffectAnalysis(module)
-        timelines: dict[Block, Timeline] = {}
+        analysis = context.analysis(EffectAnalysis, module)
+        indexes: dict[Block, AccessIndex] = {}
         for parallel in module.body.find(device.PARALLEL_EXECUTE):
             block = parallel.block
             writes = _candidates(parallel)
             if writes and not executor.is_graph(block):
-                if block not in timelines:
-                    timelines[block] = Timeline(block, analysis)
-                _sink(parallel, writes, analysis, timelines[block], context)
+                if block not in indexes:
+                    indexes[block] = AccessIndex.of(block.ops, analysis.of, by_branch=True)
+                _sink(parallel, writes, analysis, indexes[block], context)
 
 
 def _candidates(parallel: Operation) -> dict[Operation, tuple[Block, Value]]:
@@ -51,7 +54,7 @@ def _sink(
     parallel: Operation,
     writes: dict[Operation, tuple[Block, Value]],
     analysis: EffectAnalysis,
-    timeline: Timeline,
+    accesses: AccessIndex,
     context: Context,
 ) -> None:
     parallel.block.number()
@@ -59,12 +62,12 @@ def _sink(
     written: list[Variable] = []
     for write in sorted(writes, key=lambda op: op.order):
         branch, variables = writes[write][0], analysis.of(write).writes
-        if other := timeline.conflict(variables, parallel, write, own_branch=branch):
+        if other := accesses.first(variables, False, parallel, write, [write, branch]):
             context.decide(write, "kept", f"{other.label} may touch the variable before it")
             continue
         context.decide(write, "sunk", "it needs only one branch of the parallel_execute")
-        timeline.forget(write)
-        timeline.record(write, variables, True, parallel, branch)
+        accesses.forget(write)
+        accesses.record(write, variables, True, parallel, branch)
         sunk.append(write)
         written += variables
     if ANY not in written and len(set(written)) == len(written):

@@ -1,7 +1,8 @@
 """Finds the annotation that tells how an argument or a result of a computation is sharded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from partitioner.analysis.dataflow import reachable, solve
 from partitioner.diagnostics import count
 from partitioner.dialects import sharding, tf
 from partitioner.dialects.device_names import parse_device
@@ -11,7 +12,7 @@ from partitioner.ir.attributes import Dense
 from partitioner.ir.rewrite import post_order
 from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.ir.verifier import invalid
-from partitioner.ops import record_of, traits
+from partitioner.ops import flow, record_of, traits
 
 _CALLS = {
     **{kind: record_of(kind).callees[0] for kind in traits.CALL},
@@ -29,41 +30,19 @@ class Propagation:
 
     def of_arguments(self, args: Sequence[Value]) -> list[Encoded | None]:
         """For each, the nearest annotation among its users; of two as near, the later one's."""
-        found: dict[Value, Encoded | None] = {}
-        onward: dict[Value, list[Value]] = {}
-        back: dict[Value, list[Value]] = {arg: [] for arg in args}
-        values = list(args)
-        for value in values:  # The list grows as it is read.
-            users = [user for user in value.users if self._annotates_input(user)]
-            if users:
-                found[value] = self._input_sharding(max(users, key=self._position))
-                continue
-            onward[value] = list(self._onward(value))
-            for each in onward[value]:
-                if each not in back:
-                    values.append(each)
-                back.setdefault(each, []).append(value)
-        level = list(found)
-        while level:
-            level = list({v: None for each in level for v in back[each] if v not in found})
-            nearest = [next(each for each in onward[v] if each in found) for v in level]
-            found.update(zip(level, [found[each] for each in nearest], strict=True))
-        return [found.get(arg) for arg in args]
+        users = _search(args, self._annotating_user, self._onward, step=1)
+        return [self._input_sharding(user) if user else None for user in users]
 
     def of_results(self, returned: Sequence[Value]) -> list[Encoded | None]:
         """For each, the first annotation among what it is made from, last operand first."""
-        found: dict[Value, Encoded | None] = {}
-        stack: list[tuple[Value, list[Value] | None]] = [(each, None) for each in returned]
-        while stack:
-            value, sources = stack.pop()
-            if sources is not None:
-                answers = [found[each] for each in sources[::-1] if found[each] is not None]
-                found[value] = answers[0] if answers else None
-            elif value not in found:
-                found[value] = self._output_sharding(value.op) if value.op else None
-                if found[value] is None and (sources := self._sources(value)):
-                    stack += [(value, sources), *[(each, None) for each in sources]]
-        return [found[each] for each in returned]
+        ops = _search(returned, self._annotating_op, lambda v: self._sources(v)[::-1], step=0)
+        return [self._output_sharding(op) if op else None for op in ops]
+
+    def _annotating_user(self, value: Value) -> Operation | None:
+        return max(filter(self._annotates_input, value.users), key=self._position, default=None)
+
+    def _annotating_op(self, value: Value) -> Operation | None:
+        return value.op if value.op and self._output_sharding(value.op) is not None else None
 
     def _annotates_input(self, op: Operation) -> bool:
         return op.kind == sharding.SHARDING_OP or self._core(op) is not None
@@ -113,7 +92,7 @@ class Propagation:
                     yield op.result
             elif op.kind == tf.WHILE_REGION:
                 for index in self._indices(op, value):
-                    yield from (region.args[index] for region in op.regions)
+                    yield from (each for each in flow.outgoing(op, index) or () if each.op is None)
             elif callee := self._callee(op):
                 yield from (
                     callee.args[i] for i in self._indices(op, value) if i < len(callee.args)
@@ -136,6 +115,39 @@ class Propagation:
         callee = self._callee(op)
         body = op.regions[1] if op.kind == tf.WHILE_REGION else callee and callee.body
         return body.terminator.operands[value.index : value.index + 1] if body else []
+
+
+def _search(
+    starts: Sequence[Value],
+    annotation_of: Callable[[Value], Operation | None],
+    successors_of: Callable[[Value], Iterable[Value]],
+    step: int,
+) -> list[Operation | None]:
+    """For each start, the nearest annotation if an edge is `step` long. Earlier edges win ties."""
+    annotated: dict[Value, Operation] = {}
+    onward: dict[Value, list[Value]] = {}
+    back: dict[Value, list[Value]] = {}
+
+    def expand(value: Value) -> list[Value]:
+        if op := annotation_of(value):
+            annotated[value] = op
+            return []
+        onward[value] = list(successors_of(value))
+        for each in onward[value]:
+            back.setdefault(each, []).append(value)
+        return onward[value]
+
+    reachable(starts, expand)
+    distances = solve(
+        [(each, 0) for each in annotated],
+        lambda value, far: [(each, far + step) for each in back.get(value, ())],
+    )
+    followers: dict[Value, list[Value]] = {}
+    for value in distances.keys() - annotated.keys():
+        nearest = min(filter(distances.__contains__, onward[value]), key=distances.__getitem__)
+        followers.setdefault(nearest, []).append(value)
+    found = solve(annotated.items(), lambda v, op: [(each, op) for each in followers.get(v, ())])
+    return [found.get(each) for each in starts]
 
 
 def _has_shape_of_result(value: Value, op: Operation) -> bool:

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from partitioner.analysis import control_edges
+from partitioner.analysis import dependences
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects.device_names import canonical_device
 from partitioner.ir.topological import predecessors
@@ -109,7 +109,7 @@ def test_each_conflict_is_a_path_and_each_effect_is_fetched(pipeline, seed):
 @pytest.mark.parametrize("seed", range(60))
 @pytest.mark.parametrize("widest", [1, 3, 32])
 def test_only_branches_run_in_parallel(widest, seed, monkeypatch):
-    monkeypatch.setattr(control_edges, "_WIDEST", widest)
+    monkeypatch.setattr(dependences, "_WIDEST", widest)
     rng = random.Random(seed)
     places = ["", "r0:0", "r0:0,p0:0", "r0:0,p0:1", "r0:0", "r0:1,p1:0", "r0:1,p1:1", "r0:2", ""]
     places += ["r1:0", "r1:1", "p2:0", "p2:1", ""]

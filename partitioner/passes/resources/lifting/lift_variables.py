@@ -39,11 +39,10 @@ class LiftVariables(Pass):
     """
 
     name = "tf-resource-op-lifting"
+    anchors = (device.CLUSTER,)
 
     def run(self, module: Module, context: Context) -> None:
         clusters = module.body.find(device.CLUSTER)
-        if not clusters:
-            return
         callees = Callees(module, clusters, context.rewriter)
         if callees.copies:
             clusters = module.body.find(device.CLUSTER)
@@ -56,13 +55,12 @@ class LiftVariables(Pass):
         for cluster, lifted in zip(clusters, chosen, strict=True):
             _lift_out_of(cluster, lifter.reduce(cluster.body, lifted), context)
             for destroy in filter(None, dict.fromkeys(each.destroy for each in lifted.values())):
-                context.decide(destroy, "removed", "its variable ends with the cluster")
-                destroy.erase()
+                context.rewriter.erase(destroy, "its variable ends with the cluster")
             for handle in lifted:
                 maker = handle.op
                 is_spent = not handle.users and cluster.body.defines(handle)
                 if is_spent and maker is not None and maker.kind == tf.VAR_HANDLE:
-                    maker.erase()
+                    context.rewriter.erase(maker)
         lifter.finish_callees()
 
 

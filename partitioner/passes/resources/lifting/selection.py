@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from functools import reduce
 
-from partitioner.analysis.aliases import ANY, Variable, Variables
+from partitioner.analysis.access_index import AccessIndex
+from partitioner.analysis.aliases import ANY, Variable
 from partitioner.analysis.divergence import divergent_ops
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import device, executor, tf
@@ -57,21 +58,23 @@ def select(
                 known.handle, known.is_local = handle, False
 
     touched = {each: effects.aliases.variables(each.handle) for each in by_identity.values()}
-    rivals = _Rivals()
+    accesses = AccessIndex()
     for candidate, variables in touched.items():
-        usage = candidate.usage
-        rivals.add(candidate, variables, usage.first, usage.write or usage.obstacle)
+        accesses.record(candidate.usage.first, variables, False, owner=candidate)
+        if write := candidate.usage.write or candidate.usage.obstacle:
+            accesses.record(write, variables, True, owner=candidate)
     for op in summary.opaque_callers:
         found = effects.of(op)
-        rivals.add(None, found.reads, op, None)
-        rivals.add(None, found.writes, op, op)
+        accesses.record(op, found.reads, False, owner=op)
+        accesses.record(op, found.writes, True, owner=op)
 
     skippable = _skippable_writes(cluster, effects)
     chosen: dict[_Candidate, Carried] = {}
     for candidate, variables in touched.items():
         usage = candidate.usage
         reason = _obstacle(cluster, candidate)
-        if not reason and (rival := rivals.find(candidate, variables)):
+        rival = accesses.first(variables, only_writes=not usage.write, other_than=[candidate])
+        if not reason and rival:
             reason = f"{rival.label} may use the same variable through another handle"
         may_skip = usage.write and skippable and not candidate.is_local
         if not reason and may_skip and effects.aliases.is_shared(candidate.handle):
@@ -163,29 +166,3 @@ def _explain(usage: Usage, reason: str, context: Context) -> None:
             "Give the cluster one handle for the variable, and only read and assign it there.",
             *ops,
         )
-
-
-_Access = tuple[_Candidate | None, Operation]
-
-
-class _Rivals:
-    """Finds an access through another handle that must keep its order with a variable's own."""
-
-    def __init__(self) -> None:
-        # Two accesses for each key are enough to find one that is another's. None is any key.
-        self._users: dict[Variable | None, list[_Access]] = {}
-        self._writers: dict[Variable | None, list[_Access]] = {}
-
-    def add(
-        self, owner: _Candidate | None, variables: Variables, op: Operation, write: Operation | None
-    ) -> None:
-        for key in (*variables, None) if variables else ():
-            for table, example in ((self._users, op), (self._writers, write)):
-                if example is not None and len(table.setdefault(key, [])) < 2:
-                    table[key].append((owner, example))
-
-    def find(self, candidate: _Candidate, variables: Variables) -> Operation | None:
-        table = self._users if candidate.usage.write else self._writers
-        keys = (None,) if ANY in variables else (ANY, *variables)
-        found = [op for key in keys for owner, op in table.get(key, ()) if owner is not candidate]
-        return min(found, key=lambda op: op.label, default=None)

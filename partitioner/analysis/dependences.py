@@ -1,13 +1,21 @@
-"""The control edges that keep a sequence of ops in the order of their effects."""
+"""The edges between the ops of a block: data, control, and the order of conflicting effects.
+
+`EffectEdges` says what may move, and `ControlEdges` what the executor must wait for. Both track the
+last accesses to each piece of state in a `_Scope`.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from partitioner.analysis.accesses import Accesses, State
 from partitioner.analysis.aliases import ANY
+from partitioner.analysis.effects import Accesses, Effects, State
 from partitioner.ir import Operation
+from partitioner.ir.core import order_of
+from partitioner.ir.topological import predecessors
 from partitioner.ops.channels import Channel
+
+Edges = dict[Operation, list[Operation]]
 
 Join = Callable[[list[Operation]], Operation]
 """Makes a node that waits for the given ones, and that the op being added can wait for."""
@@ -38,7 +46,7 @@ class _History:
 class _Scope:
     """A sequence: the whole graph, or a branch, which sees its parent's accesses as writes."""
 
-    def __init__(self, parent: "_Scope | None", join: Join) -> None:
+    def __init__(self, parent: "_Scope | None" = None, join: Join | None = None) -> None:
         self.parent = parent
         """None once an unknown write has come after all that the parent did."""
         self.own: dict[State, _History] = {}
@@ -59,7 +67,7 @@ class _Scope:
         history = self.own.get(state)
         if history is None:
             return self.parent.last(state) if self.parent else []
-        if len(history.last) > _WIDEST:
+        if self._join and len(history.last) > _WIDEST:
             history = self.own[state] = _History(self.epoch, [self._join(history.last)])
         return history.last
 
@@ -67,7 +75,7 @@ class _Scope:
         """What follows all accesses so far. It then stands for them, as an unknown write would."""
         last = [op for history in self.own.values() for op in history.last]
         last += self.parent.everything() if self.parent else []
-        if len(last) > 1:
+        if self._join and len(last) > 1:
             last = [self._join(last)]
         self.own, self.parent = {ANY: _History(self.epoch, last)}, None
         return last
@@ -80,6 +88,8 @@ class _Scope:
 
     def access(self, op: Operation, state: State, writes: bool) -> list[Operation]:
         """Records an access, and returns the ops that it must follow."""
+        if self.parent is None and not self.epoch and ANY not in self.own and state != ANY:
+            return self._access_known(op, state, writes)
         unknown = self._history(ANY)
         if state == ANY and not writes:
             # Each read of an unknown handle costs an edge for every variable, so cap them.
@@ -100,6 +110,13 @@ class _Scope:
                 is_covered |= _covers(history, unknown, writes)
         if not is_covered:
             before += unknown.last if writes else unknown.writers
+        self._record(op, state, writes)
+        return before
+
+    def _access_known(self, op: Operation, state: State, writes: bool) -> list[Operation]:
+        """The common case: a plain sequence, in which nothing unknown has been accessed."""
+        history = self.own.get(state)
+        before = [] if history is None else history.last if writes else history.writers
         self._record(op, state, writes)
         return before
 
@@ -146,6 +163,59 @@ def _covers(history: _History, unknown: _History, writes: bool) -> bool:
     return (not unknown.writers or history.follows_unknown_write) and (
         not unknown.readers or history.follows_unknown_reads
     )
+
+
+class EffectEdges:
+    """Takes the ops of a block in order. Every conflict of their `Effects` is a path of edges.
+
+    With `world_touches_all`, an op that acts on the world conflicts with every variable, as
+    TensorFlow assumes.
+    """
+
+    def __init__(self, world_touches_all: bool = False) -> None:
+        self._world_touches_all = world_touches_all
+        self._variables = _Scope()
+        self._last_world: list[Operation] = []
+
+    def add(self, op: Operation, effects: Effects) -> list[Operation]:
+        """The earlier ops that `op` must follow, in the block's order."""
+        before: list[Operation] = []
+        reads, writes, world, _ = effects
+        if world:
+            before, self._last_world = self._last_world, [op]
+        if ANY in reads or ANY in writes or (world and self._world_touches_all):
+            # Taking a read of anything as a write of everything keeps the edges linear in number.
+            before += self._variables.access(op, ANY, True)
+        else:
+            for variable in reads | writes:
+                before += self._variables.access(op, variable, variable in writes)
+        if len(before) < 2:
+            return before
+        op.block.number()
+        return sorted(set(before), key=order_of)
+
+
+def effect_predecessors(
+    ops: Iterable[Operation],
+    effects_of: Callable[[Operation], Effects],
+    world_touches_all: bool = False,
+) -> Edges:
+    """The `EffectEdges` into each op that can conflict with another."""
+    edges = EffectEdges(world_touches_all)
+    return {op: edges.add(op, effects) for op in ops if (effects := effects_of(op)).is_ordered}
+
+
+class DependenceGraph:
+    """All edges among some ops of one block, with effects ordered as TensorFlow orders them."""
+
+    def __init__(
+        self, ops: Iterable[Operation], effects_of: Callable[[Operation], Effects]
+    ) -> None:
+        self.effects = effect_predecessors(ops, effects_of, world_touches_all=True)
+
+    def predecessors(self, op: Operation) -> list[Operation]:
+        """Through data, also into the op's regions, through control, and through effects."""
+        return [*predecessors(op), *self.effects.get(op, ())]
 
 
 class ControlEdges:
