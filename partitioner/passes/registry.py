@@ -29,7 +29,12 @@ def all_passes() -> dict[str, type[Pass]]:
     found = {}
     for info in pkgutil.walk_packages(partitioner.passes.__path__, "partitioner.passes."):
         for member in vars(importlib.import_module(info.name)).values():
-            if inspect.isclass(member) and issubclass(member, Pass) and "name" in vars(member):
+            # `isinstance` would load a lazy module, by asking for its `__class__`.
+            if (
+                issubclass(type(member), type)
+                and issubclass(member, Pass)
+                and "name" in vars(member)
+            ):
                 found[member.name] = member
     return dict(sorted(found.items()))
 

@@ -38,6 +38,7 @@ def break_pass(monkeypatch, name, fault):
         fault(module)
 
     monkeypatch.setattr(kind, "run", wrong)
+    monkeypatch.setattr(kind, "anchors", ())  # So that it is never skipped.
 
 
 def test_every_listed_pass_exists():
