@@ -25,6 +25,16 @@ SINK: Final = "tf_executor.NextIteration.Sink"
 WITHOUT_CONTROL_RESULT = frozenset({GRAPH, FETCH, YIELD, SINK})
 """Nothing can wait for these."""
 
+V1_CONTROL_FLOW = frozenset(
+    {SWITCH, SWITCH_N, MERGE, ENTER, EXIT, LOOP_COND, CONTROL_TRIGGER, SOURCE, SINK}
+)
+UNSTRUCTURED: Final = "_unstructured"
+"""Marks a graph that encloses TF1's control flow, and stays a graph among ordered ops."""
+
+
+def is_unstructured(op: Operation) -> bool:
+    return op.kind == GRAPH and UNSTRUCTURED in op.attrs
+
 
 def is_graph(block: Block) -> bool:
     return block.parent is not None and block.parent.kind == GRAPH

@@ -108,6 +108,13 @@ def tensor_type(element: Type, shape: Sequence[int] | None = None, encoding: str
     return found
 
 
+def dereferenced(type: Type) -> Type:
+    """The type of the tensor that a TF1 reference holds."""
+    name = type.element.text.removesuffix("ref")
+    is_builtin = type.is_float or name.removeprefix("!tf_type.") in _BUILTIN_SPELLING
+    return tensor_type(named_type(type.dtype if is_builtin else name), type.shape)
+
+
 def shapes_agree(left: Dims | None, right: Dims | None) -> bool:
     """Whether one tensor could have both shapes."""
     if left is None or right is None:

@@ -20,7 +20,8 @@ def passes_to_flatten(module: Module) -> list[Pass]:
         return []
     if not clusters and all(map(_has_one_op_per_node, module.functions)):
         return parse_pipeline("unwrap-islands") if module.body.find(executor.ISLAND) else []
-    nodes = [node for graph in module.body.find(executor.GRAPH) for node in graph.body.ops[:-1]]
+    graphs = [op for op in module.body.find(executor.GRAPH) if not executor.is_unstructured(op)]
+    nodes = [node for graph in graphs for node in graph.body.ops[:-1]]
     return parse_pipeline("flatten" if all(map(is_island, nodes)) else ",".join(FLATTEN_V1))
 
 
@@ -40,7 +41,7 @@ def refuse_initializers(module: Module, context: Context) -> None:
         probes = [
             op
             for op in function.body.find("tf.VarIsInitializedOp")
-            if function.is_public and op.block.parent is function.body.first and op.is_used
+            if function.is_public and op.block.parent is function.body.first
             if all(user.kind == executor.FETCH for user in op.result.users)
         ]
         if probes and _has_new_edges(function):

@@ -7,6 +7,7 @@ _ORDER_OPS = [
     "tf-canonicalize-compile-and-replicate-attributes",
     "tf-executor-graph-pruning{ops-to-preserve="
     "tf.TPUReplicateMetadata,tf.TPUCompilationResult,tf.TPUReplicatedOutput}",
+    "functionalize-control-flow",
     "tf-executor-to-functional-conversion",
 ]
 
@@ -88,7 +89,7 @@ _UNROLL = [
 ]
 
 # From that listing to control edges.
-_CONNECT = ["tf-executor-update-control-dependencies", "unwrap-islands"]
+_CONNECT = ["tf-executor-update-control-dependencies", "unwrap-islands", "inline-unstructured"]
 
 PIPELINES: dict[str, list[str]] = {
     "none": [],

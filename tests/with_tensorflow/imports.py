@@ -25,8 +25,6 @@ from partitioner.diagnostics import PartitionError
 from partitioner.driver import partition
 from partitioner.options import Options
 
-NOT_PARTITIONED = "v1-control-flow"
-
 
 def with_devices(text):
     """Without a topology, a cluster must have as many TPUs as replicas."""
@@ -69,12 +67,7 @@ def check(path):
     if ".mlir" not in path.name:
         data = partition(data, Options("none", "mlir", **step_of(path))).body
     text = with_devices(data.decode())
-    try:
-        ours = executes(imported(text, "runtime"))
-    except PartitionError as error:
-        if error.diagnostics[0].code == NOT_PARTITIONED:
-            return "converted only: it has TF1's control flow"
-        raise
+    ours = executes(imported(text, "runtime"))
     if ours and ".mlir" in path.name:
         try:
             lowered = tensorflow(text, "runtime")

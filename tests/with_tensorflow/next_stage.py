@@ -104,7 +104,7 @@ def check_each(args, check_one):
     passed = failed = 0
     for path in named or sorted(args.workloads.glob("*.mlir.gz")):
         source = tf_reference.read(path)
-        # Neither bridge takes TF1's control flow.
+        # TensorFlow's bridge, which some checks compare with, does not take TF1's control flow.
         if "tf.TPUReplicateMetadata" not in source or "tf_executor.Merge" in source:
             continue
         try:

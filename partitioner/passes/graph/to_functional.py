@@ -25,6 +25,7 @@ class ExecutorToFunctional(Pass):
     refused if it needs a control edge; one of data alone is left for preflight and formation.
 
     It refuses TF1's control flow (Switch, Merge, Enter and their kin), which has no such order.
+    Run functionalize-control-flow first: the graphs in which that encloses any are left whole.
     """
 
     name = "tf-executor-to-functional-conversion"
@@ -32,6 +33,7 @@ class ExecutorToFunctional(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         graphs = module.body.find(executor.GRAPH)[::-1]
+        graphs = [each for each in graphs if not executor.is_unstructured(each)]
         dissolved = [(graph.block, _dissolve(graph)) for graph in graphs]
         analysis = EffectAnalysis(module)
         for block, controls in dissolved[::-1]:
@@ -103,9 +105,8 @@ def _refuse_v1_control_flow(nodes: list[Operation]) -> None:
     raise GraphError(
         "v1-control-flow",
         f"{first.label} ({first.kind}) belongs to {what} in TF1's control flow,"
-        " which cannot be partitioned.",
-        "Call tf.compat.v1.enable_control_flow_v2() before building the graph, and export it with"
-        " While and If ops that are not lowered.",
+        " which has no place in a list of ops.",
+        "Run functionalize-control-flow first, as the default pipeline does.",
         first,
         *found,
     )

@@ -125,13 +125,6 @@ def test_every_edge_is_kept_in_any_order_of_nodes(name):
     assert kept == sum(len(n.input) + (n.op == "NextIteration") for n in nodes)
 
 
-def test_a_v1_loop_is_refused_by_its_frame():
-    diagnostic = refusal(model("v1_loop_graph.graphdef.json.gz"))
-    assert diagnostic.code == "v1-control-flow"
-    assert "while/while_context" in diagnostic.message
-    assert "enable_control_flow_v2" in diagnostic.fix
-
-
 def test_without_fetches_nothing_is_dropped():
     source = X + SPLIT + node("r", "Relu", "split", T=FLOAT) + node("idle", "NoOp")
     source += node("h", "Placeholder", dtype="type: DT_RESOURCE")

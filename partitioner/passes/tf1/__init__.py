@@ -1,0 +1,1 @@
+"""From TF1's Switch and Merge to branches and loops."""
