@@ -177,9 +177,9 @@ class Scopes:
         origin = self._origins.get(selector, selector)
         for predicate, branch in frame.guard:
             is_same = self._origins.get(predicate.value, predicate.value) is origin
-            if is_same and predicate.branches == len(switch.results):
-                if self._branches_used(self._copied.get(selector, selector)) <= {branch}:
-                    return predicate
+            is_same = is_same and predicate.branches == len(switch.results)
+            if is_same and self._branches_used(self._copied.get(selector, selector)) <= {branch}:
+                return predicate
         return None
 
     def _branches_used(self, selector: Value) -> set[int]:
@@ -187,7 +187,9 @@ class Scopes:
             copies = reachable(
                 [selector], lambda x: [op.result for op in x.users if op.kind == tf.IDENTITY]
             )
-            switches = [op for x in copies for op in x.users if is_switch(op) and op.operands[1] is x]
+            switches = [
+                op for x in copies for op in x.users if is_switch(op) and op.operands[1] is x
+            ]
             self._used[selector] = {x.index for op in switches for x in op.results if x.users}
         return self._used[selector]
 

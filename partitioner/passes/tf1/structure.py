@@ -313,7 +313,10 @@ class Structurer:
         self._graphs += graphs
         variables = [merge.results[0] for merge in merges]
         tested, stepped = (
-            {x: region.add_argument(x.type, op.name) for x, op in zip(variables, merges, strict=True)}
+            {
+                x: region.add_argument(x.type, op.name)
+                for x, op in zip(variables, merges, strict=True)
+            }
             for region in loop.regions
         )
         values: dict[Value, Value] = {**stepped}

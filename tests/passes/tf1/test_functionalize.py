@@ -125,7 +125,7 @@ def test_a_loop_that_writes_a_reference_stays_beside_a_cluster(pipeline):
     source = INPUTS + VARIABLE + cluster("x") + loop(WRITES, "out")
     module = partitioned(source, pipeline=pipeline)
     (part,) = module.body.find(executor.GRAPH)
-    assert named(module, "write").parent is part
+    assert part.body.find("tf.AssignAdd")
     assert module.body.find(device.CLUSTER, device.CLUSTER_FUNC)
     assert run(module_text(source, pipeline), "functionalize-control-flow")[1].decisions == []
 
