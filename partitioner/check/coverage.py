@@ -2,6 +2,11 @@
 
 import msgspec
 
+INSPECTING = frozenset(
+    {"preflight", "require-clusters", "require-compilable", "tf-tpu-validate-inputs"}
+)
+"""These refuse or warn, and change nothing. They are neither checked nor unchecked."""
+
 DISSOLVING = "tf-executor-to-functional-conversion"
 FORMATION = "tf-tpu-cluster-formation"
 FORMING = frozenset({DISSOLVING, FORMATION, "tf-tpu-cleanup-cluster-attributes"})

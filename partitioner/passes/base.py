@@ -68,11 +68,14 @@ class Pass(ABC):
     preserves: ClassVar[tuple[Analysis, ...]] = ()
     """The analyses that still hold when it has run."""
 
+    def has_work(self, module: Module) -> bool:
+        return not self.anchors or module.body.may_hold(self.anchors)
+
     def apply(self, module: Module, context: Context) -> bool:
         """Runs the pass and settles what it leaves pending. False if it would find nothing."""
         rewriter = context.rewriter
         rewriter.current_pass = self.name
-        if self.anchors and not module.body.may_hold(self.anchors):
+        if not self.has_work(module):
             return False
         self.run(module, context)
         rewriter.commit()

@@ -44,23 +44,27 @@ class PassManager:
             if defers and deferred is None:
                 deferred = DeferredCallees(module)
                 deferred.check(passes, context)
-            if watcher:
+            if watcher and each.has_work(module):
                 with timed(self._seconds, "check"):
                     watcher.before(index, module)
             with timed(self._seconds, each.name):
                 has_run = each.apply(module, context)
             if has_run and self.verify_each:
                 self._verify(module, f"The pass {each.name}")
-            if watcher:
+            if watcher and has_run:
                 with timed(self._seconds, "check"):
                     watcher.after(index, module)
+        coverage = Coverage(not_checked=names, reason=TURNED_OFF)
+        if watcher:
+            with timed(self._seconds, "check"):
+                coverage = watcher.finish(module)
         if deferred is not None:
             deferred.restore()
             context.rewriter.analyses.invalidate()
         context.show(module, "")
         if passes:
             self._verify(module, "The passes")
-        return watcher.coverage if watcher else Coverage(not_checked=names, reason=TURNED_OFF)
+        return coverage
 
     def _verify(self, module: Module, culprit: str) -> None:
         try:

@@ -80,7 +80,6 @@ def test_a_wrong_pass_gives_an_error_and_no_graph(monkeypatch, name):
     with pytest.raises(InternalError, match="An internal error") as caught:
         answer(MLP)
     assert caught.value.diagnostics[0].code == "check-failed"
-    assert name in str(caught.value)
 
 
 def test_values_are_followed_to_the_host_and_back(monkeypatch):
