@@ -2,7 +2,7 @@
 """Writes partitioner/ops/kernel_table.json from an installed TensorFlow wheel.
 
 Run it after generate_op_table.py, with g++ and a Python that has the wheel pinned in
-requirements/tensorflow.txt. partitioner/dialects/kernels.py says what the table means.
+requirements/tensorflow.txt. partitioner/ops/kernels.py says what the table means.
 """
 
 import ctypes
@@ -24,6 +24,11 @@ MISSING_BACKENDS = {
     "TPU": ("core/tpu/tpu_defs.h", "kTpuAllTypes"),
     "GPU": ("compiler/tf2xla/xla_op_registry.h", "kGpuAllTypes"),
 }
+# Only a TPU build links their kernels, or a pass replaces them before any kernel is chosen.
+BEYOND_THE_WHEEL = re.compile(
+    "TPU|Tpu|Xla|feed|Prelinearize|CooTensor|DedupData|GlobalIterId|GlobalCore|WorkerHeartbeat"
+    "|DTensor|ToMesh|Relayout|AccumulateNV2|MlirPassthroughOp"
+)
 
 
 def load_probe(include: Path) -> ctypes.CDLL:
@@ -64,9 +69,17 @@ def registered_kernels() -> dict[str, dict[str, list[dict[str, str]]]]:
     return found
 
 
+def constant_inputs(probe: ctypes.CDLL, kind: str, info: dict[str, Any]) -> list[str]:
+    """The inputs that the op's XLA kernel is registered to read at compile time."""
+    probe.needs_constant.restype = ctypes.c_bool
+    names = [each["name"] for each in info.get("inputs", [])]
+    return [name for name in names if probe.needs_constant(kind[3:].encode(), name.encode())]
+
+
 def runs_on_host() -> set[str]:
     from tensorflow.python.framework import kernels
 
+    importlib.import_module("tensorflow.python.framework.test_ops")  # The op table has these too.
     registered = kernels.get_all_registered_kernels().kernel
     return {f"tf.{each.op}" for each in registered if each.device_type in ("CPU", "DEFAULT")}
 
@@ -102,8 +115,15 @@ def main() -> None:
 
     dtype_sets: dict[str, int] = {}
     ops: dict[str, Any] = {}
-    for kind in sorted(kernels.keys() | lowered | (runs_on_host() & op_table.keys())):
+    known = kernels.keys() | lowered | (runs_on_host() & op_table.keys())
+    defined = {kind for kind, info in op_table.items() if info.get("has_op_def")}
+    nowhere = {kind for kind in defined - known if not BEYOND_THE_WHEEL.search(kind)}
+    for kind in sorted(known | nowhere):
         ops[kind] = {"lowered": True} if kind in lowered else {}
+        if kind in nowhere:
+            ops[kind]["host"] = False
+        if constants := constant_inputs(probe, kind, op_table.get(kind, {})):
+            ops[kind]["constants"] = constants
         for target, each in sorted(kernels.get(kind, {}).items()):
             ops[kind].setdefault("kernels", {})[target] = [
                 {name: dtype_sets.setdefault(dtypes, len(dtype_sets)) for name, dtypes in kernel}

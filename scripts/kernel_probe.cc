@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "absl/types/span.h"
@@ -29,6 +30,7 @@ class KernelDef;
 struct XlaOpRegistry {
   static void RegisterBackend(const std::string&, absl::Span<const DataType>, bool (*)(KernelDef*));
   static void RegisterCompilationKernels();
+  static const std::unordered_set<std::string>* CompileTimeConstantInputArgNames(const std::string&);
 };
 namespace tf2xla::internal {
 std::unique_ptr<mlir::Pass> CreateMarkOpsForOutsideCompilationPass();
@@ -42,4 +44,9 @@ extern "C" void add_backend(const char* name, const tensorflow::DataType* types,
 extern "C" void register_kernels_and_pass() {
   tensorflow::XlaOpRegistry::RegisterCompilationKernels();
   mlir::registerPass(tensorflow::tf2xla::internal::CreateMarkOpsForOutsideCompilationPass);
+}
+
+extern "C" bool needs_constant(const char* op, const char* input) {
+  const auto* names = tensorflow::XlaOpRegistry::CompileTimeConstantInputArgNames(op);
+  return names != nullptr && names->count(input) > 0;
 }

@@ -4,7 +4,8 @@ from partitioner.analysis.dataflow import solve
 from partitioner.dialects import device, tf
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import Block, Operation, Value
-from partitioner.ops import flow, traits
+from partitioner.ops import flow, record_of, traits
+from partitioner.ops.kernels import input_names
 
 _ARITHMETIC = traits.ELEMENTWISE | {tf.IDENTITY, "tf.Pack", "tf.Select"}
 SHAPE_ARITHMETIC = _ARITHMETIC | traits.SIZE_ARITHMETIC
@@ -51,4 +52,7 @@ def _constant_operands(op: Operation) -> list[Value]:
     if info is None or not info.inputs or calls or op.kind in traits.NEEDS_CONSTANTS:
         return op.operands
     first = 0 if info.inputs[0].only_integers else 1
-    return [each for each in op.operands[first:] if each.type.is_integer]
+    guessed = [each for each in op.operands[first:] if each.type.is_integer]
+    listed = record_of(op.kind).constants
+    named = zip(input_names(op.kind, len(op.operands)) if listed else (), op.operands, strict=False)
+    return guessed + [value for name, value in named if name in listed]

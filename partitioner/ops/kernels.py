@@ -6,7 +6,7 @@ dtypes that the wheel's headers give them. Kernels that only a TPU build links (
 embeddings) are not in that registry. For those, and for ops that the bridge rewrites or folds, the
 table holds the verdict of TensorFlow's own marking pass, which knows no dtypes.
 
-An op is in the table if one of these sources has it, or if it has a kernel for the host.
+Every op that TensorFlow defines is in the table, except those that only a TPU build can judge.
 """
 
 import functools
@@ -34,6 +34,8 @@ class _Entry(msgspec.Struct, frozen=True):
     lowered: bool = False
     kernels: dict[str, list[dict[str, int]]] = {}
     """By target. A kernel gives each type attribute an index into `dtype_sets`."""
+    constants: tuple[str, ...] = ()
+    host: bool = True
 
 
 class _Table(msgspec.Struct, frozen=True):
@@ -64,6 +66,18 @@ def is_lowered(kind: str) -> bool:
     """Whether TensorFlow's marking pass leaves the op on the device, strings aside."""
     entry = _entry(kind)
     return entry is not None and entry.lowered
+
+
+def constant_inputs(kind: str) -> tuple[str, ...]:
+    """The names of the inputs that XLA's registry lists as compile-time constants."""
+    entry = _entry(kind)
+    return () if entry is None else entry.constants
+
+
+def lacks_host_kernel(kind: str) -> bool:
+    """Whether moving the op to the host cannot help, as for one that only a GPU runs."""
+    entry = _entry(kind)
+    return entry is not None and not entry.host
 
 
 def holds_string(type: Type) -> bool:
@@ -111,16 +125,24 @@ def _missing(
     return f"no {target} kernel for {min(refused, key=len)[0]}" if all(refused) else ""
 
 
-def _bind(declared: tuple[ArgumentInfo, ...], types: tuple[Type, ...]) -> list[tuple[str, str]]:
-    """Pairs of a type attribute and a dtype that it has. Lists are taken to be equally long."""
+@functools.lru_cache(maxsize=4096)
+def input_names(kind: str, operands: int) -> tuple[str, ...]:
+    """The name of the input that each operand is, or is part of. Empty if that is not known."""
+    info = op_info(kind)
+    return () if info is None else tuple([each.name for each in _spread(info.inputs, operands)])
+
+
+def _spread(declared: tuple[ArgumentInfo, ...], count: int) -> list[ArgumentInfo]:
+    """One for each of `count` values, or none. Lists are taken to be equally long."""
     is_list = [bool(each.number_attr or each.type_list_attr) for each in declared]
-    length, rest = divmod(len(types) - is_list.count(False), sum(is_list) or 1)
-    names = [
-        each.type_attr or each.type_list_attr
-        for each, many in zip(declared, is_list, strict=True)
-        for _ in range(length if many else 1)
-    ]
-    if rest or len(names) != len(types):
-        return []
-    pairs = zip(names, types, strict=True)
+    length = (count - is_list.count(False)) // (sum(is_list) or 1)
+    pairs = zip(declared, is_list, strict=True)
+    spread = [each for each, many in pairs for _ in range(length if many else 1)]
+    return spread if len(spread) == count else []
+
+
+def _bind(declared: tuple[ArgumentInfo, ...], types: tuple[Type, ...]) -> list[tuple[str, str]]:
+    """Pairs of a type attribute and a dtype that it has."""
+    names = [each.type_attr or each.type_list_attr for each in _spread(declared, len(types))]
+    pairs = zip(names, types, strict=False)
     return [(name, t.dtype) for name, t in pairs if t.dtype not in (*_REWRITTEN, "string")]

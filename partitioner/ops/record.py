@@ -8,6 +8,7 @@ from partitioner.dialects.op_table import OpInfo, known_kinds, op_info
 from partitioner.ir.verifier import Verifier
 from partitioner.ops.channels import ChannelRule
 from partitioner.ops.costs import CostRule
+from partitioner.ops.kernels import constant_inputs
 from partitioner.ops.shaping import FoldRule, ShapeRule
 from partitioner.ops.traits import Trait
 from partitioner.ops.verifiers import table_verifier
@@ -56,6 +57,10 @@ class OpRecord:
     shape: ShapeRule | None = None
     fold: FoldRule | None = None
     cost: CostRule | None = None
+    tolerates: tuple[str, ...] = ()
+    """Those of `constants` for which the compiler also takes a value that only a run tells."""
+    constants: tuple[str, ...] = ()
+    """The inputs that XLA's kernel is registered to read at compile time."""
 
 
 _defined: dict[str, OpRecord] = {}
@@ -71,6 +76,7 @@ def define(
     shape: ShapeRule | None = None,
     fold: FoldRule | None = None,
     cost: CostRule | None = None,
+    tolerates: str = "",
 ) -> None:
     """Says all that is known of some ops. Each op is defined once.
 
@@ -81,7 +87,17 @@ def define(
         kind = name if "." in name else f"tf.{name}"
         assert kind not in _defined, f"{kind} is defined twice"
         _defined[kind] = OpRecord(
-            kind, traits, effect, Ordering.BARRIER, channels, callees, verify, shape, fold, cost
+            kind,
+            traits,
+            effect,
+            Ordering.BARRIER,
+            channels,
+            callees,
+            verify,
+            shape,
+            fold,
+            cost,
+            tuple(tolerates.split()),
         )
         for trait in traits:
             trait.add(kind)
@@ -107,7 +123,13 @@ def record_of(kind: str) -> OpRecord:
     if effect is Effect.UNREGISTERED:
         effect = _implied_effect(info)
     verify = table_verifier(info, record.verify)
-    return replace(record, effect=effect, ordering=_ordering(info, effect), verify=verify)
+    return replace(
+        record,
+        effect=effect,
+        ordering=_ordering(info, effect),
+        verify=verify,
+        constants=constant_inputs(kind),
+    )
 
 
 @functools.lru_cache(maxsize=4096)

@@ -67,8 +67,12 @@ SIZE_ARITHMETIC = Trait()
 """Is not elementwise, and its result is still hardly larger than its operands."""
 NEEDS_CONSTANTS = Trait()
 """XLA may need any of its operands as a compile-time constant."""
-NEEDS_CONSTANT_SIZE = Trait()
-"""XLA certainly needs its input `shape`, `dims` or `multiples` as a compile-time constant."""
+PROMISES_CONSTANT = Trait()
+"""The compiler may take its result for a constant, whatever its operand is."""
+GIVES_DATA = Trait()
+"""Its results come from outside the graph on each run."""
+GROUPS_REPLICAS = Trait()
+"""Its second operand lists the groups of replicas that exchange values."""
 DATA_DEPENDENT_SIZE = Trait()
 """Only running it gives the size of its first result."""
 SETS_BOUND = Trait()

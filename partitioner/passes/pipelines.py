@@ -25,6 +25,7 @@ _FORM = [
     "inline-in-clusters",
     # Each inlined call has shapes of its own, and lifting and host transfers need them.
     "refine-types",
+    "check-clusters",
     "make-cluster-constants",
     "tf-device-decompose-resource-ops-in-cluster",
     "guard-shared-writes",

@@ -31,14 +31,13 @@ def _other_rows(site: Site) -> Inferred:
     return (DYNAMIC, *shape[1:]) if shape else None
 
 
+define("CollectivePermute DTensorAllReduce", effect=Effect.PER_REPLICA, shape=like(0))
 define(
-    "CollectivePermute CrossReplicaSum DTensorAllReduce XlaAllReduce",
-    effect=Effect.PER_REPLICA,
-    shape=like(0),
+    "CrossReplicaSum XlaAllReduce", traits.GROUPS_REPLICAS, effect=Effect.PER_REPLICA, shape=like(0)
 )
-define("AllToAll", effect=Effect.PER_REPLICA, shape=_all_to_all)
+define("AllToAll", traits.GROUPS_REPLICAS, effect=Effect.PER_REPLICA, shape=_all_to_all)
 define("CollectiveAssignGroupV2", effect=Effect.PER_REPLICA, shape=fixed())
-define("XlaReduceScatter", effect=Effect.PER_REPLICA, shape=_reduce_scatter)
+define("XlaReduceScatter", traits.GROUPS_REPLICAS, effect=Effect.PER_REPLICA, shape=_reduce_scatter)
 define(
     "DTensorAllGather DTensorAllScatter DTensorAllToAll DTensorReduceScatter DTensorRestoreV2"
     " DTensorSetGlobalTPUArray",

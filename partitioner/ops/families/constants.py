@@ -60,14 +60,13 @@ define("PlaceholderWithDefault", effect=Effect.PER_REPLICA, shape=_declared)
 
 define("Empty", shape=shaping.spelled_by(0))
 define("FakeParam", shape=_declared)
-define(
-    "Fill", traits.NEEDS_CONSTANT_SIZE, traits.DATA_MOVEMENT, shape=_fill, fold=folding.moves_second
-)
+define("Fill", traits.DATA_MOVEMENT, shape=_fill, fold=folding.moves_second)
 define("LinSpace", traits.NEEDS_CONSTANTS, shape=_lin_space)
 define("Range", traits.NEEDS_CONSTANTS, shape=_range, fold=folding.integers)
 
 define("CheckNumerics", traits.SAME_SHAPE, traits.MUST_RUN, shape=shaping.like(0))
 define("CheckNumericsV2 DeepCopy", shape=shaping.like(0))
+define("GuaranteeConst", traits.PROMISES_CONSTANT, shape=shaping.like(0))
 define("EnsureShape", shape=_ensure_shape, fold=folding.moves_first)
 define(
     "Identity",

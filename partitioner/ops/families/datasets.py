@@ -35,9 +35,10 @@ define(
 )
 define("SerializeIterator", traits.INSPECTS_HANDLE)
 
-define("IteratorGetNext IteratorGetNextSync", shape=declared)
+define("IteratorGetNext IteratorGetNextSync", traits.GIVES_DATA, shape=declared)
 define(
     "DatasetToSingleElement MultiDeviceIteratorGetNextFromShard ReduceDataset",
+    traits.GIVES_DATA,
     shape=declared_by("output_shapes"),
 )
-define("IteratorGetNextAsOptional", shape=fixed())
+define("IteratorGetNextAsOptional", traits.GIVES_DATA, shape=fixed())

@@ -152,11 +152,11 @@ def _element_shape(site: Site) -> Inferred:
 
 
 define("TensorListElementShape", shape=_element_shape)
-define("EmptyTensorList", traits.CREATES_LIST, shape=_empty)
-define("TensorListReserve", traits.CREATES_LIST, shape=_reserve)
-define("TensorListFromTensor", shape=_from_tensor)
+define("EmptyTensorList", traits.CREATES_LIST, shape=_empty, tolerates="element_shape")
+define("TensorListReserve", traits.CREATES_LIST, shape=_reserve, tolerates="element_shape")
+define("TensorListFromTensor", shape=_from_tensor, tolerates="element_shape")
 define("TensorListScatter TensorListScatterV2", shape=_scatter)
-define("TensorListSplit", shape=_split)
+define("TensorListSplit", shape=_split, tolerates="element_shape")
 define("TensorListPopBack", shape=_pop)
 define("TensorListPushBack", shape=_push)
 define("TensorListResize", shape=_resize)

@@ -268,10 +268,14 @@ define("Split", traits.DATA_MOVEMENT, shape=_split, fold=folding.moves_second)
 define("SplitV", traits.DATA_MOVEMENT, shape=_split_v, fold=folding.moves_first)
 define("Unpack", *_JOINS, shape=_unpack, fold=folding.moves_first)
 
-define("BroadcastTo", traits.DATA_MOVEMENT, shape=_broadcast_to, fold=folding.moves_first)
 define(
-    "Tile", traits.NEEDS_CONSTANT_SIZE, traits.DATA_MOVEMENT, shape=_tile, fold=folding.moves_first
+    "BroadcastTo",
+    traits.DATA_MOVEMENT,
+    shape=_broadcast_to,
+    fold=folding.moves_first,
+    tolerates="shape",
 )
+define("Tile", traits.DATA_MOVEMENT, shape=_tile, fold=folding.moves_first)
 
 define("MirrorPad", shape=_padded)
 define("MirrorPadGrad", shape=_padding(-1))

@@ -41,7 +41,6 @@ define("Multinomial", effect=Effect.NONDETERMINISTIC, shape=_multinomial)
 define("RandomCrop", effect=Effect.NONDETERMINISTIC)
 define(
     "NonDeterministicInts ParameterizedTruncatedNormal RiscRandomUniform TruncatedNormal",
-    traits.NEEDS_CONSTANT_SIZE,
     effect=Effect.NONDETERMINISTIC,
     shape=spelled_by(0),
 )
@@ -53,7 +52,6 @@ define(
 )
 define(
     "RandomStandardNormal RandomUniformInt",
-    traits.NEEDS_CONSTANT_SIZE,
     effect=Effect.NONDETERMINISTIC,
     channels=_SHARED,
     shape=spelled_by(0),
@@ -67,7 +65,6 @@ define(
 )
 define(
     "RandomUniform",
-    traits.NEEDS_CONSTANT_SIZE,
     effect=Effect.NONDETERMINISTIC,
     channels=channels.per_op("own generator"),
     shape=spelled_by(0),
@@ -97,7 +94,6 @@ define(
     " StatelessRandomUniform StatelessRandomUniformFullInt StatelessRandomUniformFullIntV2"
     " StatelessRandomUniformInt StatelessRandomUniformIntV2 StatelessRandomUniformV2"
     " StatelessTruncatedNormal StatelessTruncatedNormalV2",
-    traits.NEEDS_CONSTANT_SIZE,
     shape=spelled_by(0),
 )
 define("StatelessMultinomial", shape=_multinomial)

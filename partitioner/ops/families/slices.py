@@ -97,7 +97,9 @@ def _strided_slice(site: Site) -> Inferred:
 
 _SLICES = (traits.DATA_MOVEMENT, traits.SIZE_ARITHMETIC)
 
-define("Slice", *_SLICES, shape=_slice, fold=folding.moves_first)
-define("StridedSlice", *_SLICES, shape=_strided_slice, fold=folding.moves_first)
-define("StridedSliceGrad", shape=spelled_by(0))
+define("Slice", *_SLICES, shape=_slice, fold=folding.moves_first, tolerates="begin size")
+define(
+    "StridedSlice", *_SLICES, shape=_strided_slice, fold=folding.moves_first, tolerates="begin end"
+)
+define("StridedSliceGrad", shape=spelled_by(0), tolerates="begin end")
 define("InplaceAdd InplaceSub InplaceUpdate TensorStridedSliceUpdate", shape=like(0))

@@ -20,7 +20,11 @@ def _bounded(site: Site) -> list[Inferred]:
     return [each.shape and (DYNAMIC,) * len(each.shape) for each in site.types]
 
 
-define("InfeedDequeue InfeedDequeueTuple OutfeedDequeue OutfeedDequeueTuple", shape=declared)
+define(
+    "InfeedDequeue InfeedDequeueTuple OutfeedDequeue OutfeedDequeueTuple",
+    traits.GIVES_DATA,
+    shape=declared,
+)
 define("OutfeedDequeueV2", shape=declared_by("shape"))
 define("OutfeedDequeueTupleV2", shape=declared_by("shapes"))
 define("InfeedEnqueuePrelinearizedBuffer _XlaMerge", effect=Effect.SIDE_EFFECT)

@@ -6,7 +6,7 @@ from partitioner.dialects import device, tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
 from partitioner.ir import Module, Operation, Value
 from partitioner.ir.rewrite import clone, inputs_of
-from partitioner.ops.kernels import has_kernel
+from partitioner.ops.kernels import has_kernel, lacks_host_kernel
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.host.hosts import make_room
 from partitioner.passes.host.tags import clusters_of, mark, marked_ops, on_host, unmark_nested
@@ -45,6 +45,7 @@ class PlaceHostOps(Pass):
                 if not cluster.attrs.flag(SOFT_PLACEMENT):
                     refused += found
                     break
+                refused += [each for each in found if lacks_host_kernel(each.op.kind)]
                 for each in found:
                     subject = f"{each.op.label}, which it calls," if each.calls else "it"
                     _move(each.entry, f"{subject} has {each.problem}", context)

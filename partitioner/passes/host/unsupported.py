@@ -10,7 +10,7 @@ from partitioner.dialects import tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
 from partitioner.ir import Attrs, Function, Module, Operation, SymbolTable, Value
 from partitioner.ops import Effect, calls, effect_of, traits
-from partitioner.ops.kernels import Target, missing_kernel
+from partitioner.ops.kernels import Target, lacks_host_kernel, missing_kernel
 from partitioner.passes.host.tags import on_host
 
 _Path = tuple[tuple[Operation, str], ...]
@@ -35,11 +35,16 @@ class Unsupported(NamedTuple):
         if len(steps) == _LONGEST_PATH:
             steps.insert(-1, "…")
         path = f" It is reached as follows: {' → '.join(steps)}." if steps else ""
+        fix = (
+            f"Set `{SOFT_PLACEMENT}` on the cluster, or give the op `{tf.OUTSIDE_TAG}`, to run it"
+            " on the host; or use another op or dtype."
+        )
+        if lacks_host_kernel(self.op.kind):
+            fix = "Use another op, since the host's CPU has no kernel for it either."
         return Finding(
             "no-kernel",
             f"There is {self.problem} to run {self.op.label}, a {quote(self.op.kind)}.{path}",
-            f"Set `{SOFT_PLACEMENT}` on the cluster, or give the op `{tf.OUTSIDE_TAG}`, to run it"
-            " on the host; or use another op or dtype.",
+            fix,
             [self.op, *[call for call, _ in self.calls[::-1]]],
         )
 

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
+from partitioner.analysis.run_time import RunTimeValues
 from partitioner.diagnostics import Finding, GraphError, quote
 from partitioner.dialects import tf
 from partitioner.ir import Function, Module, Operation, Value
-from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
+from partitioner.passes.compilability.constants import varying_operands
+from partitioner.passes.compilability.survivors import Survivors
 from partitioner.passes.host.channel import HOST_COMPUTE
 from partitioner.passes.runtime import ops
 from partitioner.passes.runtime.program import read_embedded
 from partitioner.passes.runtime.rewrite_embeddings import XLA_FORMS
-from partitioner.passes.runtime.run_time import parameters_of, run_time_values
-from partitioner.passes.runtime.survivors import surviving_ops
-from partitioner.passes.runtime.unknown_sizes import open_size, unsized_results
+from partitioner.passes.runtime.unknown_sizes import unsized_results
 
 _ANNOTATION = "tf.TPUAnnotateTensorsWithDynamicShape"
 _COPY = "tf.TPUCopyWithDynamicShape"
@@ -35,7 +35,7 @@ class RequireCompilable(Pass):
     """Refuses a lowered graph whose TPU programs cannot compile or run, and changes nothing.
 
     It finds a handle among a program's arguments, an op that has no kernel because TensorFlow's
-    bridge always replaces it, a size that must be a constant and is an argument, and a result of
+    bridge always replaces it, an operand that must be a constant and is not, and a result of
     host ops whose shape the compiler cannot infer.
 
     An op that the compiler may drop unseen, such as one in a branch whose condition may be
@@ -71,13 +71,15 @@ class _Program:
     def __init__(self, functions: Sequence[Function]) -> None:
         """The entry is the last of the `functions`."""
         self._functions, self._entry = functions, functions[-1]
+        self._data = RunTimeValues()
         self._compiled: set[Operation] | None = None
 
     def findings(self) -> Iterator[Finding]:
         yield from (_handle(arg) for arg in self._entry.args if arg.type.is_resource)
         for op, finding in self._faults():
             if self._compiled is None:
-                self._compiled = surviving_ops(self._functions, _EFFECTS)
+                bodies = {each.name: each.body for each in self._functions}
+                self._compiled = Survivors(self._entry.body, self._data, {}, bodies, _EFFECTS).ops
             if op not in self._compiled:
                 finding.diagnostic.severity = "warning"
                 finding.diagnostic.message += " The program compiles only if that op is dropped."
@@ -89,13 +91,9 @@ class _Program:
                 yield op, _bridge_only(op)
             for op in function.body.find(HOST_COMPUTE):
                 yield from ((op, _host_shape(op, *each)) for each in unsized_results(op)[:1])
-        body = self._entry.body
-        sizes = {
-            op: size for op in body.find(*traits.NEEDS_CONSTANT_SIZE) if (size := open_size(op))
-        }
-        given = [each for each in parameters_of(body) if each.type.is_static] if sizes else []
-        data = run_time_values(given)
-        yield from ((op, _not_constant(op)) for op, size in sizes.items() if size in data)
+        yield from (
+            (each.op, each.finding) for each in varying_operands(self._entry.body, self._data)
+        )
 
 
 def _handle(arg: Value) -> Finding:
@@ -123,15 +121,6 @@ def _bridge_only(op: Operation) -> Finding:
     if op.kind in _MARKERS:
         fix = "Put it outside the cluster, next to the input or output that it marks."
     return Finding("op-not-lowered", message, fix, [op])
-
-
-def _not_constant(op: Operation) -> Finding:
-    message = (
-        f"The size of {op.label} must be a constant when its program is compiled, and it comes"
-        " from outside the cluster as an argument."
-    )
-    fix = "Compute the size inside the cluster, from constants and shapes."
-    return Finding("size-not-constant", message, fix, [op])
 
 
 def _host_shape(op: Operation, index: int, cause: str) -> Finding:

@@ -1,26 +1,15 @@
 """Sizes that the compiler certainly cannot infer. Whatever is in doubt counts as inferable."""
 
+from partitioner.analysis.run_time import RunTimeValues
 from partitioner.diagnostics import quote
-from partitioner.dialects.op_table import op_info
 from partitioner.inference.solver import Inference, infer_shapes
 from partitioner.ir import Operation, Value
 from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.ops import record_of, traits
 from partitioner.passes.runtime.program import read_embedded
-from partitioner.passes.runtime.run_time import parameters_of, run_time_values
 
-_SIZE_INPUTS = ("shape", "dims", "multiples")
 _ANY_SIZE = 5040
 """Stands for a size that the compiler will know. Most reshapes and splits divide it evenly."""
-
-
-def open_size(op: Operation) -> Value | None:
-    """The operand that sizes an op with `NEEDS_CONSTANT_SIZE`, unless its type says it all."""
-    info = op_info(op.kind)
-    if info is None or not op.results or op.results[0].type.is_static:
-        return None
-    inputs = zip(info.inputs, op.operands, strict=False)
-    return next((value for declared, value in inputs if declared.name in _SIZE_INPUTS), None)
 
 
 def unsized_results(transfer: Operation) -> list[tuple[int, str]]:
@@ -38,7 +27,7 @@ def unsized_results(transfer: Operation) -> list[tuple[int, str]]:
     tensors: list[Value] = [arg for arg in body.args if not arg.type.is_resource]
     shapes = {arg: _when_compiled(s) for arg in tensors if (s := arg.type.shape) is not None}
     inference = infer_shapes(module, shapes)
-    data = run_time_values(parameters_of(body))
+    data = RunTimeValues()
     causes: dict[Value, str] = {}
     for op in body.ops:
         if op.results and not op.results[0].type.is_static and op not in inference.mismatches:
@@ -51,7 +40,9 @@ def _when_compiled(shape: Dims) -> Dims:
     return tuple([_ANY_SIZE if d == DYNAMIC else d for d in shape])
 
 
-def _cause(op: Operation, causes: dict[Value, str], data: set[Value], inference: Inference) -> str:
+def _cause(
+    op: Operation, causes: dict[Value, str], data: RunTimeValues, inference: Inference
+) -> str:
     """Why inference gave the op no static shape, or "" if the compiler may know more."""
     kind = quote(op.kind)
     if op.kind in traits.PLACEHOLDER:

@@ -79,7 +79,7 @@ def test_a_size_from_the_host_is_a_constant_in_the_cluster(name):
 
 def test_a_size_that_is_an_argument_is_refused():
     found = refusal(step(tile("%n", "tensor<?xf32>")), "runtime", topology="v3-8")
-    assert (found.code, found.nodes) == ("size-not-constant", ["y"])
+    assert (found.code, found.nodes) == ("not-constant", ["y"])
 
 
 def test_a_size_that_follows_from_a_shape_is_taken():
@@ -155,7 +155,7 @@ def test_a_program_that_comes_with_the_input_is_read_from_its_text():
     source = step(tile("%n", "tensor<?xf32>"))
     lowered, _ = run(source, "bridge,default-versions,tf-tpu-rewrite,symbol-dce", devices="TPU:0")
     found = refusal(write_mlir(lowered), "require-compilable")
-    assert (found.code, found.nodes, found.place) == ("size-not-constant", ["y"], None)
+    assert (found.code, found.nodes, found.place) == ("not-constant", ["y"], None)
 
 
 def test_embedding_ops_reach_the_program_in_the_forms_that_xla_compiles():

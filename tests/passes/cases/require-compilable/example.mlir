@@ -7,4 +7,4 @@ func.func @main(%x: tensor<4xf32>, %n: tensor<1xi32>) -> tensor<?xf32> {
   return %y : tensor<?xf32>
 }
 }
-// ----- rejected: size-not-constant
+// ----- rejected: not-constant

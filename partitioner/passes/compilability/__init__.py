@@ -1,0 +1,1 @@
+"""Whether XLA will compile a cluster. What is reported here is certain."""
