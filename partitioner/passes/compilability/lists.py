@@ -90,6 +90,8 @@ def _largest(index: Value, write: Operation, known: Known) -> tuple[int | None, 
     trips = [_trips(loop, each, known) for each in _terms(loop.body.terminator.operands[0])]
     if counter is None or not (bounds := [each for each in trips if each is not None]):
         return None, False
+    if min(bounds) == 0:
+        return -1, False
     start, step = counter
     return start + step * (min(bounds) - 1), None not in trips and write.block is index.block
 
