@@ -132,7 +132,7 @@ def _faulty_pass():
       return %z : tensor<f32>
     }"""
     name = "tf-replicate-invariant-op-hoisting"
-    with mock.patch.object(all_passes()[name], "run", reverse_inputs):
+    with mock.patch.multiple(all_passes()[name], run=reverse_inputs, anchors=()):
         return refusal(source, name)
 
 
