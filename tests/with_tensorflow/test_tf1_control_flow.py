@@ -115,6 +115,17 @@ def test_effects_keep_the_order_of_their_edges():
     compare(build)
 
 
+def test_a_gradient_that_is_taken_inside_a_branch():
+    def build(x):
+        def step():
+            y = tf.cond(x[1] > 0, lambda: tf.exp(x) * x, lambda: x * x)
+            return tf.gradients(y, x)[0]
+
+        return [tf.cond(x[0] > 0, step, lambda: x)]
+
+    compare(build)
+
+
 def test_a_value_of_the_condition_serves_the_body():
     def build(x):
         shared = []

@@ -58,6 +58,8 @@ class Plan:
 
     def only_routes(self, node: Operation) -> bool:
         """Whether the node has no counterpart in the structured graph."""
+        if node in self.scopes.dead:
+            return True
         if node.kind == executor.CONTROL_TRIGGER:
             return self.scopes.of[node].frame.parent is not None
         return node.kind in _ROUTING or is_switch(node) or is_loop_merge(node)
@@ -113,7 +115,7 @@ class Plan:
                 node is conditions[0] or not (self.only_routes(node) or self._is_pure(node))
             ):
                 scopes.fail(node, "may run although an input of its loop is dead")
-            if scope.part != HEADER:
+            if scope.part != HEADER and node not in scopes.dead:
                 shared += self._header_inputs(node, frame)
         for node in reachable(shared, lambda op: self._header_inputs(op, frame)):
             if not self.only_routes(node) and (

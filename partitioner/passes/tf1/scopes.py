@@ -95,8 +95,10 @@ class Scopes:
         self.of: dict[Operation, Scope] = {}
         self.predicates: dict[Operation, Predicate] = {}
         """What each Switch chooses by, and each Merge that ends a conditional."""
-        self.merged: dict[Operation, list[int]] = {}
-        """For each of those Merges, the branch of each input."""
+        self.merged: dict[Operation, dict[int, int]] = {}
+        """For each Merge, the branch of each input that can be live, by the input's index."""
+        self.dead: set[Operation] = set()
+        """The nodes that need two branches of one conditional. A gradient in a branch has some."""
         self.problems: dict[Operation, str] = {}
         """A clause for each node that stands in the way."""
         self._plain = Scope(self.root, ())
@@ -159,8 +161,10 @@ class Scopes:
         if len(guard) + frame.depth > 2 * DEEPEST or len(guard) > DEEPEST:
             self.fail(node, "is nested too deeply")
             guard = guard[:DEEPEST]
-        elif len({predicate for predicate, _ in guard}) < len(guard):
-            self.fail(node, "needs two branches of one conditional, so it never runs")
+        elif _is_contradiction(guard):
+            self.dead.add(node)
+            if kind in (executor.ENTER, executor.EXIT, executor.LOOP_COND, executor.SINK):
+                self.fail(node, "needs two branches of one conditional, so it never runs")
         if is_switch(node):
             self.predicates[node] = self._settled(node, frame) or self._predicate(node, frame)
         elif kind == executor.ENTER:
@@ -212,7 +216,13 @@ class Scopes:
         return Scope(frame.parent or frame, outer)
 
     def _merge(self, node: Operation, frame: Frame, guards: list[Guard]) -> Guard:
+        live = [index for index, guard in enumerate(guards) if not _is_contradiction(guard)]
+        if guards and not live:
+            self.dead.add(node)
+            return guards[0]
+        guards = [guards[index] for index in live]
         if len(guards) < 2:
+            self.merged[node] = dict.fromkeys(live, 0)
             return joined(guards)
         common = tuple(each for each in guards[0] if all(each in other for other in guards))
         rests = [tuple(each for each in guard if each not in common) for guard in guards]
@@ -222,7 +232,7 @@ class Scopes:
         predicates = {predicate for rest in rests for predicate, _ in rest}
         if len(predicates) == 1 and all(rests) and len(rests) == rests[0][0][0].branches:
             self.predicates[node] = predicates.pop()
-            self.merged[node] = [rest[0][1] for rest in rests]
+            self.merged[node] = {index: rest[0][1] for index, rest in zip(live, rests, strict=True)}
         if node not in self.predicates or self.predicates[node] is frame.condition:
             self.fail(node, "does not take one input from each branch of one conditional")
         return common
@@ -253,6 +263,10 @@ def _encloses(outer: Frame, inner: Frame) -> bool:
     while inner.parent and inner is not outer:
         inner = inner.parent
     return inner is outer
+
+
+def _is_contradiction(guard: Guard) -> bool:
+    return len(guard) > 1 and len({predicate for predicate, _ in guard}) < len(guard)
 
 
 def _is_exhaustive(guards: Sequence[Guard]) -> bool:

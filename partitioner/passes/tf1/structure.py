@@ -66,8 +66,8 @@ class Structurer:
         self._holders: dict[Operation, Operation] = {}
         """The loop that each node has gone into."""
         self._forwarded: dict[Value, Value] = {}
-        self._choices: dict[Operation, list[int]] = {}
-        """For each choice, the branch of each operand."""
+        self._choices: dict[Operation, dict[int, int]] = {}
+        """For each choice, the branch of each operand that can be live."""
         self._awaited: set[Frame] = set()
         self._made: list[Operation] = []
         self._graphs: list[Block] = []
@@ -96,7 +96,8 @@ class Structurer:
             self._build_loop(frame)
         nodes = self._nest(self._items[plan.scopes.root][HEADER], is_top=True)
         for node in (*routing, *self._choices):
-            node.set_operands([])
+            for op in node.walk():
+                op.set_operands([])
         graph.set_ops([*nodes, fetch])
         for user, types in exact:
             pairs = zip(user.operands, types, strict=True)
@@ -123,7 +124,9 @@ class Structurer:
             if is_switch(node) or node.kind in (executor.ENTER, executor.LOOP_COND):
                 given = self._resolved(node.operands[0])
                 self._forwarded.update(dict.fromkeys(node.results, given))
-            self._rewriter.decide(node, "removed", "a structured branch or loop does its work")
+            is_dead = node in self._scopes.dead
+            reason = "it never runs" if is_dead else "a structured branch or loop does its work"
+            self._rewriter.decide(node, "removed", reason)
             return
         if node.kind == executor.MERGE:
             sources = [each.op for each in node.operands if each.op and each.op in self._position]
@@ -169,10 +172,12 @@ class Structurer:
         given, is_indexed = executor.data_operands(merge), bool(index.users)
         if predicate is None:
             items = []
+            (number,) = self._scopes.merged[merge]
+            given = [given[number]]
             if is_indexed:
-                zero = self._constant(0, merge)
-                zero.set_results([index])
-                items.append(_Item(zero, scope.branches, position, construct))
+                constant = self._constant(number, merge)
+                constant.set_results([index])
+                items.append(_Item(constant, scope.branches, position, construct))
         else:
             types = [value.type, index.type] if is_indexed else [value.type]
             choice = Operation(executor.MERGE, given, types, merge.attrs, merge.name)
@@ -261,7 +266,7 @@ class Structurer:
             if branch != _ALL_BRANCHES:
                 inside[branch].append(item._replace(branches=item.branches[1:]))
                 continue
-            for number, branch in enumerate(self._choices[node]):
+            for number, branch in self._choices[node].items():
                 yielded[branch].append(node.operands[number])
                 if len(node.results) > 1:
                     index = self._constant(number, node)

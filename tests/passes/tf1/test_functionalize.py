@@ -116,6 +116,14 @@ def test_a_value_of_one_branch_reaches_a_later_one():
     assert first.regions[1].find("tf.FakeParam")
 
 
+def test_a_node_that_needs_both_branches_is_removed():
+    source = INPUTS + node("s", "Switch", "x p") + node("never", "Add", "s s:1")
+    source += node("m", "Merge", "never s:1", number("N", 2)) + node("live", "Exp", "m")
+    module = partitioned(source + node("y", "Merge", "s live", number("N", 2)))
+    assert named(module, "live").parent.kind == tf.IF_REGION
+    assert not module.body.find("tf.Add", executor.GRAPH)
+
+
 WRITES = node("ref", "RefEnter", "v", frame("true")) + node("write", "AssignAdd", "ref value")
 WRITES += node("next", "Exp", "value ^write")
 
