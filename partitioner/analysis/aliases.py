@@ -145,6 +145,8 @@ class Aliases:
             return [], (self._joined(parent, value) if isinstance(parent, Function) else ANY,)
         if op.kind in traits.IDENTITY:
             return [op.operands[index]], ()
+        if op.kind in traits.DERIVES_HANDLE:  # It is ordered with its source, as if they were one.
+            return op.operands[:1], ()
         if op.kind in traits.FORWARDS_HANDLES:
             return [each for each in op.operands if each.type.is_resource], ()
         if op.kind in traits.CALLER:

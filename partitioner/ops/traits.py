@@ -90,6 +90,8 @@ INSPECTS_HANDLE = Trait()
 """Leaves the resource behind its handle as it is, whatever else it does."""
 LOOKS_UP_HANDLE = Trait()
 """Its handle looks new, and may stand for a resource that exists."""
+DERIVES_HANDLE = Trait()
+"""Its handle stands for a resource that can be reached only through its first operand's."""
 LOCAL_STORAGE = Trait()
 """Its handle means something only on the device that made it."""
 TAKES_ORDERING_TOKENS = Trait()

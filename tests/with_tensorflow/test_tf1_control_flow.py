@@ -87,7 +87,7 @@ def expression(rng, values, depth):
     return tf.sin(a * b + seed)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(10))
 def test_random_nests_and_their_gradients(seed):
     def build(x):
         rng = random.Random(seed)

@@ -216,7 +216,7 @@ def _writes(names: str, shape: ShapeRule | None) -> None:
 
 
 define("TensorArrayV3", traits.LOCAL_STORAGE, effect=Effect.ALLOCATE, shape=_new_array)
-define("TensorArrayGradV3", traits.LOOKS_UP_HANDLE, shape=lambda site: [None, ()])
+define("TensorArrayGradV3", traits.DERIVES_HANDLE, shape=lambda site: [None, ()])
 define("TensorArraySizeV3", effect=Effect.READ, shape=fixed())
 _writes("TensorArrayReadV3", _array_element)
 _writes("TensorArrayGatherV3", _array_gather)

@@ -148,11 +148,8 @@ class Plan:
             return "has an input only in the first iteration"
         elif any(each.kind == executor.SOURCE for each in node.controls):
             return "does not run in the first iteration"
-        if node.kind == executor.SINK:
-            source = node.operands[0].op
-            assert source is not None
-            if scope.part != BODY or scope.branches or scopes.of[source].frame is not scope.frame:
-                return "does not get a value exactly once in each iteration"
+        if node.kind == executor.SINK and (scope.part != BODY or scope.branches):
+            return "does not get a value exactly once in each iteration"
         if scope.branches and (scope.part == AFTER or node.kind == executor.LOOP_COND):
             return "ends its loop only in a branch"
         if node.kind == executor.LOOP_COND and scope.part != HEADER:

@@ -247,8 +247,10 @@ class Scopes:
             self.of[source] = self.of[users[0]]
         else:
             self.fail(source, "does not lead to exactly one Merge")
-        if not self.of[source].frame.parent:
-            self.fail(source, "is in no loop")
+        frame = self.of[source].frame
+        (sink,) = source.results[1].users
+        if not frame.parent or self.of[sink].frame is not frame:
+            self.fail(source, "does not pass a value on within one loop")
 
 
 def _is_loop_constant(op: Operation) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from partitioner.analysis.aliases import Aliases, may_overlap
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.protos import parse_message
 from partitioner.driver import partition
@@ -124,6 +125,20 @@ def test_a_node_that_needs_both_branches_is_removed():
     assert not module.body.find("tf.Add", executor.GRAPH)
 
 
+def test_the_gradient_of_an_array_is_no_other_variable():
+    module = load("""func.func @main(%n: tensor<i32>, %v: tensor<*x!tf_type.resource>) {
+      %a:2 = "tf.TensorArrayV3"(%n) {dtype = f32}
+        : (tensor<i32>) -> (tensor<*x!tf_type.resource>, tensor<f32>)
+      %g:2 = "tf.TensorArrayGradV3"(%a#0, %a#1) {source = "gradients"}
+        : (tensor<*x!tf_type.resource>, tensor<f32>) -> (tensor<*x!tf_type.resource>, tensor<f32>)
+      return
+    }""")
+    (main,), variables = module.functions, Aliases(module).variables
+    array, gradient = (variables(op.results[0]) for op in main.body.ops[:2])
+    assert may_overlap(gradient, array)
+    assert not may_overlap(gradient, variables(main.args[1]))
+
+
 WRITES = node("ref", "RefEnter", "v", frame("true")) + node("write", "AssignAdd", "ref value")
 WRITES += node("next", "Exp", "value ^write")
 
@@ -168,6 +183,7 @@ def test_such_a_loop_is_refused_by_its_frame_if_it_holds_a_cluster():
         node("y", "Exit", "x"),
         node("y", "Enter", "x", frame()),
         loop(node("next", "Exp", "merge")),
+        loop(node("next", "Exp", "x")),
         loop(node("next", "Add", "value enter")),
         loop(node("next", "Add", "value x")),
         loop(node("late", "Enter", "y", frame("true")) + node("next", "Add", "value late")),
