@@ -13,6 +13,7 @@ from partitioner.ops import Effect, calls, effect_of, flow, folding, record_of, 
 from partitioner.ops.kernels import input_names
 from partitioner.ops.shaping import Elements
 
+_LONGEST_CHAIN = 40
 _PICKS = (folding.moves_first, folding.moves_second)
 _JOINS = (folding.moves_all, folding.moves_all_but_first, folding.moves_all_but_last)
 
@@ -20,10 +21,11 @@ _JOINS = (folding.moves_all, folding.moves_all_but_first, folding.moves_all_but_
 class Varying(NamedTuple):
     is_whole: bool
     """No element is a constant."""
-    source: Value | None = None
+    source: Value | None
     """The operand that makes it vary, unless it is a root."""
-    root: str = ""
-    """What a root is, as a noun phrase."""
+    root: Value
+    cause: str
+    """What the root is, as a noun phrase."""
 
 
 class RunTimeValues:
@@ -53,18 +55,18 @@ class RunTimeValues:
             elif each not in facts:
                 facts[each] = None
                 if self._may_vary(each):
-                    if root := self._root(each):
-                        facts[each] = Varying(True, None, root)
+                    if cause := self._cause(each):
+                        facts[each] = Varying(True, None, each, cause)
                     elif inputs := self._inputs(each):
                         pending.append((each, inputs))
                         pending += [(other, None) for other in inputs]
         return facts[value]
 
     def chain(self, value: Value) -> list[Value]:
-        """From a value that varies back to its root."""
+        """From a value that varies back to its root. A long chain skips to the root."""
         chain = [value]
         while (fact := self.of(chain[-1])) is not None and fact.source is not None:
-            chain.append(fact.source)
+            chain.append(fact.source if len(chain) < _LONGEST_CHAIN else fact.root)
         return chain
 
     def _may_vary(self, value: Value) -> bool:
@@ -72,7 +74,8 @@ class RunTimeValues:
             return False
         return value.type.dtype == "variant" or None in self._elements.get(value, (None,))
 
-    def _root(self, value: Value) -> str:
+    def _cause(self, value: Value) -> str:
+        """Empty unless the value is a root."""
         op = value.op or value.block.parent
         if op is None:
             return ""
@@ -151,10 +154,11 @@ class RunTimeValues:
         elif not whole:
             return None  # It may take only the constant elements.
         else:
-            is_whole = record_of(op.kind).fold in _PICKS or value.type.is_float
-            is_whole = is_whole and (op.kind not in traits.DATA_MOVEMENT or _picks(op))
+            computes = value.type.is_float and op.kind not in traits.DATA_MOVEMENT
+            is_whole = computes or record_of(op.kind).fold in _PICKS
         is_single = value.type.shape is not None and all(each == 1 for each in value.type.shape)
-        return Varying(is_whole or is_single, (whole or list(found))[0])
+        source = (whole or list(found))[0]
+        return found[source]._replace(is_whole=is_whole or is_single, source=source)
 
     def _may_be_decided(self, op: Operation) -> bool:
         """Whether a constant operand may settle a selection, a logical op or a product."""
@@ -164,10 +168,6 @@ class RunTimeValues:
             return bool(is_same) or self._facts[op.operands[0]] is None
         is_logical = op.operands[0].type.dtype == "i1"
         return is_logical or (op.kind == "tf.Mul" and any(each and 0 in each for each in known))
-
-
-def _picks(op: Operation) -> bool:
-    return record_of(op.kind).fold in _PICKS
 
 
 def _data_operands(op: Operation, result: Value) -> list[Value]:
@@ -209,3 +209,14 @@ def before_loops(value: Value) -> Value:
         if loop is None or loop.kind != tf.WHILE_REGION or not is_invariant(loop, value.index):
             return value
         value = loop.operands[value.index]
+
+
+def copies_of(value: Value) -> list[Value]:
+    """What Identity ops make of the value."""
+    users = [op for op in value.users if op.kind in traits.IDENTITY]
+    return [
+        new
+        for op in users
+        for old, new in zip(op.operands, op.results, strict=False)
+        if old is value
+    ]

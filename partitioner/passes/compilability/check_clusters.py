@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
@@ -8,7 +8,7 @@ from partitioner.diagnostics import Finding, GraphError
 from partitioner.dialects import device, tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
 from partitioner.inference.solver import Inference, infer_shapes
-from partitioner.ir import Module, Operation
+from partitioner.ir import Module, Operation, Value
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.compilability import constants, cores, lists, shapes, variables
@@ -93,26 +93,29 @@ def _unsupported(cluster: Operation, module: Module) -> list[Unsupported]:
     return unsupported_ops(module, cluster.body.walk(), "TPU", NOT_COMPILED)
 
 
-def _host_ops(cluster: Operation, module: Module) -> dict[Operation, None]:
+def _host_ops(cluster: Operation, module: Module) -> Container[Operation]:
     """All that place-host-ops may move."""
-    seeds = marked_ops(cluster.body)
+    seeds: list[Operation | Value] = [*marked_ops(cluster.body)]
     if cluster.attrs.flag(SOFT_PLACEMENT):
         seeds += [each.entry for each in _unsupported(cluster, module)]
     return reachable(seeds, _tied_to)
 
 
-def _tied_to(op: Operation) -> list[Operation]:
-    """The ops that share a value with it which cannot be sent. Variables will be lifted."""
-    tied: list[Operation] = []
-    for value in op.operands + op.results:
-        is_local = value.op is not None and value.op.kind in traits.LOCAL_STORAGE
-        if is_local or value.type.dtype in ("string", "variant"):
-            ends = [value.op or value.block.parent, *value.users]
-            tied += [end.parent or end if end.kind == tf.YIELD else end for end in ends if end]
-    return [each for each in tied if each.kind.startswith("tf.")]
+def _tied_to(point: Operation | Value) -> Sequence[Operation | Value]:
+    """An op's values that cannot be sent, or such a value's ops. Variables will be lifted."""
+    if isinstance(point, Operation):
+        return [
+            value
+            for value in point.operands + point.results
+            if value.type.dtype in ("string", "variant")
+            or (value.op is not None and value.op.kind in traits.LOCAL_STORAGE)
+        ]
+    users = [op.parent if op.kind == tf.YIELD else op for op in point.users]
+    ends = [point.op or point.block.parent, *users]
+    return [op for op in ends if op is not None and op.kind.startswith("tf.")]
 
 
-def _is_within(first: Operation, moved: dict[Operation, None]) -> bool:
+def _is_within(first: Operation, moved: Container[Operation]) -> bool:
     op: Operation | None = first
     while op is not None and op not in moved:
         op = op.parent

@@ -30,5 +30,5 @@ def spell_chain(values: Sequence[Value], last: Operation) -> str:
         labels.insert(0, values[-1].label)
     labels = list(dict.fromkeys([*labels, last.label]))
     if len(labels) > _LONGEST_CHAIN:
-        labels[_LONGEST_CHAIN // 2 : -_LONGEST_CHAIN // 2] = ["…"]
+        labels[1 : -_LONGEST_CHAIN // 2] = ["…"]
     return " → ".join(labels)

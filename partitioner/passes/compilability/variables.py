@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from partitioner.analysis.dataflow import reachable
+from partitioner.analysis.run_time import copies_of
 from partitioner.diagnostics import Finding
 from partitioner.dialects import tf
 from partitioner.ir import Module, Operation, Value
@@ -21,7 +22,7 @@ def unset_variables(cluster: Operation, module: Module) -> Iterator[Fault]:
     for op in made:
         if len(namesakes[op.attrs.string("shared_name")]) > 1:
             continue
-        handles = reachable([op.result], _copies)
+        handles = reachable([op.result], copies_of)
         users = [u for each in handles for u in each.users if u.kind not in traits.IDENTITY]
         if users and all(each.kind == tf.READ for each in users):
             message = (
@@ -31,7 +32,3 @@ def unset_variables(cluster: Operation, module: Module) -> Iterator[Fault]:
             fix = "Make and initialize the variable outside the step, in the strategy's scope."
             finding = Finding("variable-unset", message, fix, [op, users[0]], "warning")
             yield Fault(users[0], finding)
-
-
-def _copies(handle: Value) -> list[Value]:
-    return [each for op in handle.users if op.kind in traits.IDENTITY for each in op.results]

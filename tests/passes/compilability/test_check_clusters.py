@@ -99,6 +99,29 @@ def test_a_branch_counts_only_if_it_is_surely_compiled(condition, expected):
     assert codes(condition + branch) == expected
 
 
+@pytest.mark.parametrize(
+    ("second", "is_reshaped_again", "expected"),
+    [("%one", False, []), ("%n", False, ["not-constant"]), ("%n", True, [])],
+)
+def test_a_reshape_needs_no_shape_that_the_compiler_can_do_without(
+    second, is_reshaped_again, expected
+):
+    """TensorFlow's tf-to-hlo compiles the two that are taken."""
+    pair, matrix = "tensor<2xi32>", "tensor<?x?xi32>"
+    body = op("shape", "Pack", f"%n, {second}", f"{INT}, {INT}", pair)
+    body += op("m", "Reshape", "%any, %shape", f"{INTS}, {pair}", matrix)
+    body += constant("last", -1, "tensor<1xi32>")
+    kind = "Reshape" if is_reshaped_again else "Sum"
+    assert codes(body + op("y", kind, "%m, %last", f"{matrix}, tensor<1xi32>", INTS)) == expected
+
+
+def test_a_long_chain_keeps_both_ends():
+    body = "".join(op(f"v{i + 1}", "Neg", f"%v{i}", INT) for i in range(3000))
+    (found,) = diagnostics(op("v0", "ReadVariableOp", "%v", HANDLE) + body + count_to("%v3000"))
+    assert "a variable: `v0` → " in found.message
+    assert found.message.endswith("… → `v2998` → `v2999` → `v3000` → `y`.")
+
+
 def test_all_mistakes_come_at_once_and_with_missing_kernels():
     body = constant("two", 0, "tensor<2xi32>") + constant("three", 0, "tensor<3xi32>")
     body += op("sum", "AddV2", "%two, %three", "tensor<2xi32>, tensor<3xi32>", INTS)
