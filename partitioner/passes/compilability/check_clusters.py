@@ -98,7 +98,8 @@ def _host_ops(cluster: Operation, module: Module) -> Container[Operation]:
     seeds: list[Operation | Value] = [*marked_ops(cluster.body)]
     if cluster.attrs.flag(SOFT_PLACEMENT):
         seeds += [each.entry for each in _unsupported(cluster, module)]
-    return reachable(seeds, _tied_to)
+    found = reachable(seeds, _tied_to)
+    return {each for each in found if isinstance(each, Operation)}
 
 
 def _tied_to(point: Operation | Value) -> Sequence[Operation | Value]:

@@ -152,10 +152,11 @@ def test_an_op_in_a_loop_is_refused_unless_the_condition_may_be_constant():
 
 
 def test_a_program_that_comes_with_the_input_is_read_from_its_text():
-    source = step(tile("%n", "tensor<?xf32>").replace("Tile", "BroadcastTo"))
+    unknown = f'%s = "tf.Custom"(%n) {{{TAG}}} : (tensor<1xi32>) -> tensor<1xi32>\n'
+    source = step(unknown + tile("%s", "tensor<?xf32>"))
     lowered, _ = run(source, "bridge,default-versions,tf-tpu-rewrite,symbol-dce", devices="TPU:0")
-    found = refusal(write_mlir(lowered).replace("BroadcastTo", "Tile"), "require-compilable")
-    assert (found.code, found.nodes, found.place) == ("not-constant", ["y"], None)
+    found = refusal(write_mlir(lowered).replace("tf.Custom", "tf.Neg"), "require-compilable")
+    assert (found.code, found.nodes, found.place) == ("not-constant", ["y", "s"], None)
 
 
 def test_embedding_ops_reach_the_program_in_the_forms_that_xla_compiles():
