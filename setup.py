@@ -22,6 +22,7 @@ HOT = {
     "check": "evaluator machine memory races terms rules effects summary",
     "inference": "solver handles lattice transfer",
     "analysis": "effects",
+    "cost": "boundary loops walk",
     "report": "canonical variables",
     "passes/clustering": "dependencies marker_edges tags",
     "rewrite": "rewriter patterns regions",

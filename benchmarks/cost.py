@@ -45,7 +45,8 @@ def _all_to_all(match: re.Match[str]) -> str:
     value, groups, attrs, type = match.groups()
     constant = re.escape(groups) + r' = "tf.Const"\(\) <\{value = (dense<[^>]*> : tensor<\w+)xi32>'
     listed = re.findall(constant, match.string[: match.start()])[-1]
-    return f'"stablehlo.all_to_all"({value}) <{{{attrs}, replica_groups = {listed}xi64>}}> : ({type})'
+    attrs += f", replica_groups = {listed}xi64>"
+    return f'"stablehlo.all_to_all"({value}) <{{{attrs}}}> : ({type})'
 
 
 def _stablehlo(program: str) -> str:
@@ -110,8 +111,7 @@ def main() -> None:
         if "error" in xla:
             print(f"| {name} | not compiled | | | | |", flush=True)
             continue
-        cost = _first_cluster(data, options).get("cost")
-        if not cost: continue
+        cost = _first_cluster(data, options)["cost"]
         total, memory = xla["boundary"] + xla["temporary"], cost["memory"]
         print(
             f"| {name} | {cost['flops']:,} | {cost['flops'] / max(xla['flops'], 1):.2f} | {total:,}"

@@ -56,12 +56,15 @@ def diff(
     limits: Limits | None = None,
     max_new_round_trips: int = -1,
     max_ops_off_tpu: int = -1,
+    max_memory_growth: int = -1,
+    max_flops_growth: int = -1,
 ) -> driver.Result:
     """Each graph goes through the pipeline, unless it is partitioned already."""
     options = replace(options or Options(), format="json")
     before, _ = _side(old, options, content_types[0], limits, "old")
     after, warnings = _side(new, options, content_types[1], limits, "new")
-    found = compare(before, after, max_new_round_trips, max_ops_off_tpu)
+    growth = (max_memory_growth, max_flops_growth)
+    found = compare(before, after, max_new_round_trips, max_ops_off_tpu, growth)
     return driver.Result(encode_json(found), JSON, warnings, {})
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 from partitioner.dialects.op_table import OpInfo, known_kinds, op_info
 from partitioner.ir.verifier import Verifier
+from partitioner.ops import costs
 from partitioner.ops.channels import ChannelRule
 from partitioner.ops.costs import CostRule
 from partitioner.ops.kernels import constant_inputs
 from partitioner.ops.shaping import FoldRule, ShapeRule
-from partitioner.ops.traits import Trait
+from partitioner.ops.traits import DATA_MOVEMENT, Trait
 from partitioner.ops.verifiers import table_verifier
 
 
@@ -61,6 +62,11 @@ class OpRecord:
     """Those of `constants` for which the compiler also takes a value that only a run tells."""
     constants: tuple[str, ...] = ()
     """The inputs that XLA's kernel is registered to read at compile time."""
+
+    @property
+    def flops(self) -> CostRule:
+        """`cost`, or the rule for an op that has none."""
+        return self.cost or (costs.copies if self.kind in DATA_MOVEMENT else costs.per_element)
 
 
 _defined: dict[str, OpRecord] = {}

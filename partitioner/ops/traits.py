@@ -78,6 +78,10 @@ DATA_DEPENDENT_SIZE = Trait()
 SETS_BOUND = Trait()
 """Gives a tensor a dynamic size below its padded one."""
 CREATES_LIST = Trait()
+COLLECTIVE = Trait()
+"""Sends its first operand to other replicas."""
+OPAQUE = Trait()
+"""Runs a program that the graph does not show."""
 
 # State.
 MUST_RUN = Trait()
@@ -102,6 +106,8 @@ FEEDS_ONE_CORE = Trait()
 """An embedding enqueue whose `device_ordinal` attribute names the core."""
 CALLS_HOST = Trait()
 """The TPU's end of a host transfer."""
+FEEDS = Trait()
+"""The TPU's end of its infeed or its outfeed."""
 EMBEDDING_STEP = Trait()
 """Talks to the embedding engine alone, which orders such ops itself."""
 ENQUEUES_EMBEDDING = Trait()

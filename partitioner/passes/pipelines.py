@@ -108,8 +108,8 @@ PIPELINES: dict[str, list[str]] = {
         "expand-space-batch",
     ],
     "formation": [*_ORDER_OPS, "tf-tpu-cluster-formation", "tf-tpu-cleanup-cluster-attributes"],
-    "partition": [*_CLUSTER, "partition-by-device", *_THIN_REPLICATES],
-    "auto": [*_CLUSTER, *_THIN_REPLICATES, "place-ops"],
+    "partition": [*_CLUSTER, "partition-by-device", *_THIN_REPLICATES, "require-fit"],
+    "auto": [*_CLUSTER, *_THIN_REPLICATES, "place-ops", "require-fit"],
     "bridge": [
         *_FORM,
         # Only after lifting are two reads of a variable one value.
@@ -120,6 +120,7 @@ PIPELINES: dict[str, list[str]] = {
         *_THIN_REPLICATES,
         # A shared read is the same on all replicas only once the writes are sunk.
         "tf-annotate-parameter-replication",
+        "require-fit",
     ],
     "runtime": [
         "assign-devices",

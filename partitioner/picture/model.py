@@ -28,7 +28,7 @@ class Item(msgspec.Struct, array_like=True):
     name: str
     op: str = ""
     note: str = ""
-    """A node's types, or a box's replicas or device."""
+    """A node's types, or a box's replicas, device or cost."""
     tint: Tint = ""
     """Where it runs or is tagged to run; `host` is for ops that leave a cluster for its host."""
     move: Move = ""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from partitioner.cost.wording import in_bytes, in_flops
 from partitioner.diagnostics import NO_LOCATION, Finding
 from partitioner.dialects import tf
 from partitioner.explain import Explainer, Trail
@@ -20,6 +21,7 @@ from partitioner.picture.folding import fold
 from partitioner.picture.model import NONE, Item, Mesh, Move, Problem, View
 from partitioner.picture.page import standalone_page
 from partitioner.picture.sketch import Sketch
+from partitioner.report.clusters import Clusters, find_clusters
 from partitioner.topology.placement import CLUSTER_KINDS, Placement
 
 _MOST_MESHES = 16
@@ -75,7 +77,7 @@ class Painter:
 
     def paint(self, module: Module, context: Context) -> bytes:
         """The picture of an answer."""
-        after = Sketch(module)
+        after = Sketch(module, _cost_notes(module))
         moves: dict[tuple[Key, str], Move] = {}
         for each in context.decisions:
             if each.by in _LEAVE_REPLICATE and (each.action == "hoisted" or each.action == "sunk"):
@@ -147,6 +149,17 @@ class Painter:
             home = None if first is None else self._functions[first]
             found += [each for each in stories if self._functions[each] == home] or stories
         return list(dict.fromkeys(found))
+
+
+def _cost_notes(module: Module) -> dict[Operation, str]:
+    clusters = Clusters(module, 0, with_fingerprints=False)
+    costs = {each: clusters.describe(each).cost for each in find_clusters(module)}
+    return {
+        cluster: f"{in_flops(cost.flops)}, peak {in_bytes(cost.memory.peak)}"
+        + " (in part)" * cost.is_partial
+        for cluster, cost in costs.items()
+        if cost is not None
+    }
 
 
 def _mesh(op: Operation) -> Mesh:

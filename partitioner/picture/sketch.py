@@ -1,6 +1,7 @@
 """Turns a module into nodes and nested boxes. It takes one that failed to verify, too."""
 
 import functools
+from collections.abc import Mapping
 
 from partitioner.diagnostics import count
 from partitioner.dialects import device, executor, tf
@@ -21,7 +22,9 @@ _MOST_TYPES = 4
 class Sketch:
     """Edges pass through the walls of clusters, launches and replicates, from op to op."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, notes: Mapping[Operation, str] | None = None) -> None:
+        """`notes` are for the headings of boxes."""
+        self._notes = notes or {}
         self.items: list[Item] = []
         self.ops: dict[Operation, int] = {}
         """The node of each op. A box has one only if edges end at the op itself."""
@@ -78,6 +81,7 @@ class Sketch:
 
     def _box(self, op: Operation, parent: int, tint: Tint) -> None:
         role, name, note = _heading(op)
+        note = self._notes.get(op, note)
         tint = "tpu" if role == "cluster" else "host" if role == "host" else tint
         box = self.boxes[op] = self._add(Item(parent, role, name, op.kind, note, tint))
         callee = self._bodies.get(op)

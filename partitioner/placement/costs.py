@@ -19,5 +19,6 @@ def is_small_constant(op: Operation) -> bool:
 
 
 def work_of(op: Operation, sizes: costs.Sizes) -> float:
-    """Roughly, the op's arithmetic operations."""
-    return (record_of(op.kind).cost or costs.per_element)(op, sizes)
+    """The op's FLOPs, or the elements that it copies."""
+    rule = record_of(op.kind).flops
+    return (costs.per_element if rule is costs.copies else rule)(op, sizes)

@@ -5,14 +5,16 @@ from collections import Counter
 import msgspec
 
 from partitioner.analysis.effects import EffectAnalysis
+from partitioner.cost.boundary import Boundary
 from partitioner.dialects import device, tf
 from partitioner.explain.sites import cluster_name
 from partitioner.ir import Block, Function, Module, Operation, Value
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import MODULE, function_of
-from partitioner.ir.rewrite import captured_values, census
+from partitioner.ir.rewrite import census
 from partitioner.ir.types import size_in_bytes
 from partitioner.ops import traits
+from partitioner.report.cost import Cost, Costs
 from partitioner.report.fingerprint import Fingerprints
 from partitioner.report.variables import Accesses, variable_name
 from partitioner.topology.mesh import Coordinates, Core
@@ -59,6 +61,8 @@ class ClusterReport(msgspec.Struct):
     """Changes only when its computation does. None if the pipeline leaves clusters unfinished."""
     placement: list[ReplicaReport]
     """Where each replica runs. Empty if the cluster has no topology."""
+    cost: Cost | None = None
+    """None only in an answer of release 0.1.0."""
 
 
 def find_clusters(module: Module) -> list[Operation]:
@@ -78,26 +82,26 @@ class _Contents:
 class Clusters:
     """Describes the clusters of one module. Lists are cut at `most` items, unless that is None."""
 
-    def __init__(self, module: Module, most: int | None, with_fingerprints: bool) -> None:
+    def __init__(
+        self, module: Module, most: int | None, with_fingerprints: bool, slice: str = ""
+    ) -> None:
         self._most = most
         self._effects = EffectAnalysis(module)
         self._fingerprints = Fingerprints(module, self._effects) if with_fingerprints else None
+        self._costs = Costs(self._effects.aliases.functions, slice, most)
         self._contents: dict[Block, _Contents] = {}
 
     def describe(self, cluster: Operation) -> ClusterReport:
-        functions, placement = self._effects.aliases.functions, Placement(cluster)
-        is_outlined = cluster.kind == device.CLUSTER_FUNC
-        body = (functions[cluster.attrs.symbol("func")] if is_outlined else cluster).body
+        boundary, placement = Boundary(cluster, self._effects.aliases.functions), Placement(cluster)
+        body, inputs = boundary.body, boundary.operands
         callees = self._callees(body)
         parts = [self._contents_of(each) for each in (body, *[each.body for each in callees])]
         kinds: Counter[str] = Counter()
         for part in parts:
             kinds.update(part.kinds)
-        inputs = cluster.operands if is_outlined else captured_values(body)
         accesses = Accesses(self._effects)
-        for outer, inner in zip(inputs, body.args if is_outlined else inputs, strict=False):
-            if outer.op is None or outer.op.kind != tf.CONST:
-                accesses.add_input(outer, inner, body)
+        for given in boundary.inputs:
+            accesses.add_input(given.outer, given.inner, body)
         accesses.add_outputs(cluster)
         # Host ops that are marked and not yet extracted will need a trip for each mark.
         marks = {a.string(tf.OUTSIDE_TAG) for p in parts for a in p.attrs if tf.OUTSIDE_TAG in a}
@@ -120,6 +124,7 @@ class Clusters:
             host_round_trips=sum(kinds[each] for each in traits.CALLS_HOST) + len(marks),
             fingerprint=fingerprint,
             placement=[_replica_report(cores) for cores in placement.cores()[: self._most]],
+            cost=self._costs.of(boundary, accesses.written),
         )
 
     def _contents_of(self, body: Block) -> _Contents:

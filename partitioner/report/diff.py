@@ -13,6 +13,7 @@ from partitioner.dialects import device, tf
 from partitioner.explain.sites import sites_of
 from partitioner.explain.wording import short
 from partitioner.ir import Module
+from partitioner.report.budgets import over_cost_budgets
 from partitioner.report.clusters import ClusterReport, Clusters, Traffic, find_clusters
 from partitioner.report.summary import MOST_ITEMS
 
@@ -73,8 +74,10 @@ class Diff(msgspec.Struct):
     text: str
 
 
-def compare(old: Side, new: Side, most_round_trips: int, most_moved: int) -> Diff:
-    """A budget below 0 is no limit."""
+def compare(
+    old: Side, new: Side, most_round_trips: int, most_moved: int, growth: tuple[int, int] = (-1, -1)
+) -> Diff:
+    """A budget below 0 is no limit. `growth` has those for memory and for FLOPs."""
     known = {each.fingerprint for each in old.clusters}
     changes, trips = [], 0
     for before, after in _pairs(old.clusters, new.clusters):
@@ -98,6 +101,7 @@ def compare(old: Side, new: Side, most_round_trips: int, most_moved: int) -> Dif
     lost = f"The change moves {count(total, 'op')} off the TPU"
     spent = ((gained, trips, most_round_trips), (lost, total, most_moved))
     over = [f"{what}, and the budget is {most}." for what, n, most in spent if 0 <= most < n]
+    over += over_cost_budgets(old.clusters, new.clusters, *growth)
     lines = [line for each in changes for line in _lines(each)] or ["Neither graph has a cluster."]
     lines += [f"{gained}."] * (trips > 0) + [f"{lost}: {_some(moved)}."] * (total > 0)
     lines += [f"Over budget: {each}" for each in over]

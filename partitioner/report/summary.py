@@ -11,6 +11,7 @@ from partitioner.options import Options
 from partitioner.passes.base import Context
 from partitioner.report.clusters import ClusterReport, Clusters, find_clusters
 from partitioner.rewrite.decisions import Decision
+from partitioner.topology.slices import slice_name
 
 MOST_ITEMS = 20
 MOST_CLUSTERS = 100
@@ -62,7 +63,8 @@ class Reporter:
 
     def _clusters(self, module: Module) -> tuple[int, list[ClusterReport]]:
         found = find_clusters(module)
-        clusters = Clusters(module, self._most, self._options.pipeline not in _UNFINISHED)
+        is_finished = self._options.pipeline not in _UNFINISHED
+        clusters = Clusters(module, self._most, is_finished, slice_name(self._options.topology))
         shown = found if self._options.full_report else found[:MOST_CLUSTERS]
         return len(found), [clusters.describe(each) for each in shown]
 

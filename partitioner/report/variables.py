@@ -2,11 +2,10 @@
 
 from partitioner.analysis.aliases import may_overlap
 from partitioner.analysis.effects import EffectAnalysis, Effects
+from partitioner.cost.boundary import PASSES_ON, source_of
 from partitioner.dialects import device, tf
 from partitioner.ir import Argument, Block, Operation, Value
 from partitioner.ops import Effect, effect_of
-
-_PASSES_ON = frozenset({tf.IDENTITY, tf.PARTITIONED_INPUT, tf.PARTITIONED_OUTPUT})
 
 
 class Accesses:
@@ -20,11 +19,11 @@ class Accesses:
 
     def add_input(self, outer: Value, inner: Value, body: Block) -> None:
         """`inner` is what the ops of `body` know the input as."""
-        source = _source(outer)
+        source = source_of(outer)
         if outer.type.is_resource:
             self._add_handle(source, inner, body)
         elif source.op is not None and source.op.kind == tf.READ:
-            self.read[_source(source.op.operands[0])] = None
+            self.read[source_of(source.op.operands[0])] = None
 
     def _add_handle(self, variable: Value, inner: Value, body: Block) -> None:
         handles = [inner]
@@ -58,8 +57,8 @@ class Accesses:
         for value in values:  # The list grows as it is read.
             for user in value.users:
                 if user.kind == tf.ASSIGN:
-                    self.written[_source(user.operands[0])] = None
-                elif user.kind in _PASSES_ON:
+                    self.written[source_of(user.operands[0])] = None
+                elif user.kind in PASSES_ON:
                     values += user.results[:1] if user.operands[0] is value else ()
                 elif user.kind == device.RETURN:
                     if user not in ends:
@@ -77,20 +76,6 @@ def _returned_as(end: Operation) -> dict[Value, Value]:
     # A value that is returned twice is followed to the result that is assigned.
     assigned = [pair for pair in pairs if any(each.kind == tf.ASSIGN for each in pair[1].users)]
     return dict(pairs + assigned)
-
-
-def _source(value: Value) -> Value:
-    while True:
-        op = value.op
-        if op is None:
-            replicate = device.replicate_of(value)
-            if replicate is None:
-                return value
-            value = replicate.operands_for(value)[0]
-        elif op.kind in _PASSES_ON and op.operands:
-            value = op.operands[0]
-        else:
-            return value
 
 
 def variable_name(handle: Value) -> str:

@@ -11,13 +11,40 @@ from partitioner.diagnostics import UsageError, quote
 from partitioner.topology.mesh import Coordinates, Topology, decode_topology
 
 
+class CoreLimits(NamedTuple):
+    """One core's share of its chip."""
+
+    memory: int
+    flops: float
+    """The peak for bf16, in a second."""
+    bandwidth: float
+    """Of its memory, in bytes a second. 0 if it is not known."""
+
+
+# Where Cloud TPU's documentation gives memory in GB, it is read as GiB. That is the larger reading,
+# so no program is refused over a unit.
+_CORES = {
+    "v2": CoreLimits(8 << 30, 22.5e12, 0),
+    "v3": CoreLimits(16 << 30, 61.5e12, 450e9),
+    "v4": CoreLimits(32 << 30, 275e12, 1200e9),
+    "v5e": CoreLimits(16 << 30, 197e12, 819e9),
+    "v5p": CoreLimits(95 << 30, 459e12, 2765e9),
+    "v6e": CoreLimits(32 << 30, 918e12, 1640e9),
+}
+
+
 class Slice(NamedTuple):
+    generation: str
     chips: Coordinates
     """Along x, y and z."""
     cores_per_chip: int
     """As TensorFlow counts devices: the two cores of a v4 or v5p chip act as one."""
     host: Coordinates = (2, 2, 1)
     """The chips of one host."""
+
+    @property
+    def core(self) -> CoreLimits:
+        return _CORES[self.generation]
 
     def topology(self) -> Topology:
         hosts = tuple(size // part for size, part in zip(self.chips, self.host, strict=True))
@@ -41,26 +68,42 @@ _V3 = [*_V2, (16, 32), (32, 32)]
 _CUBES = [(2, 2, 1), (2, 2, 2), (2, 2, 4), (2, 4, 4), (4, 4, 4), (4, 4, 8), (4, 8, 8), (8, 8, 8)]
 _ONE_HOST = [(1, 1), (2, 2), (2, 4)]
 _MANY_HOSTS = [(4, 4), (4, 8), (8, 8), (8, 16), (16, 16)]
+_COUNTED_IN_CHIPS = ("v5e", "v6e")
 
 SLICES: dict[str, Slice] = {
-    **{f"v2-{2 * x * y}": Slice((x, y, 1), 2) for x, y in _V2},
-    **{f"v3-{2 * x * y}": Slice((x, y, 1), 2) for x, y in _V3},
-    **{f"{v}-{x}x{y}x{z}": Slice((x, y, z), 1) for v in ("v4", "v5p") for x, y, z in _CUBES},
-    **{f"v5e-{x}x{y}": Slice((x, y, 1), 1, (x, y, 1)) for x, y in _ONE_HOST},
-    **{f"v5e-{x}x{y}": Slice((x, y, 1), 1) for x, y in _MANY_HOSTS},
+    **{f"v2-{2 * x * y}": Slice("v2", (x, y, 1), 2) for x, y in _V2},
+    **{f"v3-{2 * x * y}": Slice("v3", (x, y, 1), 2) for x, y in _V3},
+    **{f"{v}-{x}x{y}x{z}": Slice(v, (x, y, z), 1) for v in ("v4", "v5p") for x, y, z in _CUBES},
+    **{
+        f"{v}-{x}x{y}": Slice(v, (x, y, 1), 1, (x, y, 1) if (x, y) in _ONE_HOST else (2, 2, 1))
+        for v in _COUNTED_IN_CHIPS
+        for x, y in _ONE_HOST + _MANY_HOSTS
+    },
 }
+
+
+def _by_count(each: Slice) -> str:
+    per_chip = 1 if each.generation in _COUNTED_IN_CHIPS else 2
+    return f"{each.generation}-{math.prod(each.chips) * per_chip}"
+
+
+_NAMES = {typed: name for name, each in SLICES.items() for typed in (name, _by_count(each))}
+
+
+def slice_name(text: str) -> str:
+    """The key in `SLICES` for a name as users type it, such as `v4-8` or `v5litepod-8`, or ""."""
+    return _NAMES.get(text.strip().lower().replace("v5litepod", "v5e"), "")
 
 
 @functools.lru_cache(maxsize=4)
 def topology_of_option(text: str) -> bytes:
     """The TopologyProto that a slice's name or a base64 text stands for, or a `UsageError`."""
-    name = text.strip().lower()
-    if name in SLICES:
+    if name := slice_name(text):
         return SLICES[name].topology().encode()
     data = _from_base64(text)
     topology = decode_topology(data)
     if topology is None:
-        close = _of_size(name) or difflib.get_close_matches(name[:40], SLICES, n=3, cutoff=0.5)
+        close = difflib.get_close_matches(text.strip().lower()[:40], _NAMES, n=3, cutoff=0.5)
         raise UsageError(
             "bad-option",
             f"The topology {quote(text, 40)} is neither a slice nor a TopologyProto in base64.",
@@ -70,17 +113,6 @@ def topology_of_option(text: str) -> bytes:
         message = f"The option `topology` {topology.fault}."
         raise UsageError("bad-option", message, "Pass what Topology.serialized() returns.")
     return data
-
-
-def _of_size(name: str) -> list[str]:
-    """The slices that a name such as `v4-8` means. It counts two cores a chip, but one for v5e."""
-    generation, _, size = name.replace("v5litepod", "v5e").partition("-")
-    per_chip = 1 if generation == "v5e" else 2
-    return [
-        known
-        for known, each in SLICES.items()
-        if known.startswith(f"{generation}-") and str(math.prod(each.chips) * per_chip) == size
-    ]
 
 
 def _from_base64(text: str) -> bytes:

@@ -30,14 +30,5 @@ def test_a_slip_in_the_json_graph(right, typed, hint):
     assert hint in fix_for(STEP.replace(right, typed))
 
 
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        ("v4-8", "v4-2x2x1"),
-        ("v5p-32", "v5p-2x2x4"),
-        ("v5e-8", "v5e-2x4"),
-        ("v5litepod-16", "v5e-4x4"),
-    ],
-)
-def test_a_slice_named_by_its_size(typed, meant):
-    assert fix_for(STEP, topology=typed) == f"Name a slice, such as {meant}."
+def test_a_slip_in_a_slice():
+    assert "such as v6e-8," in fix_for(STEP, topology="v6e_8")

@@ -1,7 +1,7 @@
 """Ops that exchange values among replicas."""
 
 from partitioner.ir.types import DYNAMIC
-from partitioner.ops import channels, traits
+from partitioner.ops import channels, costs, traits
 from partitioner.ops.declared_shapes import declared_by
 from partitioner.ops.record import Effect, define
 from partitioner.ops.shaping import Inferred, Site, axis_in, fixed, like, spelled_by
@@ -31,13 +31,35 @@ def _other_rows(site: Site) -> Inferred:
     return (DYNAMIC, *shape[1:]) if shape else None
 
 
-define("CollectivePermute DTensorAllReduce", effect=Effect.PER_REPLICA, shape=like(0))
 define(
-    "CrossReplicaSum XlaAllReduce", traits.GROUPS_REPLICAS, effect=Effect.PER_REPLICA, shape=like(0)
+    "CollectivePermute DTensorAllReduce",
+    traits.COLLECTIVE,
+    effect=Effect.PER_REPLICA,
+    shape=like(0),
 )
-define("AllToAll", traits.GROUPS_REPLICAS, effect=Effect.PER_REPLICA, shape=_all_to_all)
+define(
+    "CrossReplicaSum XlaAllReduce",
+    traits.COLLECTIVE,
+    traits.GROUPS_REPLICAS,
+    effect=Effect.PER_REPLICA,
+    shape=like(0),
+)
+define(
+    "AllToAll",
+    traits.COLLECTIVE,
+    traits.GROUPS_REPLICAS,
+    effect=Effect.PER_REPLICA,
+    shape=_all_to_all,
+    cost=costs.copies,
+)
 define("CollectiveAssignGroupV2", effect=Effect.PER_REPLICA, shape=fixed())
-define("XlaReduceScatter", traits.GROUPS_REPLICAS, effect=Effect.PER_REPLICA, shape=_reduce_scatter)
+define(
+    "XlaReduceScatter",
+    traits.COLLECTIVE,
+    traits.GROUPS_REPLICAS,
+    effect=Effect.PER_REPLICA,
+    shape=_reduce_scatter,
+)
 define(
     "DTensorAllGather DTensorAllScatter DTensorAllToAll DTensorReduceScatter DTensorRestoreV2"
     " DTensorSetGlobalTPUArray",
@@ -47,7 +69,13 @@ for _names, _rule in (
     ("CollectiveAllToAllV2 CollectiveReduceV2", like(0)),
     ("CollectiveGatherV2 CollectiveReduceScatterV2", _other_rows),
 ):
-    define(_names, traits.TAKES_ORDERING_TOKENS, channels=channels.collective, shape=_rule)
+    define(
+        _names,
+        traits.COLLECTIVE,
+        traits.TAKES_ORDERING_TOKENS,
+        channels=channels.collective,
+        shape=_rule,
+    )
 define("CollectiveReduce", traits.SAME_SHAPE, shape=like(0))
 define("CollectiveAllToAllV3 CollectiveBcastSend CollectiveBcastSendV2", shape=like(0))
 define("CollectiveReduceV3", shape=like(0))

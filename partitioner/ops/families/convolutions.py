@@ -85,7 +85,7 @@ for _names, _rule in (
     ("DepthwiseConv2dNativeBackpropFilter", _filter_gradient),
 ):
     define(_names, traits.CONVOLUTION, shape=_rule, cost=costs.convolution)
-define("_FusedConv2D", shape=_convolution)
+define("_FusedConv2D", shape=_convolution, cost=costs.convolution)
 define("Conv2DBackpropInputV2 Conv3DBackpropInput Dilation2DBackpropInput", shape=like(0))
 define("Conv2DBackpropFilterV2 Conv3DBackpropFilter Dilation2DBackpropFilter", shape=like(1))
 define("Dilation2D", shape=_dilation)

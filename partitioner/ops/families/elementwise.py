@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 
 from partitioner.ir.types import DYNAMIC, Dims, handle_type, shapes_broadcast, tensor_type
-from partitioner.ops import folding, shaping, traits
+from partitioner.ops import costs, folding, shaping, traits
 from partitioner.ops.elements import is_small, reshaped, spread
 from partitioner.ops.record import define
 from partitioner.ops.shaping import Inferred, Known, OneResultRule, ShapeRule, Site
@@ -175,8 +175,8 @@ _unary("Square", _mapped(lambda value: value * value), "square")
 define("Cast", traits.ELEMENTWISE, traits.SAME_SHAPE, shape=_cast, fold=folding.cast)
 
 _FILLS = (traits.ELEMENTWISE, traits.SAME_SHAPE, traits.FILLS_LIKE)
-define("OnesLike", *_FILLS, shape=_filled(1), fold=folding.filled(1))
-define("ZerosLike", *_FILLS, shape=_filled(0), fold=folding.filled(0))
+define("OnesLike", *_FILLS, shape=_filled(1), fold=folding.filled(1), cost=costs.copies)
+define("ZerosLike", *_FILLS, shape=_filled(0), fold=folding.filled(0), cost=costs.copies)
 
 define(
     "EluGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad SeluGrad SigmoidGrad"
@@ -186,7 +186,7 @@ define(
     shape=_equal_shapes,
 )
 define("Cross", traits.SAME_SHAPE, shape=_equal_shapes)
-define("AddN", traits.ELEMENTWISE, shape=_add_n, fold=folding.integers)
+define("AddN", traits.ELEMENTWISE, shape=_add_n, fold=folding.integers, cost=costs.sum_of_operands)
 define("ClipByValue", traits.ELEMENTWISE, shape=_same)
 
 define(

@@ -1,7 +1,7 @@
 """Ops that gather, scatter, search and group elements by indices."""
 
 from partitioner.ir.types import DYNAMIC, Dims
-from partitioner.ops import folding, traits
+from partitioner.ops import costs, folding, traits
 from partitioner.ops.elements import is_small, pick_along, replaced, tracked
 from partitioner.ops.record import define
 from partitioner.ops.shaping import (
@@ -152,16 +152,19 @@ def _dense_bincount(site: Site) -> Inferred:
 
 _DYNAMIC = (traits.NEEDS_CONSTANTS, traits.DATA_DEPENDENT_SIZE)
 
-define("Gather", shape=_gather, fold=folding.moves_first)
-define("GatherNd", shape=_gather_nd)
-define("GatherV2", traits.SIZE_ARITHMETIC, shape=_gather, fold=folding.moves_first)
+define("Gather", shape=_gather, fold=folding.moves_first, cost=costs.copies)
+define("GatherNd", shape=_gather_nd, cost=costs.copies)
+define(
+    "GatherV2", traits.SIZE_ARITHMETIC, shape=_gather, fold=folding.moves_first, cost=costs.copies
+)
 
 define("OneHot", shape=_one_hot)
-define("ScatterNd", shape=spelled_by(2))
+define("ScatterNd", shape=spelled_by(2), cost=costs.each_of(1))
 define("SparseToDense", shape=spelled_by(1))
 define(
     "TensorScatterAdd TensorScatterMax TensorScatterMin TensorScatterSub TensorScatterUpdate",
     shape=like(0),
+    cost=costs.each_of(2),
 )
 
 define("DynamicPartition", traits.NEEDS_CONSTANTS, shape=_some_rows)
@@ -170,6 +173,7 @@ define(
     traits.NEEDS_CONSTANTS,
     shape=_stitch,
     fold=folding.moves(lambda count: range(count // 2, count)),
+    cost=costs.copies,
 )
 define(
     "SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean SparseSegmentSqrtN"
@@ -180,6 +184,7 @@ define(
     "SegmentMaxV2 SegmentMinV2 SegmentProdV2 SegmentSumV2 UnsortedSegmentMax UnsortedSegmentMin"
     " UnsortedSegmentProd UnsortedSegmentSum",
     shape=_segments,
+    cost=costs.each_of(0),
 )
 define(
     "SparseSegmentMeanGrad SparseSegmentMeanWithNumSegments SparseSegmentSqrtNGrad"

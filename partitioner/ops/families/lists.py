@@ -2,7 +2,7 @@
 
 from partitioner.ir import Type
 from partitioner.ir.types import DYNAMIC, Dims, handle_type, shapes_agree, tensor_type
-from partitioner.ops import traits
+from partitioner.ops import costs, traits
 from partitioner.ops.contents import NO_VALUE, Contents, join_contents, join_shapes, pack, unpack
 from partitioner.ops.record import Effect, define
 from partitioner.ops.shaping import (
@@ -152,19 +152,31 @@ def _element_shape(site: Site) -> Inferred:
 
 
 define("TensorListElementShape", shape=_element_shape)
-define("EmptyTensorList", traits.CREATES_LIST, shape=_empty, tolerates="element_shape")
-define("TensorListReserve", traits.CREATES_LIST, shape=_reserve, tolerates="element_shape")
-define("TensorListFromTensor", shape=_from_tensor, tolerates="element_shape")
+define(
+    "EmptyTensorList",
+    traits.CREATES_LIST,
+    shape=_empty,
+    tolerates="element_shape",
+    cost=costs.copies,
+)
+define(
+    "TensorListReserve",
+    traits.CREATES_LIST,
+    shape=_reserve,
+    tolerates="element_shape",
+    cost=costs.copies,
+)
+define("TensorListFromTensor", shape=_from_tensor, tolerates="element_shape", cost=costs.copies)
 define("TensorListScatter TensorListScatterV2", shape=_scatter)
 define("TensorListSplit", shape=_split, tolerates="element_shape")
-define("TensorListPopBack", shape=_pop)
-define("TensorListPushBack", shape=_push)
+define("TensorListPopBack", shape=_pop, cost=costs.copies)
+define("TensorListPushBack", shape=_push, cost=costs.copies)
 define("TensorListResize", shape=_resize)
 define("TensorListScatterIntoExistingList", shape=_scatter_into)
-define("TensorListSetItem", shape=_set_item)
-define("TensorListGetItem", shape=_get_item)
-define("TensorListStack", shape=_stack)
-define("TensorListGather", shape=_gather)
+define("TensorListSetItem", shape=_set_item, cost=costs.copies)
+define("TensorListGetItem", shape=_get_item, cost=costs.copies)
+define("TensorListStack", shape=_stack, cost=costs.copies)
+define("TensorListGather", shape=_gather, cost=costs.copies)
 define("TensorListConcat TensorListConcatV2", shape=_concat)
 define("TensorListConcatLists TensorListPushBackBatch", shape=like(0))
 define("TensorListLength", shape=_list_length)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from partitioner.ir import Type
 from partitioner.ir.types import Dims, common_type, handle_type, tensor_type
-from partitioner.ops import traits, verifiers
+from partitioner.ops import costs, traits, verifiers
 from partitioner.ops.record import Effect, define
 from partitioner.ops.shaping import Inferred, Known, Site, forwarded
 from partitioner.ops.windows import divided, times
@@ -61,4 +61,6 @@ define(
     shape=forwarded,
 )
 define("TPUReplicateMetadata", effect=Effect.PER_REPLICA)
-define("XlaSharding", traits.FORWARDS_HANDLES, traits.GUIDES_PASSES, shape=forwarded)
+define(
+    "XlaSharding", traits.FORWARDS_HANDLES, traits.GUIDES_PASSES, shape=forwarded, cost=costs.free
+)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from partitioner.ir.types import DYNAMIC, Dims
-from partitioner.ops import folding, space_batch, traits
+from partitioner.ops import costs, folding, space_batch, traits
 from partitioner.ops.elements import (
     interleave,
     is_small,
@@ -261,7 +261,7 @@ def _pad(site: Site) -> Inferred:
 
 _JOINS = (traits.DATA_MOVEMENT, traits.SIZE_ARITHMETIC)
 
-define("Concat", shape=_concat_v1, fold=folding.moves_all_but_first)
+define("Concat", shape=_concat_v1, fold=folding.moves_all_but_first, cost=costs.copies)
 define("ConcatV2", *_JOINS, shape=_concat_v2, fold=folding.moves_all_but_last)
 define("Pack", *_JOINS, shape=_pack, fold=folding.moves_all)
 define("Split", traits.DATA_MOVEMENT, shape=_split, fold=folding.moves_second)
@@ -277,19 +277,20 @@ define(
 )
 define("Tile", traits.DATA_MOVEMENT, shape=_tile, fold=folding.moves_first)
 
-define("MirrorPad", shape=_padded)
+define("MirrorPad", shape=_padded, cost=costs.copies)
 define("MirrorPadGrad", shape=_padding(-1))
 define("Pad PadV2", traits.DATA_MOVEMENT, shape=_pad, fold=folding.integers)
 
 define("ConjugateTranspose", shape=_transpose)
-define("Reverse", shape=_reverse_v1)
-define("DepthToSpace SpaceToDepth", shape=_depth_and_space)
+define("Reverse", shape=_reverse_v1, cost=costs.copies)
+define("DepthToSpace SpaceToDepth", shape=_depth_and_space, cost=costs.copies)
 define("ReverseSequence", shape=_reverse_sequence)
-define("Roll", shape=like(0))
-define("ReverseV2", shape=_reverse, fold=folding.moves_first)
+define("Roll", shape=like(0), cost=costs.copies)
+define("ReverseV2", shape=_reverse, fold=folding.moves_first, cost=costs.copies)
 define("Transpose", traits.DATA_MOVEMENT, shape=_transpose, fold=folding.moves_first)
 define(
     "BatchToSpace BatchToSpaceND SpaceToBatch SpaceToBatchND",
     verify=space_batch.verify,
     shape=space_batch.infer,
+    cost=costs.copies,
 )

@@ -1,7 +1,7 @@
 """Biases, normalization, softmax, losses and recurrent layers."""
 
 from partitioner.ir.types import DYNAMIC, Dims
-from partitioner.ops import traits
+from partitioner.ops import costs, traits
 from partitioner.ops.record import define
 from partitioner.ops.shaping import (
     Inferred,
@@ -96,20 +96,34 @@ def _block_lstm(site: Site) -> Inferred:
 define("BiasAdd", traits.ALONG_AXIS, shape=_bias_add)
 define("BiasAddV1", shape=_bias_add)
 define("BiasAddGrad", traits.REDUCTION, shape=_bias_gradient)
-define("L2Loss", traits.REDUCTION, shape=fixed())
+define("L2Loss", traits.REDUCTION, shape=fixed(), cost=costs.each_element(2))
 define("DataFormatDimMap DataFormatVecPermute", traits.SAME_SHAPE, shape=like(0))
-define("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", traits.BATCH_NORM, shape=_batch_norm)
+define(
+    "FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3",
+    traits.BATCH_NORM,
+    shape=_batch_norm,
+    cost=costs.each_element(7),
+)
 define("_FusedBatchNormEx", shape=_batch_norm)
 define(
     "FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3",
     traits.BATCH_NORM,
     shape=_batch_norm_gradient,
+    cost=costs.each_element(9),
 )
 define("LRN", shape=lambda site: site.ranked(0, 4))
 define("LRNGrad", shape=lambda site: merge(merge(site.ranked(0, 4), site.shape(1)), site.shape(2)))
-define("LogSoftmax Softmax", traits.SAME_SHAPE, traits.REDUCTION, shape=like(0))
-define("SoftmaxCrossEntropyWithLogits", shape=_cross_entropy)
-define("SparseSoftmaxCrossEntropyWithLogits", shape=_sparse_cross_entropy)
+define(
+    "LogSoftmax Softmax",
+    traits.SAME_SHAPE,
+    traits.REDUCTION,
+    shape=like(0),
+    cost=costs.each_element(4),
+)
+define("SoftmaxCrossEntropyWithLogits", shape=_cross_entropy, cost=costs.each_element(8))
+define(
+    "SparseSoftmaxCrossEntropyWithLogits", shape=_sparse_cross_entropy, cost=costs.each_element(8)
+)
 define("CTCLoss CTCLossV2", shape=_ctc_loss)
 define("CudnnRNN CudnnRNNV2 CudnnRNNV3", shape=_cudnn_rnn)
 define("CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3", shape=_cudnn_rnn_gradient)

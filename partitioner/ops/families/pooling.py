@@ -1,7 +1,7 @@
 """Pooling and its gradients."""
 
 from partitioner.ir.types import DYNAMIC
-from partitioner.ops import traits
+from partitioner.ops import costs, traits
 from partitioner.ops.record import Effect, define
 from partitioner.ops.shaping import Inferred, Site
 from partitioner.ops.windows import slide
@@ -37,9 +37,9 @@ def _fractional(site: Site) -> list[Inferred]:
     return [(DYNAMIC,) * 4, (DYNAMIC,), (DYNAMIC,)]
 
 
-define("AvgPool AvgPool3D MaxPool MaxPool3D", traits.POOLING, shape=_pool)
-define("AvgPool3DGrad AvgPoolGrad", traits.POOLING, shape=_average_gradient)
-define("MaxPool3DGrad MaxPoolGrad", traits.POOLING, shape=_max_gradient)
+define("AvgPool AvgPool3D MaxPool MaxPool3D", traits.POOLING, shape=_pool, cost=costs.pooling)
+define("AvgPool3DGrad AvgPoolGrad", traits.POOLING, shape=_average_gradient, cost=costs.pooling)
+define("MaxPool3DGrad MaxPoolGrad", traits.POOLING, shape=_max_gradient, cost=costs.pooling)
 define("MaxPoolGradV2 MaxPoolGradWithArgmax FractionalMaxPoolGrad", shape=_max_gradient)
 define("MaxPoolV2 MaxPoolWithArgmax", shape=_pool)
 define("MaxPool3DGradGrad MaxPoolGradGrad MaxPoolGradGradV2", shape=_pool)

@@ -76,6 +76,10 @@ define("MatMul", traits.MATMUL, shape=_matmul, cost=costs.matmul)
 define("BatchMatMul", traits.MATMUL, shape=_same_batch_matmul, cost=costs.matmul)
 define("BatchMatMulV2 BatchMatMulV3", traits.MATMUL, shape=_batch_matmul, cost=costs.matmul)
 define("Einsum", traits.MATMUL, shape=_einsum, cost=costs.matmul)
-define("XlaEinsum", shape=_einsum)
-define("SparseMatMul UniformQuantizedDot UniformQuantizedDotHybrid _FusedMatMul", shape=_matmul)
+define("XlaEinsum", shape=_einsum, cost=costs.matmul)
+define(
+    "SparseMatMul UniformQuantizedDot UniformQuantizedDotHybrid _FusedMatMul",
+    shape=_matmul,
+    cost=costs.matmul,
+)
 define("RiscDot", shape=_matmul)

@@ -169,7 +169,7 @@ _reader("Size", _size)
 _view("ExpandDims", _expand_dims)
 _view("Reshape", _reshape)
 _view("Squeeze", _squeeze)
-define("Bitcast", shape=_bitcast)
+define("Bitcast", shape=_bitcast, cost=costs.copies)
 
 _arithmetic("BroadcastArgs", _broadcast_args)
 _arithmetic("BroadcastGradientArgs", _broadcast_gradient_args)

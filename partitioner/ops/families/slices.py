@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from partitioner.ir.types import DYNAMIC
-from partitioner.ops import folding, traits
+from partitioner.ops import costs, folding, traits
 from partitioner.ops.elements import pick, tracked
 from partitioner.ops.record import define
 from partitioner.ops.shaping import (
@@ -101,5 +101,5 @@ define("Slice", *_SLICES, shape=_slice, fold=folding.moves_first, tolerates="beg
 define(
     "StridedSlice", *_SLICES, shape=_strided_slice, fold=folding.moves_first, tolerates="begin end"
 )
-define("StridedSliceGrad", shape=spelled_by(0), tolerates="begin end")
+define("StridedSliceGrad", shape=spelled_by(0), tolerates="begin end", cost=costs.copies)
 define("InplaceAdd InplaceSub InplaceUpdate TensorStridedSliceUpdate", shape=like(0))

@@ -1,7 +1,7 @@
 """Feeds, transfers, dynamic sizes and the runtime's ops of a TPU."""
 
 from partitioner.ir.types import DYNAMIC
-from partitioner.ops import channels, traits
+from partitioner.ops import channels, costs, traits
 from partitioner.ops.declared_shapes import declared, declared_by
 from partitioner.ops.record import Effect, define
 from partitioner.ops.shaping import Inferred, Site, axis_in, fixed, like, like_each
@@ -21,17 +21,21 @@ def _bounded(site: Site) -> list[Inferred]:
 
 
 define(
-    "InfeedDequeue InfeedDequeueTuple OutfeedDequeue OutfeedDequeueTuple",
+    "InfeedDequeue InfeedDequeueTuple",
     traits.GIVES_DATA,
+    traits.FEEDS,
     shape=declared,
+    cost=costs.copies,
 )
+define("OutfeedEnqueue OutfeedEnqueueTuple", traits.FEEDS, cost=costs.copies)
+define("OutfeedDequeue OutfeedDequeueTuple", traits.GIVES_DATA, shape=declared)
 define("OutfeedDequeueV2", shape=declared_by("shape"))
 define("OutfeedDequeueTupleV2", shape=declared_by("shapes"))
 define("InfeedEnqueuePrelinearizedBuffer _XlaMerge", effect=Effect.SIDE_EFFECT)
 define("Prelinearize PrelinearizeTuple", shape=fixed())
 
 define("XlaSetBound", traits.SETS_BOUND, shape=like(0))
-define("XlaSetDynamicDimensionSize", traits.SETS_BOUND, shape=_dynamic_dimension)
+define("XlaSetDynamicDimensionSize", traits.SETS_BOUND, shape=_dynamic_dimension, cost=costs.copies)
 define("XlaRemoveDynamicDimensionSize", shape=_dynamic_dimension)
 define("TPUAnnotateTensorsWithDynamicShape", effect=Effect.PER_REPLICA, shape=_bounded)
 define("TPUCopyWithDynamicShape TPUCopyWithLayout", effect=Effect.PER_REPLICA, shape=like_each)
@@ -51,9 +55,13 @@ define("XlaLaunch", channels=channels.per_device("launch"))
 define("_XlaRun", channels=channels.shared("run"))
 
 define(
-    "XlaHostCompute", traits.CALLS_HOST, channels=channels.host_compute, shape=declared_by("shapes")
+    "XlaHostCompute",
+    traits.CALLS_HOST,
+    channels=channels.host_compute,
+    shape=declared_by("shapes"),
+    cost=costs.copies,
 )
-define("_XlaHostComputeMlir", traits.CALLS_HOST, channels=channels.host_compute)
+define("_XlaHostComputeMlir", traits.CALLS_HOST, channels=channels.host_compute, cost=costs.copies)
 define("XlaHostComputeMlir", traits.CALLS_HOST)
 define("XlaRecv", channels=channels.unkeyed("receive"), shape=declared_by("shape"))
 define(
@@ -61,10 +69,13 @@ define(
     traits.CALLS_HOST,
     channels=channels.unkeyed("receive"),
     shape=declared_by("shape"),
+    cost=costs.copies,
 )
 define("XlaSend", channels=channels.unkeyed("send"))
-define("XlaSendToHost", traits.CALLS_HOST, channels=channels.unkeyed("send"))
+define("XlaSendToHost", traits.CALLS_HOST, channels=channels.unkeyed("send"), cost=costs.copies)
 define("_XlaRecvAtHost _XlaRecvAtHostV2", channels=channels.keyed("receive"))
 define("_XlaSendFromHost _XlaSendFromHostV2", channels=channels.keyed("send"))
-define("XlaCustomCall", effect=Effect.SIDE_EFFECT, shape=declared_by("shape"))
-define("XlaCustomCallV2", effect=Effect.SIDE_EFFECT, shape=declared_by("result_shapes"))
+define("XlaCustomCall", traits.OPAQUE, effect=Effect.SIDE_EFFECT, shape=declared_by("shape"))
+define(
+    "XlaCustomCallV2", traits.OPAQUE, effect=Effect.SIDE_EFFECT, shape=declared_by("result_shapes")
+)

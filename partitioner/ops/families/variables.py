@@ -2,7 +2,7 @@
 
 from partitioner.ir import Type
 from partitioner.ir.types import DYNAMIC
-from partitioner.ops import traits
+from partitioner.ops import costs, traits
 from partitioner.ops.record import Effect, define, starting_with
 from partitioner.ops.shaping import Inferred, Known, Site, fixed
 
@@ -68,9 +68,9 @@ define(
     effect=Effect.WRITE,
 )
 define("ResourceCountUpTo", effect=Effect.WRITE, shape=fixed())
-define("ReadVariableOp _ReadVariablesOp", effect=Effect.READ, shape=_read)
+define("ReadVariableOp _ReadVariablesOp", effect=Effect.READ, shape=_read, cost=costs.copies)
 define("ReadVariableXlaSplitND", effect=Effect.READ, shape=_tiles)
-define("ResourceGather", effect=Effect.READ, shape=_gather)
+define("ResourceGather", effect=Effect.READ, shape=_gather, cost=costs.copies)
 define("ResourceGatherNd", effect=Effect.READ, shape=_gather_nd)
 define("VarIsInitializedOp", effect=Effect.READ, shape=fixed())
 define("VariableShape", effect=Effect.READ, shape=_variable_shape)

@@ -6,6 +6,7 @@ from partitioner.dialects import sharding
 from partitioner.dialects.protos import parse_message
 from partitioner.ir.attributes import string_bytes
 from partitioner.ir.types import DYNAMIC, Dims
+from partitioner.ops import costs, traits
 from partitioner.ops.declared_shapes import declared_by
 from partitioner.ops.record import define
 from partitioner.ops.shaping import Inferred, Site, like, like_each, merge_dim
@@ -133,21 +134,21 @@ def _shard(site: Site) -> Inferred:
     return tuple([n if n == DYNAMIC else -(-n // p) for n, p in zip(shape, parts, strict=True)])
 
 
-define("XlaDot XlaDotV2", shape=_dot)
-define("XlaConv XlaConvV2", shape=_convolution)
+define("XlaDot XlaDotV2", shape=_dot, cost=costs.matmul)
+define("XlaConv XlaConvV2", shape=_convolution, cost=costs.xla_convolution)
 define("XlaReduceWindow", shape=_reduce_window)
 define("XlaReduce XlaVariadicReduce XlaVariadicReduceV2", shape=_reduce)
-define("XlaGather", shape=_gather)
-define("XlaPad", shape=_pad)
+define("XlaGather", shape=_gather, cost=costs.copies)
+define("XlaPad", shape=_pad, cost=costs.copies)
 define("XlaBroadcastHelper", shape=_broadcast_helper)
-define("XlaDynamicSlice", shape=_slice)
+define("XlaDynamicSlice", shape=_slice, cost=costs.copies)
 define(
     "XlaDynamicUpdateSlice XlaReducePrecision XlaScatter XlaSelectAndScatter XlaSort", shape=like(0)
 )
 define("XlaKeyValueSort XlaOptimizationBarrier XlaVariadicSort", shape=like_each)
 define("XlaRngBitGenerator", shape=lambda site: [site.shape(1), site.as_shape(2)])
-define("XlaSplitND", shape=_split)
-define("XlaConcatND", shape=_concatenate)
-define("XlaSpmdFullToShardShape", shape=_shard)
-define("XlaSpmdShardToFullShape", shape=declared_by("full_shape"))
-define("XlaCallModule", shape=declared_by("Sout"))
+define("XlaSplitND", shape=_split, cost=costs.copies)
+define("XlaConcatND", shape=_concatenate, cost=costs.copies)
+define("XlaSpmdFullToShardShape", shape=_shard, cost=costs.copies)
+define("XlaSpmdShardToFullShape", shape=declared_by("full_shape"), cost=costs.copies)
+define("XlaCallModule", traits.OPAQUE, shape=declared_by("Sout"))
