@@ -40,7 +40,7 @@ def python(*arguments, seed="0"):
 def test_dot_nests_regions_and_marks_moves():
     dot = written(example("step"), "dot")
     assert '\n      label="replicate 2 replicas"' in dot
-    assert '\n        label="cluster step"' in dot
+    assert '\n        label="cluster step ' in dot
     assert r'label="update\ntf.AssignVariableOp\nsunk"' in dot
 
 
