@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,17 @@ GUIDE = (ROOT / "docs/contributing.md").read_text()
 def test_the_page_of_passes_is_current():
     is_current = generate_pass_docs.TARGET.read_text() == generate_pass_docs.page()
     assert is_current, "Run python -m scripts.generate_pass_docs"
+
+
+def test_the_page_of_differences_names_each_conformance_case_that_differs():
+    listed = tomllib.loads((ROOT / "tests/differences.toml").read_text())
+    table = (ROOT / "docs/differences.md").read_text().partition("## Conformance cases")[2]
+    named = {
+        (name, case)
+        for name, cases in re.findall(r"^\| `(.*?)` \| (.*?) \|", table, re.MULTILINE)
+        for case in re.findall("`(.*?)`", cases)
+    }
+    assert named == {tuple(key.split("/")[1:]) for key in listed}
 
 
 def without_examples(page):

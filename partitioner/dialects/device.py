@@ -22,6 +22,9 @@ RETURN: Final = "tf_device.return"
 REGION_OPS: frozenset[str] = frozenset({CLUSTER, LAUNCH, PARALLEL_EXECUTE, REPLICATE})
 """The ops whose regions end in `tf_device.return`."""
 
+BOUNDED_ARGUMENTS: Final = "_dynamic_arg_index"
+"""On a cluster_func: the operands whose static sizes are only bounds."""
+
 _LARGEST_N = 1 << 16
 """Passes add `n` results for each value that leaves a replicate, however short its text is."""
 

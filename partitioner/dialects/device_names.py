@@ -103,3 +103,9 @@ def listed_devices(module: Module, type: str) -> list[DeviceName]:
     """The module's devices of a type, each once."""
     names = dict.fromkeys(map(parse_device, listed_names(module)))
     return [name for name in names if name and name.type == type]
+
+
+def is_core(text: str) -> bool:
+    """Whether the text names a TPU, or a core of each replica."""
+    name = parse_device(text)
+    return "TPU_REPLICATED_CORE" in text or (name is not None and name.type == "TPU")

@@ -17,6 +17,7 @@ _FORM = [
     *_ORDER_OPS,
     "tf-tpu-partitioned-op-conversion",
     "tf-tpu-reorder-replicate-partitioned-inputs",
+    "tf-decompose-reduce-dataset",
     "assign-topology",
     "preflight{defer-kernels=true}",
     "tf-tpu-cluster-formation{allow-host-compilation=true}",
@@ -66,14 +67,16 @@ _THIN_REPLICATES = [
 _COMPILE = [
     "default-versions",
     "assign-ordinals",
-    "tf-rewrite-tpu-embedding-ops",
     "tf-tpu-rewrite",
     "symbol-dce",
     # The shapes that the compile op takes leave the replicate, and then it can follow.
     "tf-replicate-invariant-op-hoisting",
     "hoist-compilation",
+    # Few ops still stand before their compile op, now that it has left the replicate.
+    "tf-embedding-program-key{keep-unmatched=true}",
     "tf-tpu-merge-variables-with-execute",
     "tf-tpu-parallel-execute-sink-resource-write",
+    "tf-extract-tpu-copy-with-dynamic-shape-op",
     "tf-tpu-colocate-composite-resource-ops",
     "colocate-variable-shapes",
 ]
@@ -112,6 +115,7 @@ PIPELINES: dict[str, list[str]] = {
     "auto": [*_CLUSTER, *_THIN_REPLICATES, "place-ops", "require-fit"],
     "bridge": [
         *_FORM,
+        "tf-tpu-update-embedding-enqueue-op-inputs{keep-unmatched=true}",
         # Only after lifting are two reads of a variable one value.
         "simplify",
         *_EXTRACT,
@@ -121,6 +125,8 @@ PIPELINES: dict[str, list[str]] = {
         # A shared read is the same on all replicas only once the writes are sunk.
         "tf-annotate-parameter-replication",
         "require-fit",
+        "tf-rewrite-tpu-embedding-ops",
+        "tf-tpu-annotate-dynamic-shape-inputs",
     ],
     "runtime": [
         "assign-devices",

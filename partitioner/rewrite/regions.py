@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Builder, Operation, Value
-from partitioner.ir.rewrite import escaping_values, replace_values
+from partitioner.ir.rewrite import escaping_values, replace_inside, replace_values
 from partitioner.rewrite.rewriter import Rewriter
 
 
@@ -80,6 +80,26 @@ def set_returned(op: Operation, values: list[Value]) -> dict[Value, Value]:
     op.body.terminator.set_operands(values)
     op.results = []
     return {value: op.add_result(value.type) for value in values}
+
+
+def split_launch(
+    launch: Operation, ops: list[Operation], stays: list[Value], leaves: list[Value]
+) -> Operation:
+    """Moves ops that no other op in a launch needs into a new launch like it, right after it.
+
+    The old one then returns `stays` and the new one `leaves`, which have all that later ops use.
+    """
+    returned = dict(zip(launch.results, launch.body.terminator.operands, strict=True))
+    for op in ops:
+        op.detach()
+    new = new_region_op(device.LAUNCH, ops, leaves, ops[0])
+    new.attrs = launch.attrs
+    launch.block.insert(new, launch.next)
+    outer = set_returned(launch, stays)
+    replace_inside(new.body, outer)
+    outer.update(zip(leaves, new.results, strict=True))
+    tf.forward_values({result: outer.get(value, value) for result, value in returned.items()})
+    return new
 
 
 def drop_results(op: Operation, dropped: Collection[Value]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.diagnostics import NO_LOCATION, GraphError, PartitionError, count, quote
-from partitioner.dialects import sharding
+from partitioner.dialects import device, sharding
 from partitioner.dialects.protos import message_class, parse_message
 from partitioner.formats.graphdef.dtypes import NUMBERS
 from partitioner.formats.mlir.reader import read_mlir
@@ -149,7 +149,7 @@ def _metadata(cluster: Operation, entry: Function, assignment: Assignment) -> An
         _fill_assignment(metadata.device_assignment, assignment.ids)
     inputs, outputs = attrs.array(sharding.INPUT_SHARDINGS), attrs.array(sharding.OUTPUT_SHARDINGS)
     messages = {each: parse_message(_SHARDING, serialized(each)) for each in {*inputs, *outputs}}
-    bounded = set(map(as_integer, attrs.array("_dynamic_arg_index")))
+    bounded = set(map(as_integer, attrs.array(device.BOUNDED_ARGUMENTS)))
     same = {arg.index for arg in entry.args if arg.attrs.flag(SAME_DATA)}
     for index, (value, encoded) in enumerate(zip(cluster.operands, inputs, strict=True)):
         metadata.args.add(

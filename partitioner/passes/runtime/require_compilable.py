@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.run_time import RunTimeValues
 from partitioner.diagnostics import Finding, GraphError, quote
-from partitioner.dialects import tf
+from partitioner.dialects import device, tf
+from partitioner.dialects.device_names import is_core
 from partitioner.ir import Function, Module, Operation, Value
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.compilability.constants import varying_operands
 from partitioner.passes.compilability.survivors import Survivors
+from partitioner.passes.embedding.rewrite_ops import XLA_FORMS
 from partitioner.passes.host.channel import HOST_COMPUTE
 from partitioner.passes.runtime import ops
 from partitioner.passes.runtime.program import read_embedded
-from partitioner.passes.runtime.rewrite_embeddings import XLA_FORMS
 from partitioner.passes.runtime.unknown_sizes import unsized_results
 
-_ANNOTATION = "tf.TPUAnnotateTensorsWithDynamicShape"
-_COPY = "tf.TPUCopyWithDynamicShape"
-"""It has a kernel, but none that a program can hold."""
+_DYNAMIC = (tf.ANNOTATE_DYNAMIC, tf.COPY_DYNAMIC)
+"""The copy has a kernel on a TPU, but none that a program can hold."""
 _MARKERS = sorted(
     tf.kinds(
         "TPUReplicatedInput TPUReplicatedOutput TPUPartitionedInput TPUPartitionedInputV2"
@@ -46,8 +46,9 @@ class RequireCompilable(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         # The replicas of one node are one mistake.
-        annotations = {(op.origin, op.source_location): op for op in module.body.find(_ANNOTATION)}
-        findings = [_bridge_only(op) for op in annotations.values()]
+        strays = filter(_has_no_kernel, module.body.find(*_DYNAMIC))
+        by_node = {(op.origin, op.source_location): op for op in strays}
+        findings = [_bridge_only(op) for op in by_node.values()]
         for text in dict.fromkeys(
             op.attrs.string("mlir_module") for op in module.body.find(ops.COMPILE)
         ):
@@ -58,6 +59,11 @@ class RequireCompilable(Pass):
         context.warnings += [each for each in findings if each.diagnostic.severity != "error"]
         if errors:
             raise GraphError.of(errors)
+
+
+def _has_no_kernel(op: Operation) -> bool:
+    where = device.placement_of(op)
+    return op.kind == tf.ANNOTATE_DYNAMIC or (bool(where) and not is_core(where))
 
 
 def _read_program(text: str) -> list[Function]:
@@ -87,7 +93,7 @@ class _Program:
 
     def _faults(self) -> Iterator[tuple[Operation, Finding]]:
         for function in self._functions:
-            for op in function.body.find(*XLA_FORMS, _ANNOTATION, _COPY, *_MARKERS):
+            for op in function.body.find(*XLA_FORMS, *_DYNAMIC, *_MARKERS):
                 yield op, _bridge_only(op)
             for op in function.body.find(HOST_COMPUTE):
                 yield from ((op, _host_shape(op, *each)) for each in unsized_results(op)[:1])
@@ -120,6 +126,8 @@ def _bridge_only(op: Operation) -> Finding:
     fix = _LEAVE_TO_TENSORFLOW
     if op.kind in _MARKERS:
         fix = "Put it outside the cluster, next to the input or output that it marks."
+    elif op.kind in _DYNAMIC:
+        fix = "Make it a host op at the start of the cluster, whose results only TPU ops use."
     return Finding("op-not-lowered", message, fix, [op])
 
 

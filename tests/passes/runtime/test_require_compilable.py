@@ -11,7 +11,10 @@ from partitioner.passes.runtime.program import read_embedded
 from tests.support import refusal, run
 
 FAULTS = Path(__file__).with_name("faults")
-KEEPS_EMBEDDINGS = "bridge,default-versions,tf-tpu-rewrite,symbol-dce,require-compilable"
+KEEPS_EMBEDDINGS = (
+    "partition,simplify,tf-device-cluster-outlining,tf-tpu-sharding-identification,"
+    "default-versions,tf-tpu-rewrite,symbol-dce,require-compilable"
+)
 TAG = '_tpu_replicate = "step"'
 HOST = f'{TAG}, _xla_outside_compilation = "0"'
 RECEIVE = '%rows = "tf.RecvTPUEmbeddingActivations"() {config = ""} : () -> tensor<4xf32>'
@@ -31,16 +34,10 @@ def codes(source):
     return [each.diagnostic.code for each in context.warnings]
 
 
-@pytest.mark.parametrize(
-    ("name", "code", "node"),
-    [
-        ("dynamic_shape_annotation.mlir", "op-not-lowered", "a"),
-    ],
-)
-def test_a_program_that_cannot_compile_is_refused_at_the_users_node(name, code, node):
-    source = (FAULTS / name).read_bytes()
-    found = refusal(source, "runtime", topology="" if b"tf.devices" in source else "v3-8")
-    assert (found.code, found.severity, found.nodes) == (code, "error", [node])
+def test_an_annotated_input_becomes_a_bounded_argument():
+    module, _ = run((FAULTS / "dynamic_shape_annotation.mlir").read_text(), "runtime")
+    assert "bounds = [8]" in module.body.find("tf._TPUCompileMlir")[0].attrs["mlir_module"]
+    assert not module.body.find("tf.TPUAnnotateTensorsWithDynamicShape")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""TPU embeddings, and the inputs of bounded size that their lookups take."""
