@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks import graphs
 from partitioner.dialects import device, tf
-from tests.support import answer, kinds, refusal, run
+from tests.support import answer, kinds, load, refusal, run
 
 ROOT = Path(__file__).parent.parent
 
@@ -61,13 +61,36 @@ def test_writes_of_real_models_sink(name, writes):
 
 def test_an_unknown_op_is_kept_with_a_warning():
     graph = example()
-    node(graph, "y")["op"] = "tf.Reluu"
+    node(graph, "y").update(op="tf.Reluu", types=["tensor<*xf32>"])
     response = answer(graph)
     (warning,) = response["diagnostics"]
     assert (warning["code"], warning["nodes"]) == ("unknown-op", ["y"])
     assert warning["place"] == {"pointer": "/functions/0/graph/3"}
     assert "tf.Relu" in warning["fix"]
     assert "tf.Reluu" in json.dumps(response["graph"])
+
+
+def test_an_unknown_op_whose_output_is_used_must_list_its_types():
+    graph = example()
+    node(graph, "y")["op"] = "tf.Reluu"
+    error = refusal(graph)
+    assert (error.code, error.nodes) == ("missing-types", ["y"])
+    assert "`tf.Relu`" in error.fix
+
+
+@pytest.mark.parametrize("kind", ["tf.MyOp", "tf.TemporaryVariable", "tf.ReaderReadV2"])
+def test_a_node_without_types_whose_outputs_nothing_uses_is_read(kind):
+    nodes = [{"name": "n", "op": kind}]
+    graph = {"version": 1, "functions": [{"name": "f", "graph": nodes, "fetch": ["^n"]}]}
+    written = answer(graph, "none")["graph"]
+    assert node(written, "n")["op"] == kind
+    assert answer(written, "none")["graph"] == written
+
+
+def test_an_op_without_outputs_gains_none_on_its_way_through_json():
+    text = 'func.func @f() {\n"tf.ReaderReadV2"() : () -> ()\nreturn\n}'
+    written = answer(text, "none", format="json")["graph"]
+    assert load(written).functions[0].body.first.results == []
 
 
 def test_a_pruned_write_gets_a_warning():

@@ -1,10 +1,11 @@
 """The types of the nodes that omit `types`, from the op table, their attributes and inputs."""
 
+import difflib
 from typing import Final
 
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import executor, tf
-from partitioner.dialects.op_table import ArgumentInfo, OpInfo, op_info
+from partitioner.dialects.op_table import ArgumentInfo, OpInfo, known_kinds, op_info
 from partitioner.formats.graphdef.dtypes import BY_NAME
 from partitioner.inference.transfer import evaluate
 from partitioner.ir import Attrs, Block, Operation, Type, Value
@@ -52,7 +53,13 @@ def fill_types(body: Block) -> None:
         is_pending = bool(op.results) and op.results[0].type is PENDING
         if op.kind == executor.GRAPH or not (is_pending or op.kind == tf.CONST):
             continue
-        types = _declared(op) if is_pending else [each.type for each in op.results]
+        try:
+            types = _declared(op) if is_pending else [each.type for each in op.results]
+        except GraphError:
+            if op.is_used or not _may_have_no_outputs(op.kind):
+                raise
+            op.set_results([])
+            continue
         values = [known.get(each) for each in op.operands]
         outcome = evaluate(Site(op.kind, op.attrs, [v.type for v in op.operands], values, types))
         for result, (type, elements) in zip(op.results, outcome.facts, strict=True):
@@ -61,6 +68,19 @@ def fill_types(body: Block) -> None:
                 known[result] = elements
         if is_pending:
             _drop_derived(op)
+
+
+def _may_have_no_outputs(kind: str) -> bool:
+    """Version 1 of the format lets such a node omit `types` to say that it has none."""
+    info = op_info(kind)
+    return info is None or info.dialect is None or info.dialect.results[0] == 0
+
+
+def unknown_outputs(op: Operation) -> GraphError:
+    """For a node that is used for its value, and whose op TensorFlow does not have."""
+    close = difflib.get_close_matches(op.kind[:100], known_kinds(), n=1, cutoff=0.85)
+    remedy = f"Write {quote(close[0])} if you meant that" if close else ""
+    return _undetermined(op, f"the outputs of {quote(op.kind)} are not known", remedy)
 
 
 def _declared(op: Operation) -> list[Type]:

@@ -19,6 +19,7 @@ from partitioner.formats.json_graph.implied_types import (
     fill_types,
     has_outputs,
     output_count,
+    unknown_outputs,
 )
 from partitioner.formats.mlir.attribute_parser import AttributeParser, parse_type
 from partitioner.formats.places import Places
@@ -30,6 +31,7 @@ from partitioner.ir.types import CONTROL
 from partitioner.ir.verifier import invalid, too_deep
 from partitioner.json_keys import check_keys
 from partitioner.limits import Limits
+from partitioner.ops import Effect, effect_of
 from partitioner.ops.verify import terminator_for
 
 _OUTPUT_NUMBER = re.compile(r":[0-9]+\Z")
@@ -104,6 +106,7 @@ class _Reader:
                 self._names = names
                 self._nodes([member.node], scratch, self.places.reserve(here + "/node"), depth)
                 self._fill_types(scratch)
+                names.update({op.name: op for op in scratch.ops if op.name and not op.results})
                 member.node = None
             position = min(max(member.position, 0), len(ops))
             ops[position:position] = scratch.ops
@@ -293,6 +296,9 @@ class _Reader:
         for index, reference in enumerate(references):
             found = self._find(reference)
             if found is None:
+                source = self._names.get(_OUTPUT_NUMBER.sub("", reference))
+                if isinstance(source, Operation) and effect_of(source.kind) is Effect.UNREGISTERED:
+                    raise unknown_outputs(source).at(self._place(source.source_location))
                 raise self._dangling(op, reference).at(
                     self._place(op.source_location, f"{key}/{index}")
                 )

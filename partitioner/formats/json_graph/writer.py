@@ -5,6 +5,7 @@ import msgspec
 from partitioner.dialects import executor
 from partitioner.formats.json_graph import schema
 from partitioner.formats.json_graph.attributes import encode_attrs
+from partitioner.formats.json_graph.implied_types import has_outputs, output_count
 from partitioner.formats.json_graph.reader import looks_like_reference
 from partitioner.ir import NO_ATTRS, Attrs, Block, Function, Module, Operation, Type, Value
 from partitioner.ir.module import Names
@@ -138,9 +139,12 @@ class _Writer:
             else:
                 for each in results:
                     self._references[each] = f"{name}:{each.index}"
-                types = (
-                    _encoded([each.type.text for each in results]) if results else schema.NO_JSON
-                )
+                types = schema.NO_JSON
+                # Without `types`, the reader would give the node the outputs of the op table.
+                if results or (
+                    has_outputs(op.kind) and output_count(op.kind, op.attrs, len(op.operands))
+                ):
+                    types = _encoded([each.type.text for each in results])
             if is_graph:
                 self._node_names[op] = name
             inputs = self._inputs(op)
