@@ -3,7 +3,7 @@
 Two handles are one variable if one is forwarded from the other, or if both name the same
 container and `shared_name` on the same device, or on none. On devices that cannot be one they are
 two, and if that is left open they may be either. Distinct arguments of a function are distinct
-variables, unless `tf._resource_arg_unique_id` or one of its callers joins them.
+variables, unless a global tensor, `tf._resource_arg_unique_id` or one of its callers joins them.
 """
 
 import functools
@@ -13,6 +13,7 @@ from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.dataflow import reachable
 from partitioner.analysis.named import Named, NamedResources, name_of
 from partitioner.dialects import device, tf
+from partitioner.dialects.saved_model import joined_arguments
 from partitioner.ir import Argument, Function, Module, Operation, SymbolTable, Value
 from partitioner.ops import Effect, calls, effect_of, flow, traits
 
@@ -46,7 +47,7 @@ class Aliases:
         self.module = module
         self._roots: dict[Value, Variables] = {}
         self._passed: dict[Variable, Variables] = {}
-        self._unique_ids: dict[Operation, dict[int, Argument]] = {}
+        self._joined_arguments: dict[Operation, dict[Argument, Argument]] = {}
         self._depth = 0
 
     @functools.cached_property
@@ -156,14 +157,9 @@ class Aliases:
         return [], (name_of(op) or value,)
 
     def _joined(self, function: Function, arg: Argument) -> Argument:
-        """The first argument with the same `tf._resource_arg_unique_id`."""
-        key = "tf._resource_arg_unique_id"
-        if key not in arg.attrs:
-            return arg
-        if function not in self._unique_ids:
-            marked = [each for each in function.args[::-1] if key in each.attrs]
-            self._unique_ids[function] = {each.attrs.integer(key): each for each in marked}
-        return self._unique_ids[function][arg.attrs.integer(key)]
+        if function not in self._joined_arguments:
+            self._joined_arguments[function] = joined_arguments(function)
+        return self._joined_arguments[function].get(arg, arg)
 
     def _call_sources(self, op: Operation, index: int) -> tuple[list[Value], Iterable[Variable]]:
         is_loop = op.kind in traits.WHILE

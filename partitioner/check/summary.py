@@ -12,10 +12,9 @@ from partitioner.check.rules import SemanticsTable
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
 from partitioner.dialects.entry_points import is_marked_entry
+from partitioner.dialects.saved_model import joined_arguments
 from partitioner.ir import Function, Operation
 from partitioner.ops import calls, traits
-
-_UNIQUE_ID = "tf._resource_arg_unique_id"
 
 
 class Behavior:
@@ -114,11 +113,9 @@ def _fill(summary: Behavior, evaluator: Evaluator) -> None:
 
 def _arguments(function: Function, evaluator: Evaluator) -> list[int]:
     numbers = []
-    first_with_id: dict[int, int] = {}
+    joined = joined_arguments(function)
     for arg in function.args:
-        index = arg.index
-        if arg.type.is_resource and _UNIQUE_ID in arg.attrs:
-            index = first_with_id.setdefault(arg.attrs.integer(_UNIQUE_ID), index)
+        index = joined.get(arg, arg).index
         number = evaluator.terms.of("an argument", index)
         numbers.append(number)
         if arg.type.is_resource:

@@ -6,6 +6,7 @@ from partitioner.analysis.dataflow import reachable, solve
 from partitioner.dialects import executor, tf
 from partitioner.dialects.entry_points import is_visible
 from partitioner.dialects.op_table import op_info
+from partitioner.dialects.saved_model import BOUND_INPUT, UNIQUE_ID, global_tensors
 from partitioner.inference.lattice import join, meet
 from partitioner.ir import Argument, Function, Module, Operation, SymbolTable, Type, Value
 from partitioner.ir.attributes import as_integer, symbols_in
@@ -13,7 +14,6 @@ from partitioner.ir.types import DYNAMIC, I64, handle_type, tensor_type
 from partitioner.ops import Effect, calls, effect_of, flow, traits
 from partitioner.ops.resources import resource_name
 
-_UNIQUE_ID: Final = "tf._resource_arg_unique_id"
 _ASSIGN: Final = "tf.AssignVariableOp"
 _ASSIGN_TILES: Final = "tf.AssignVariableXlaConcatND"
 _RUN_PROGRAMS: Final = ("tf.TPUExecuteAndUpdateVariables", "tf.XlaLaunch", "tf._XlaRun")
@@ -97,8 +97,10 @@ class Handles:
             for arg in function.args:
                 if arg.type.is_resource and is_root:
                     self._roots[arg] = None
-                    if _UNIQUE_ID in arg.attrs:
-                        keyed.append(((function, arg.attrs.integer(_UNIQUE_ID)), arg))
+                    if UNIQUE_ID in arg.attrs:
+                        keyed.append(((function, arg.attrs.integer(UNIQUE_ID)), arg))
+                    if BOUND_INPUT in arg.attrs:
+                        keyed.append((arg.attrs.symbol(BOUND_INPUT), arg))
         for op in self._module.body.find(tf.VAR_HANDLE):
             for result in op.results:
                 self._roots[result] = None
@@ -107,7 +109,7 @@ class Handles:
         for key, handle in keyed:
             if (twin := first.setdefault(key, handle)) is not handle:
                 self._twins.setdefault(twin, []).append(handle)
-                self._twins[handle] = [twin]
+                self._twins.setdefault(handle, []).append(twin)
 
     def is_called(self, function: Function) -> bool:
         return function.name in self._callers
@@ -183,7 +185,7 @@ class Handles:
         return found
 
     def types_from_uses(self) -> dict[Value, Type]:
-        """For each root that does not say what it holds, what its uses declare."""
+        """For each root that does not say what it holds, what its global or its uses declare."""
         untyped = [each for each in self._roots if not each.type.subtypes]
         if not untyped:
             return {}
@@ -196,9 +198,16 @@ class Handles:
         written = [v for op in self.assignments for v in op.operands if v.type.is_resource]
         assigned = reachable(written, self.aliases)
         found: dict[Value, Type] = {}
+        tensors = global_tensors(self._module)
         for handle in untyped:
             told = evidence.get(handle)
-            if told is not None and isinstance(handle, Argument):
+            bound = handle.attrs.symbol(BOUND_INPUT) if isinstance(handle, Argument) else ""
+            stated = (
+                tensors[bound].attrs.with_properties().get("type") if bound in tensors else None
+            )
+            if isinstance(stated, Type) and stated.is_tensor:
+                found[handle] = holding(handle.type, stated)
+            elif told is not None and isinstance(handle, Argument):
                 # Across an assignment, one use says nothing of the shape that another finds.
                 held = told.read if handle in assigned else told.fixed
                 found[handle] = holding(handle.type, held or tensor_type(told.fixed.element))

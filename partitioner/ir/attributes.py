@@ -93,6 +93,10 @@ class Attrs(dict[str, Attr]):
             return self
         return attrs_of({key: value for key, value in self.items() if key not in names})
 
+    def with_properties(self) -> "Attrs":
+        """For an op of another dialect, which may have an attribute in either place."""
+        return self.updated(self.dictionary(PROPERTIES)) if PROPERTIES in self else self
+
     def string(self, name: str, default: str = "") -> str:
         value = self.get(name)
         return value if isinstance(value, str) else default
