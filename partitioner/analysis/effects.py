@@ -22,6 +22,7 @@ from partitioner.ir import Argument, Module, Operation, Value
 from partitioner.ir.attributes import as_integer, symbols_in
 from partitioner.ops import Effect, Ordering, calls, effect_of, record_of, traits
 from partitioner.ops.channels import Channel
+from partitioner.ops.state import overwritten_tensors
 
 State = Variable | Channel
 Accesses = dict[State, bool]
@@ -101,6 +102,7 @@ class EffectAnalysis:
         self._summaries: dict[bool, dict[Operation, Accesses]] = {False: {}, True: {}}
         """Of functions, and of ops with regions or callees, for each value of `finely`."""
         self._symbols_in = functools.cache(symbols_in)
+        self._overwritten = overwritten_tensors(module)
         self._depth = 0
 
     def of(self, op: Operation) -> Effects:
@@ -203,6 +205,8 @@ class EffectAnalysis:
     def _own_effect(self, op: Operation) -> Accesses:
         """What the op's `Effect` comes to, apart from its regions and callees."""
         effect = effect_of(op.kind)
+        if self._overwritten and not self._overwritten.isdisjoint(op.operands):
+            effect = Effect.SIDE_EFFECT
         if effect is Effect.PURE:
             return _read_references(op)
         if effect is Effect.ALLOCATE:

@@ -58,6 +58,8 @@ class OpRecord:
     shape: ShapeRule | None = None
     fold: FoldRule | None = None
     cost: CostRule | None = None
+    overwrites: tuple[int, ...] = ()
+    """The operands in which a `RECURRENT` op keeps its state."""
     tolerates: tuple[str, ...] = ()
     """Those of `constants` for which the compiler also takes a value that only a run tells."""
     constants: tuple[str, ...] = ()
@@ -82,6 +84,7 @@ def define(
     shape: ShapeRule | None = None,
     fold: FoldRule | None = None,
     cost: CostRule | None = None,
+    overwrites: tuple[int, ...] = (),
     tolerates: str = "",
 ) -> None:
     """Says all that is known of some ops. Each op is defined once.
@@ -103,6 +106,7 @@ def define(
             shape,
             fold,
             cost,
+            overwrites,
             tuple(tolerates.split()),
         )
         for trait in traits:
@@ -113,6 +117,11 @@ def starting_with(*prefixes: str, but: str = "") -> str:
     """For `define`: the table's ops that differ only in a suffix, such as an optimizer."""
     wanted, left_out = tuple(f"tf.{each}" for each in prefixes), but.split()
     return " ".join(k for k in known_kinds() if k.startswith(wanted) and k[3:] not in left_out)
+
+
+def in_dialects(names: str, *dialects: str) -> str:
+    """For `define`: the ops of these names in each of the dialects."""
+    return " ".join(f"{dialect}.{name}" for dialect in dialects for name in names.split())
 
 
 def defined_kinds() -> list[str]:

@@ -112,6 +112,18 @@ EMBEDDING_STEP = Trait()
 """Talks to the embedding engine alone, which orders such ops itself."""
 ENQUEUES_EMBEDDING = Trait()
 
+# Other dialects.
+LITERAL = Trait()
+"""Has no operands, and holds its value. Placement treats it as it does a Const."""
+HLO = Trait()
+"""XLA compiles it for any device."""
+RUNS_WHOLE = Trait()
+"""Its regions are a part of it, and run on its device."""
+RECURRENT = Trait()
+"""Overwrites the tensors that hold its state. `partitioner.ops.state` finds them."""
+ANNOTATES_OPERAND = Trait()
+"""Passes its operand on, and must stay with the op that makes it."""
+
 
 def is_constant(value: Value) -> bool:
     return value.op is not None and value.op.kind in CONSTANT

@@ -106,6 +106,7 @@ PIPELINES: dict[str, list[str]] = {
         "cancel-transposes",
         "upgrade-batch-norm",
         "expand-batch-norm",
+        "unfuse-hlo-batch-norm",
         "expand-gradients",
         "generalize-space-batch",
         "expand-space-batch",

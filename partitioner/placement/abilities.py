@@ -1,10 +1,11 @@
 """Which targets can run an op, and why the faster ones cannot."""
 
+import re
 from typing import NamedTuple
 
 from partitioner.diagnostics import quote
 from partitioner.dialects import tf
-from partitioner.ir import Operation
+from partitioner.ir import Operation, Value
 from partitioner.ops import Effect, effect_of, kernels, traits
 from partitioner.placement.costs import is_small_constant
 from partitioner.placement.groups import GROUPS
@@ -12,6 +13,7 @@ from partitioner.placement.schedule import HOST
 from partitioner.placement.targets import Target
 
 _KERNELS: dict[str, kernels.Target] = {"tpu": "TPU", "gpu": "GPU", "cpu": "CPU"}
+_QUANTIZED = re.compile(r"!quant\.uniform<([iu])(\d+)")
 
 
 class Ability(NamedTuple):
@@ -26,7 +28,7 @@ class Abilities:
 
     def __init__(self, targets: list[Target]) -> None:
         self._targets = targets
-        self._listed = [_kinds(each.ops) | {tf.CONST} for each in targets]
+        self._listed = [_kinds(each.ops) | {tf.CONST} | traits.LITERAL for each in targets]
         self._excepted = [_kinds(each.except_ops) for each in targets]
         self._limits_dtypes = any(each.dtypes is not None for each in targets)
         self._known: dict[object, Ability] = {}
@@ -38,7 +40,7 @@ class Abilities:
             data = [v for v in data if not (v.type.is_integer and v.op and is_small_constant(v.op))]
         key = (op.kind, op.attrs, len(data), *[v.type for v in (*op.operands, *op.results)])
         if key not in self._known:
-            self._known[key] = self._ability(op, [v.type.dtype for v in (*data, *op.results)])
+            self._known[key] = self._ability(op, _dtypes([*data, *op.results]))
         return self._known[key]
 
     def _ability(self, op: Operation, dtypes: list[str]) -> Ability:
@@ -71,12 +73,23 @@ class Abilities:
         return min(obstacles, key=bool, default=unlisted)
 
 
+def _dtypes(values: list[Value]) -> list[str]:
+    """An absent operand has none, and a quantized tensor counts as TensorFlow's type for it."""
+    names = [each.type.dtype for each in values if each.type.dtype != "none"]
+    found = [_QUANTIZED.match(each) for each in names]
+    return [
+        f"q{'u' * (m[1] == 'u')}int{m[2]}" if m else n for n, m in zip(names, found, strict=True)
+    ]
+
+
 def _kinds(names: tuple[str, ...]) -> frozenset[str]:
     return frozenset(kind for name in names for kind in GROUPS.get(name, (name,)))
 
 
 def _xla_obstacle(op: Operation, dtypes: list[str], backend: kernels.Target) -> str:
     """A kernel is not enough: XLA drops an Assert, and draws other numbers from the same seed."""
+    if op.kind in traits.HLO:
+        return ""
     missing, effect = kernels.missing_kernel(op, backend), effect_of(op.kind)
     if missing is None:
         return f"is not known to run {quote(op.kind)}"

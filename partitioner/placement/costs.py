@@ -2,7 +2,7 @@
 
 from partitioner.dialects import tf
 from partitioner.ir import Operation
-from partitioner.ops import costs, record_of
+from partitioner.ops import costs, record_of, traits
 
 _SMALL_CONSTANT = 256
 """In elements."""
@@ -10,9 +10,13 @@ _SMALL_CONSTANT = 256
 
 def is_small_constant(op: Operation) -> bool:
     """Such a constant is written into each launch that uses it, and never copied at run time."""
-    if op.kind != tf.CONST or tf.device_of(op):
+    if (op.kind != tf.CONST and op.kind not in traits.LITERAL) or tf.device_of(op):
+        return False
+    if op.operands or len(op.results) != 1:
         return False
     type = op.result.type
+    if not type.is_tensor:  # The absent operand of TensorFlow Lite.
+        return True
     declared = getattr(op.attrs.get("value"), "type", type)
     shape = type.shape if type.is_static else declared.shape
     return shape is not None and costs.elements_in(shape) <= _SMALL_CONSTANT

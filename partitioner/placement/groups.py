@@ -9,5 +9,6 @@ GROUPS: dict[str, set[str]] = {
     "convolution": traits.CONVOLUTION,
     "matmul": traits.MATMUL,
     "pooling": traits.POOLING,
+    "recurrent": traits.RECURRENT,
     "shapes": traits.VIEW | traits.DATA_MOVEMENT,
 }

@@ -9,6 +9,8 @@ from partitioner.dialects.device_names import ARGUMENT_DEVICE, canonical_device
 from partitioner.ir import Argument, Module, Operation, Value
 from partitioner.ops import traits
 from partitioner.ops.resources import resource_name
+from partitioner.ops.state import overwritten_tensors
+from partitioner.placement.costs import is_small_constant
 
 _HOLDS_OPS = traits.CALLER | tf.REGION_OPS
 
@@ -22,6 +24,7 @@ class Pin(NamedTuple):
 _ALREADY_PLACED = Pin("", "it already says where its ops run")
 _CONTROL = Pin("", "it only runs other ops, which have devices of their own")
 _REFERENCE = Pin("", "it must run beside a reference variable, wherever TensorFlow puts that")
+_SHARED_STATE = Pin("", "a launch would work on a copy of a state that is overwritten in place")
 _NO_HOME = Pin("", "its variables are not known to live on one device")
 
 
@@ -34,6 +37,11 @@ class Pins:
         self._named: dict[str, Pin] = {}
         self._beside: dict[str, Pin] = {}
         self._homes_of: dict[Value, frozenset[str]] = {}
+        state = overwritten_tensors(module)
+        self._private_state = {each.op for each in state if each.op and _is_private(each)}
+        """Constants that hold the state of one op, and go into its launch whatever their size."""
+        shared = [each for each in state if each.op not in self._private_state]
+        self._sharing = {op for each in shared for op in (each.op, *each.users) if op}
         uses: list[tuple[Value, str]] = []
         for function in module.functions:
             for arg in function.args:
@@ -53,12 +61,18 @@ class Pins:
         for variable in self._aliases.variables(handle) if name else ():
             self._homes.setdefault(variable, canonical_device(name))
 
+    def goes_with_users(self, op: Operation) -> bool:
+        """Whether the op is a constant that is written into each launch that uses it."""
+        return op in self._private_state or (is_small_constant(op) and op not in self._sharing)
+
     def of(self, op: Operation) -> Pin | None:
         if op.kind.startswith(("tf_device.", "tf_executor.")):
             return _ALREADY_PLACED
+        if op in self._sharing:
+            return _SHARED_STATE
         if name := tf.device_of(op):
             return self._pinned(op, canonical_device(name))
-        if op.regions or op.kind in _HOLDS_OPS:
+        if (op.regions and op.kind not in traits.RUNS_WHOLE) or op.kind in _HOLDS_OPS:
             return _CONTROL
         homes: set[str] = set()
         for value in (*op.operands, *op.results):
@@ -101,6 +115,13 @@ class Pins:
         return (
             isinstance(variable, Argument) and len(self._aliases.widen(frozenset({variable}))) > 1
         )
+
+
+def _is_private(state: Value) -> bool:
+    op = state.op
+    if op is None or (op.kind != tf.CONST and op.kind not in traits.LITERAL) or tf.device_of(op):
+        return False
+    return [user.block for user in state.users] == [op.block]
 
 
 def _handles(op: Operation) -> list[Value]:

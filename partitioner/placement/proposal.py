@@ -13,15 +13,17 @@ from partitioner.dialects.device_names import (
 )
 from partitioner.ir import Argument, Block, Operation, Value
 from partitioner.ir.rewrite import inputs_of
+from partitioner.ops import traits
 from partitioner.ops.costs import Sizes
 from partitioner.placement.abilities import Abilities, Ability
-from partitioner.placement.costs import is_small_constant, work_of
+from partitioner.placement.costs import work_of
 from partitioner.placement.pins import Pins
 from partitioner.placement.schedule import HOST, UNPLACED, schedule, split
 from partitioner.placement.targets import Description, Target
 from partitioner.placement.weighing import Flow, Scales, Tensor, total_cost
 
 _CONSTANT = Ability((UNPLACED,), "it is a small constant, which each launch that uses it repeats")
+_BESIDE = Ability((UNPLACED,), "it stays with its operand")
 
 
 class Proposal(NamedTuple):
@@ -49,20 +51,39 @@ class Proposer:
         """`needs` lists, for each op but the terminator, the earlier ops that it must follow."""
         ops, dag = block.ops[:-1], Dag(needs)
         abilities = [self._ability(op) for op in ops]
+        makers = self._annotated(block)
+        for index, maker in makers.items():
+            abilities[index] = _BESIDE if maker is None else abilities[maker]
         choices = [each.lanes for each in abilities]
         lanes = (
             self._fewest(dag, choices)
             if self._ignore_costs
             else self._cheapest(block, dag, choices)
         )
+        for index, maker in makers.items():
+            lanes[index] = UNPLACED if maker is None else lanes[maker]
         reasons = self._explain(abilities, lanes)
         groups = self._within_sizes(dag, lanes, choices, reasons)
+        if makers:
+            groups = _rejoined(groups, makers, lanes, reasons)
         return Proposal(
             groups, ["" if at == UNPLACED else self._names[at] for at in lanes], reasons
         )
 
+    def _annotated(self, block: Block) -> dict[int, int | None]:
+        """For each annotation that is free to move, the op of the block that makes its operand."""
+        if not block.may_hold(traits.ANNOTATES_OPERAND):
+            return {}
+        position: dict[Operation | None, int] = {op: at for at, op in enumerate(block.ops[:-1])}
+        return {
+            at: position.get(op.operands[0].op)
+            for at, op in enumerate(block.ops[:-1])
+            if op.kind in traits.ANNOTATES_OPERAND and len(op.operands) == 1
+            if not (op.controls or self._pins.of(op))
+        }
+
     def _ability(self, op: Operation) -> Ability:
-        if is_small_constant(op):
+        if self._pins.goes_with_users(op):
             return _CONSTANT
         pin = self._pins.of(op)
         if pin is None:
@@ -120,7 +141,7 @@ class Proposer:
                     known.append(index)
         tensors = []
         for value, some in users.items():
-            if value.type.is_resource or (value.op and is_small_constant(value.op)):
+            if value.type.is_resource or (value.op and self._pins.goes_with_users(value.op)):
                 continue
             maker = position.get(value.op, outside) if value.op else outside
             if isinstance(value, Argument) and (name := value.attrs.string(ARGUMENT_DEVICE)):
@@ -173,6 +194,21 @@ class Proposer:
         if target is None:
             return [[index] for index in group]
         return split(group, target.min_cluster_size, target.max_cluster_size)
+
+
+def _rejoined(
+    groups: list[list[int]], makers: dict[int, int | None], lanes: list[int], reasons: list[str]
+) -> list[list[int]]:
+    """Moves each annotation into its operand's launch. It needs nothing else, so no cycle forms."""
+    number = {index: at for at, group in enumerate(groups) for index in group}
+    for index, maker in makers.items():
+        reasons[index] = _BESIDE.reason
+        if maker is not None and lanes[maker] != UNPLACED:
+            number[index], lanes[index] = number[maker], lanes[maker]
+    joined: list[list[int]] = [[] for _ in groups]
+    for index in sorted(number):
+        joined[number[index]].append(index)
+    return [group for group in joined if group]
 
 
 def _is_on(name: str, target: Target) -> bool:

@@ -53,8 +53,9 @@ def test_a_bad_description_is_explained(given, words):
     assert words in f"{diagnostic.message} {diagnostic.fix}"
 
 
-def test_groups_hold_only_ops_of_tensorflow():
-    assert [kind for group in GROUPS.values() for kind in group if op_info(kind) is None] == []
+def test_groups_hold_no_op_that_tensorflow_lacks():
+    kinds = [kind for group in GROUPS.values() for kind in group if kind.startswith("tf.")]
+    assert [kind for kind in kinds if op_info(kind) is None] == []
 
 
 def test_the_manual_s_description_is_valid():

@@ -33,6 +33,7 @@ define("func.constant", effect=Effect.PURE)
 define(
     "arith.constant",
     traits.CONSTANT,
+    traits.LITERAL,
     effect=Effect.PURE,
     verify=verifiers.verify_arith_constant,
     shape=constant,

@@ -15,7 +15,6 @@ from partitioner.passes.devices.form_xla_clusters import (
 )
 from partitioner.passes.devices.grouping import needs_of
 from partitioner.passes.devices.launches import apply_groups
-from partitioner.placement.costs import is_small_constant
 from partitioner.placement.pins import Pins
 from partitioner.placement.proposal import Proposer
 from partitioner.placement.targets import read_description
@@ -48,7 +47,8 @@ class PlaceOps(Pass):
         graph = context.analysis(CallGraph, module)
         cluster_all_compiled(graph, context)
         analysis, host = EffectAnalysis(module), description.targets[0].device
-        proposer = Proposer(description, Pins(module, analysis.aliases, host))
+        pins = Pins(module, analysis.aliases, host)
+        proposer = Proposer(description, pins)
         bound = _bound_functions(module, graph)
         for function in module.functions:
             for op in function.body.ops[:-1] if function in bound else ():
@@ -63,7 +63,7 @@ class PlaceOps(Pass):
             for op, name, reason in zip(block.ops, devices, reasons, strict=False):
                 context.decide(op, "kept" if name in ("", host) else "moved", reason)
             launches += apply_groups(block, groups, devices)
-        _repeat_constants([launch.body for launch in launches], context)
+        _repeat_constants([launch.body for launch in launches], pins, context)
 
 
 def _has_tpu_cluster(module: Module) -> bool:
@@ -91,10 +91,10 @@ def _binds_callees(op: Operation) -> bool:
     return not isinstance(ancestor, Function)
 
 
-def _repeat_constants(bodies: list[Block], context: Context) -> None:
+def _repeat_constants(bodies: list[Block], pins: Pins, context: Context) -> None:
     originals: dict[Operation, None] = {}
     for body in bodies:
-        constants = [v.op for v in captured_values(body) if v.op and is_small_constant(v.op)]
+        constants = [v.op for v in captured_values(body) if v.op and pins.goes_with_users(v.op)]
         copies: dict[Value, Value] = {}
         if constants:
             body.set_ops([*[clone(op, copies) for op in constants], *body.ops])

@@ -67,7 +67,8 @@ def _is_plain(op: Operation) -> bool:
 
 
 def _is_elementwise(op: Operation) -> bool:
-    return op.kind in _ELEMENTWISE and _is_plain(op) and op.result.type.shape != ()
+    may_be_retyped = op.kind in _ELEMENTWISE and not tf.needs_exact_types(op)
+    return may_be_retyped and _is_plain(op) and op.result.type.shape != ()
 
 
 def _order_of(op: Operation) -> _Order | None:
