@@ -12,7 +12,7 @@ from partitioner.dialects import tf
 from partitioner.ir import Operation
 from partitioner.ir.attributes import Dense
 from partitioner.ir.types import I1, tensor_type
-from partitioner.ops import traits
+from partitioner.ops import record_of, traits
 
 _TRUE = Dense("true", tensor_type(I1, ()))
 
@@ -115,6 +115,10 @@ class Effects:
                 memory.write(handle, value)
             if role == rules.WORLD:
                 machine.events.append((inputs[0], op))
+        if op.kind in traits.RECURRENT:
+            for at in record_of(op.kind).overwrites:
+                if at < len(op.operands) and op.operands[at].type.is_tensor:
+                    machine.bind([op.operands[at]], [self._terms.of("a new state", at, inputs)])
         self.give(op, rule, inputs)
 
     def accumulate(self, op: Operation, rule: OpSemantics) -> None:
@@ -147,6 +151,15 @@ class Effects:
             self.give(op, rule, [held])
         else:
             self._machine.bind(op.results, [self._machine.rules.constant(_TRUE)])
+
+    def holds_only_pure_ops(self, op: Operation) -> bool:
+        for inner in op.walk():
+            rule = self._machine.rules.of(inner)
+            if rule.role not in (rules.PURE, rules.CONSTANT, rules.STRUCTURE):
+                return False
+            if any(map(self._may_act, rule.symbols)):
+                return False
+        return True
 
     def _may_act(self, name: str) -> bool:
         """Whether a function that an op names, such as a reducer, may be more than pure."""

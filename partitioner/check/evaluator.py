@@ -60,6 +60,7 @@ class Evaluator(Machine):
         self._seen: set[Block] = set()
         self._budget = _SPARE_RUNS
         self._depth = 0
+        self._nesting = 0
 
     def run_block(self, block: Block, arguments: Sequence[int] = ()) -> list[int]:
         ops = ops_to_run(block, self.reading)
@@ -251,8 +252,20 @@ class Evaluator(Machine):
             self._run_parallel(op)
         elif kind in traits.CONTROL_REGIONS:
             self._run_control_regions(op)
+        elif kind in traits.RUNS_WHOLE and self.effects.holds_only_pure_ops(op):
+            self._run_whole(op)
         else:
             raise Unmodelled(f"it is not known when {op.label} runs its regions")
+
+    def _run_whole(self, op: Operation) -> None:
+        """The op is a function of its operands and of what its regions compute from any input."""
+        inputs = self.numbers(op.operands)
+        self._nesting += 1
+        for region in op.regions:
+            given = [self.terms.of("an input", (self._nesting, arg.index)) for arg in region.args]
+            inputs.append(self.terms.of("a region", 0, self.run_block(region, given)))
+        self._nesting -= 1
+        self.effects.give(op, self.rules.of(op), inputs)
 
     def _run_cluster(self, op: Operation, run: Callable[[], list[int]]) -> None:
         is_sharded = self.reading.two_worlds and op.attrs.integer(sharding.CORES, 1) > 1

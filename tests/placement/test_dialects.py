@@ -6,8 +6,9 @@ import random
 import pytest
 
 from partitioner.ops.costs import Sizes
+from partitioner.passes.placement.place_ops import PlaceOps
 from partitioner.placement.costs import work_of
-from tests.support import answer, kinds, load, named, run
+from tests.support import answer, kinds, load, named, refusal, run
 
 T = "tensor<32x32xf32>"
 STATE = f'%s = "tfl.pseudo_const"() <{{value = dense<0.0> : {T}}}> : () -> {T}'
@@ -161,3 +162,27 @@ def test_the_cost_counts_the_products_of_each_result(kind, attrs, weights, produ
     line = f'%y = "{kind}"(%x, %w) <{{{attrs}}}> : ({x}, {w}) -> tensor<100xf32>'
     module = load(f"func.func @f(%x: {x}, %w: {w}) {{\n{line}\nreturn\n}}")
     assert work_of(named(module, "y"), Sizes()) == 2 * 100 * products
+
+
+def faulty_placement(monkeypatch, text, fault):
+    monkeypatch.setattr(PlaceOps, "run", lambda _, module, context: fault(module))
+    return refusal(text, "place-ops").code
+
+
+def test_the_check_sees_a_read_that_passes_the_update_of_a_state(monkeypatch):
+    text = program(STATE, lstm("a", "x", "s"), op("y", "tfl.relu", "s"))
+    code = faulty_placement(monkeypatch, text, lambda m: named(m, "y").move_before(named(m, "a")))
+    assert code == "check-failed"
+
+
+def test_the_check_sees_into_a_region(monkeypatch):
+    text = program(
+        f'%y = "stablehlo.map"(%x, %x) ({{\n^bb0(%p: {T}, %q: {T}):',
+        op("d", "stablehlo.subtract", "p", "q"),
+        f'"stablehlo.return"(%d) : ({T}) -> ()\n}}) : ({T}, {T}) -> {T}',
+    )
+
+    def swap(module):
+        named(module, "d").set_operands(named(module, "d").operands[::-1])
+
+    assert faulty_placement(monkeypatch, text, swap) == "check-failed"

@@ -65,7 +65,8 @@ def _users(args: list[Argument]) -> list[Operation]:
     def forwarded(handle: Value) -> list[Value]:
         return [user.result for user in handle.users if user.kind == tf.IDENTITY]
 
-    return list({user: None for each in reachable(args, forwarded) for user in each.users})
+    handles: list[Value] = list(args)
+    return list({user: None for each in reachable(handles, forwarded) for user in each.users})
 
 
 def _is_plain(user: Operation, variable: Operation, type: Type) -> bool:
