@@ -31,7 +31,7 @@ def _dot(op: Operation, sizes: costs.Sizes) -> float:
     if op.kind.endswith("_general"):
         axes = _listed(op, "dot_dimension_numbers", _CONTRACTED)
         summed = tuple(size for axis, size in enumerate(left) if str(axis) in axes)
-    return 2 * sizes[op.result.type][0] * costs.elements_in(summed)
+    return 2 * sizes[op.result.type][0] * sizes.count(summed)
 
 
 def _convolution(op: Operation, sizes: costs.Sizes) -> float:
@@ -40,7 +40,7 @@ def _convolution(op: Operation, sizes: costs.Sizes) -> float:
         return 0
     kernel, axes = op.operands[1].type.shape or (), _listed(op, "dimension_numbers", _KERNEL_AXES)
     summed = tuple(size for size, axis in zip(kernel, axes, strict=False) if axis != "o")
-    return 2 * sizes[op.result.type][0] * costs.elements_in(summed or kernel[:-1])
+    return 2 * sizes[op.result.type][0] * sizes.count(summed or kernel[:-1])
 
 
 _pure("constant", traits.LITERAL, cost=costs.free)
@@ -67,6 +67,7 @@ _pure(
     "broadcast broadcast_in_dim concatenate dynamic_broadcast_in_dim dynamic_slice"
     " dynamic_update_slice gather iota pad reverse slice transpose",
     traits.DATA_MOVEMENT,
+    cost=costs.copies,
 )
 _pure("cholesky fft rng_bit_generator triangular_solve")
 _pure("map scatter sort", traits.RUNS_WHOLE)

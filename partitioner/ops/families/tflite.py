@@ -20,7 +20,7 @@ def _weighted(summed: slice, applied_to: int | None = None) -> costs.CostRule:
         if not op.results or len(op.operands) <= (applied_to or 1):
             return costs.per_element(op, sizes)
         data = op.result if applied_to is None else op.operands[applied_to]
-        depth = costs.elements_in((op.operands[1].type.shape or (-1,) * 4)[summed])
+        depth = sizes.count((op.operands[1].type.shape or (-1,) * 4)[summed])
         return 2 * sizes[data.type][0] * depth
 
     return cost
@@ -35,7 +35,7 @@ def _recurrent(op: Operation, sizes: costs.Sizes) -> float:
     """Each step of each sequence applies every weight once."""
     if not op.operands:
         return 0
-    steps = costs.elements_in((op.operands[0].type.shape or (-1, -1))[:-1])
+    steps = sizes.count((op.operands[0].type.shape or (-1, -1))[:-1])
     return 2 * steps * sum([sizes[v.type][0] for v in op.operands[1:] if v.type.is_tensor])
 
 
@@ -67,6 +67,7 @@ _pure(
     " reverse_v2 slice space_to_batch_nd space_to_depth split split_v strided_slice tile transpose"
     " unpack zeros_like",
     traits.DATA_MOVEMENT,
+    cost=costs.copies,
 )
 _pure(
     "basic_lstm local_response_normalization one_hot range resize_bilinear scatter_nd segment_sum"
