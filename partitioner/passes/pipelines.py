@@ -50,6 +50,7 @@ _CLUSTER = [*_FORM, *_EXTRACT]
 # From clusters to functions whose arguments and results have shardings.
 _OUTLINE = [
     "dissolve-xla-clusters",
+    "tf-drop-while-shape-invariant-in-device-cluster",
     "tf-device-cluster-outlining",
     "tf-tpu-resource-read-for-write{trust-callers=false}",
     "tf-device-mark-input-output-aliases",
