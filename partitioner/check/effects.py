@@ -154,6 +154,8 @@ class Effects:
 
     def holds_only_pure_ops(self, op: Operation) -> bool:
         for inner in op.walk():
+            if any(each.last is None for each in inner.regions):
+                return False
             rule = self._machine.rules.of(inner)
             if rule.role not in (rules.PURE, rules.CONSTANT, rules.STRUCTURE):
                 return False

@@ -186,3 +186,8 @@ def test_the_check_sees_into_a_region(monkeypatch):
         named(module, "d").set_operands(named(module, "d").operands[::-1])
 
     assert faulty_placement(monkeypatch, text, swap) == "check-failed"
+
+
+def test_an_op_with_an_empty_region_is_returned_unverified():
+    response = answer(program(f'%y = "stablehlo.reduce"(%x) ({{}}) : ({T}) -> {T}'), "auto")
+    assert [each["code"] for each in response["diagnostics"]] == ["not-verified"]
