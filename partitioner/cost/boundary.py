@@ -73,17 +73,20 @@ class Boundary:
 
         Fusion and rematerialization can do away with any intermediate, and an output can take an
         input's buffer. What remains is that a program starts with all its inputs, and ends with all
-        its outputs. An input that is not `needed` may yet be dropped, and so may an unused output.
+        its outputs. An input that is not `needed` may yet be dropped, and so may an unused output,
+        or a tensor that is only passed through.
         """
+        returned = {tf.strip_identities(each) for each in self.outputs}
+        given = {each.inner for each in self.inputs}
         inputs = {
             each.source: _certain_bytes(each.inner.type, sizes)
             for each in self.inputs
-            if needed is None or each.inner in needed
+            if each.inner not in returned and (needed is None or each.inner in needed)
         }
         outputs = {
             tf.strip_identities(inner): _certain_bytes(inner.type, sizes)
             for inner, outer in zip(self.outputs, self.cluster.results, strict=False)
-            if outer.users
+            if outer.users and tf.strip_identities(inner) not in given
         }
         return inputs if sum(inputs.values()) > sum(outputs.values()) else outputs
 

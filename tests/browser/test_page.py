@@ -24,7 +24,7 @@ def open_file(page, folder, source):
 def test_upload_click_and_download(home):
     source = (EXAMPLES / "step.json").read_bytes()
     assert upload(home, source) == "answer"
-    assert titles(home, "#after .cluster") == ["cluster step"]
+    assert [each.split(" · ")[0] for each in titles(home, "#after .cluster")] == ["cluster step"]
     assert titles(home, "#after .hoisted") == ["weights/read"]
     home.click("#after .sunk")
     assert "sunk below the replicate" in home.inner_text("#details")

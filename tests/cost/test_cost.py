@@ -235,6 +235,7 @@ def test_an_input_that_cannot_fit_is_refused():
             ),
             "v3-8",
         ),
+        (one("Identity", {"%x": HUGE}, HUGE), "v3-8"),
         (one("Rank", {"%x": HUGE}, INT), "v3-8"),
         (
             cluster({"%x": HUGE}, op("dead", "Neg", {"%x": HUGE}, HUGE) + integer("y", 1), INT),
@@ -243,7 +244,7 @@ def test_an_input_that_cannot_fit_is_refused():
         (one("Neg", {"%x": f32(4 * GIB)}, f32(4 * GIB)), "v3-8"),
         (one("Neg", {"%x": f32("?", 8 * GIB)}, f32("?", 8 * GIB)), "v3-8"),
     ],
-    ids=["exact", "sharded", "cpu", "fusible", "shape", "dead", "aliased", "empty"],
+    ids=["exact", "sharded", "cpu", "fusible", "passed", "shape", "dead", "aliased", "empty"],
 )
 def test_what_may_fit_is_not_refused(source, topology):
     assert answer(source, "require-fit", topology=topology)["diagnostics"] == []
