@@ -34,7 +34,7 @@ def test_options_under_more_are_counted_and_last_for_one_graph(home):
     assert home.inner_text("#more summary") == "More (1)"
     assert home.is_disabled("#pipeline")
     assert upload(home, example("step")) == "answer"
-    assert [each.split(" · ")[0] for each in titles(home, "#after .cluster")] == ["cluster step"]
+    assert titles(home, "#after .cluster") == ["cluster step"]
     assert home.inner_text("#more summary") == "More"
     assert home.is_enabled("#pipeline")
 

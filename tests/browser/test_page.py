@@ -24,12 +24,14 @@ def open_file(page, folder, source):
 def test_upload_click_and_download(home):
     source = (EXAMPLES / "step.json").read_bytes()
     assert upload(home, source) == "answer"
-    assert [each.split(" · ")[0] for each in titles(home, "#after .cluster")] == ["cluster step"]
+    assert titles(home, "#after .cluster") == ["cluster step"]
     assert titles(home, "#after .hoisted") == ["weights/read"]
     home.click("#after .sunk")
     assert "sunk below the replicate" in home.inner_text("#details")
     assert titles(home, "#before .selected") == ["update"]
     assert download(home, "mlir") == partition(source, Options(format="mlir")).body
+    home.locator("#after .item.cluster .handle").dispatch_event("click")
+    assert "624 FLOP, peak 388 B" in home.inner_text("#details")
 
 
 def test_a_dropped_file_is_drawn_again_for_another_pipeline(home):

@@ -173,7 +173,6 @@ function titleOf(item) {
     return shown.join(", ") + (kinds.length > shown.length ? ", …" : "");
   }
   if (role === "replicate") return `replicate · ${note}`;
-  if (role === "cluster" && note) return `${["cluster", name].filter(Boolean).join(" ")} · ${note}`;
   if (role === "host") return "host region";
   if (role === "launch") return `on ${note}`;
   return [role === "region" ? shortKind(op) : role, name].filter(Boolean).join(" ");

@@ -75,7 +75,7 @@ function showDetails(view, drawing, item, go, related) {
       ...links("Sends to", drawing.leaves.filter((leaf) => leaf.transfers.includes(item.id)), go),
       ...links("Used by", users, go), ...links("Calls", callees, go), ...related);
   } else {
-    parts.push(soft([sizeOf(item), item.role === "host" && item.note].filter(Boolean).join(" · ")));
+    parts.push(soft([sizeOf(item), ["host", "cluster"].includes(item.role) && item.note].filter(Boolean).join(" · ")));
     if (BOX_MEANINGS[item.role]) parts.push(prose(BOX_MEANINGS[item.role]));
     const kinds = kindsIn(item).slice(0, 8).map(([kind, n]) => `${n.toLocaleString("en")} ${kind}`);
     parts.push(element("h3", {}, "Commonest"), kinds.join(", "));
