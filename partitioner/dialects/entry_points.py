@@ -3,6 +3,8 @@
 from partitioner.ir import Function, Operation
 
 ENTRY = "tf.entry_function"
+VARIABLE_NAME = "tf._variable_name"
+"""On an argument that is a handle: the user's name for its variable."""
 ENTRY_MARKS = (ENTRY, "tf_saved_model.exported_names")
 
 

@@ -14,6 +14,8 @@ from partitioner.rewrite.decisions import Decision
 HOISTING = "tf-replicate-invariant-op-hoisting"
 SINKING = "tf-hoist-replicate-invariant-resource-writes"
 LIFTING = "tf-resource-op-lifting"
+LEAVE_REPLICATE = (HOISTING, SINKING, "hoist-compilation")
+"""The passes whose hoisting and sinking takes an op out of a replicate."""
 FORMATION = "tf-tpu-cluster-formation"
 _REORDERING = "tf-tpu-reorder-replicate-partitioned-inputs"
 

@@ -11,7 +11,7 @@ from partitioner.dialects import tf
 from partitioner.explain import Explainer, Trail
 from partitioner.explain.sites import COMPILING_PASS, cluster_name
 from partitioner.explain.trail import Key, key_of
-from partitioner.explain.wording import HOISTING, SINKING
+from partitioner.explain.wording import LEAVE_REPLICATE
 from partitioner.ir import Module, Operation
 from partitioner.ir.module import function_of
 from partitioner.passes.base import Context
@@ -25,7 +25,6 @@ from partitioner.report.clusters import Clusters, find_clusters
 from partitioner.topology.placement import CLUSTER_KINDS, Placement
 
 _MOST_MESHES = 16
-_LEAVE_REPLICATE = (HOISTING, SINKING, "hoist-compilation")
 """Other passes hoist and sink too, but only out of a cluster or into a branch."""
 
 
@@ -80,7 +79,7 @@ class Painter:
         after = Sketch(module, _cost_notes(module))
         moves: dict[tuple[Key, str], Move] = {}
         for each in context.decisions:
-            if each.by in _LEAVE_REPLICATE and (each.action == "hoisted" or each.action == "sunk"):
+            if each.by in LEAVE_REPLICATE and (each.action == "hoisted" or each.action == "sunk"):
                 moves[
                     each.node if each.source_location == NO_LOCATION else each.source_location,
                     each.op,

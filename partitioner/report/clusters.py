@@ -16,7 +16,8 @@ from partitioner.ir.types import size_in_bytes
 from partitioner.ops import traits
 from partitioner.report.cost import Cost, Costs
 from partitioner.report.fingerprint import Fingerprints
-from partitioner.report.variables import Accesses, variable_name
+from partitioner.report.variable_names import VariableNames
+from partitioner.report.variables import Accesses
 from partitioner.topology.mesh import Coordinates, Core
 from partitioner.topology.placement import Placement
 
@@ -88,7 +89,8 @@ class Clusters:
         self._most = most
         self._effects = EffectAnalysis(module)
         self._fingerprints = Fingerprints(module, self._effects) if with_fingerprints else None
-        self._costs = Costs(self._effects.aliases.functions, slice, most)
+        self._names = VariableNames(self._effects.aliases)
+        self._costs = Costs(self._effects.aliases.functions, self._names, slice, most)
         self._contents: dict[Block, _Contents] = {}
 
     def describe(self, cluster: Operation) -> ClusterReport:
@@ -99,10 +101,7 @@ class Clusters:
         kinds: Counter[str] = Counter()
         for part in parts:
             kinds.update(part.kinds)
-        accesses = Accesses(self._effects)
-        for given in boundary.inputs:
-            accesses.add_input(given.outer, given.inner, body)
-        accesses.add_outputs(cluster)
+        accesses = self._accesses(cluster, boundary)
         # Host ops that are marked and not yet extracted will need a trip for each mark.
         marks = {a.string(tf.OUTSIDE_TAG) for p in parts for a in p.attrs if tf.OUTSIDE_TAG in a}
         fingerprint = None
@@ -119,13 +118,30 @@ class Clusters:
             outputs=len(cluster.results),
             bytes_in=self._traffic(inputs),
             bytes_out=self._traffic(cluster.results),
-            variables_read=self._variables(accesses.read),
-            variables_written=self._variables(accesses.written),
+            variables_read=self._variables(accesses.read, cluster),
+            variables_written=self._variables(accesses.written, cluster),
             host_round_trips=sum(kinds[each] for each in traits.CALLS_HOST) + len(marks),
             fingerprint=fingerprint,
             placement=[_replica_report(cores) for cores in placement.cores()[: self._most]],
             cost=self._costs.of(boundary, accesses.written),
         )
+
+    def bodies(self, cluster: Operation) -> list[Block]:
+        """Its own, and those of the functions that it reaches."""
+        body = Boundary(cluster, self._effects.aliases.functions).body
+        return [body, *[each.body for each in self._callees(body)]]
+
+    def variables(self, cluster: Operation) -> list[tuple[str, Value]]:
+        """The name and the handle of each variable that it reads or writes."""
+        accesses = self._accesses(cluster, Boundary(cluster, self._effects.aliases.functions))
+        return [(self._names.of(each, cluster), each) for each in accesses.read | accesses.written]
+
+    def _accesses(self, cluster: Operation, boundary: Boundary) -> Accesses:
+        accesses = Accesses(self._effects)
+        for given in boundary.inputs:
+            accesses.add_input(given.outer, given.inner, boundary.body)
+        accesses.add_outputs(cluster)
+        return accesses
 
     def _contents_of(self, body: Block) -> _Contents:
         if body not in self._contents:
@@ -157,8 +173,9 @@ class Clusters:
                 traffic.unknown_tensors += times
         return traffic
 
-    def _variables(self, handles: dict[Value, None]) -> Variables:
-        return Variables(len(handles), sorted(map(variable_name, handles))[: self._most])
+    def _variables(self, handles: dict[Value, None], cluster: Operation) -> Variables:
+        names = sorted([self._names.of(each, cluster) for each in handles])
+        return Variables(len(handles), names[: self._most])
 
 
 def _replica_report(cores: list[Core]) -> ReplicaReport:

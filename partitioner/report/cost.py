@@ -13,7 +13,7 @@ from partitioner.cost.walk import MOST, Summary, Walk
 from partitioner.cost.wording import tensor_name
 from partitioner.ir import Function, Type, Value
 from partitioner.ops.costs import Sizes, width_of
-from partitioner.report.variables import variable_name
+from partitioner.report.variable_names import VariableNames
 from partitioner.topology.placement import Placement
 from partitioner.topology.slices import SLICES
 
@@ -98,7 +98,10 @@ class Cost(msgspec.Struct):
 class Costs:
     """Costs the clusters of one module. Lists are cut at `most` items, unless that is None."""
 
-    def __init__(self, functions: Mapping[str, Function], slice: str, most: int | None) -> None:
+    def __init__(
+        self, functions: Mapping[str, Function], names: VariableNames, slice: str, most: int | None
+    ) -> None:
+        self._names = names
         self._functions, self._slice, self._most = functions, slice, most
         self._sizes = Sizes(guesses=False)
 
@@ -119,7 +122,7 @@ class Costs:
                 fed += walk.bytes_of(type)
         bound = boundary.lower_bound(boundary.resident(self._sizes, summary.needs))
         peak = max(fed + variables + summary.peak, bound)
-        memory = Memory(min(bound, MOST), min(peak, MOST), *self._tensors(walk, given))
+        memory = Memory(min(bound, MOST), min(peak, MOST), *self._tensors(walk, given, boundary))
         unsized = [each for each in inputs if not each.type.is_static]
         loops = [
             OpenLoop(each.op.origin or each.op.kind, None if each.trips < 0 else each.trips)
@@ -136,7 +139,7 @@ class Costs:
             memory=memory,
             slice=self._on_slice(summary, memory) if is_for_tpu(boundary.cluster) else None,
             dynamic_inputs=[
-                DynamicInput(_name(each), each.type.text)
+                DynamicInput(tensor_name(each.source), each.type.text)
                 for each in [each for each in unsized if not each.is_variable][: self._most]
             ],
             unknown=Unknown(
@@ -147,7 +150,9 @@ class Costs:
             ),
         )
 
-    def _tensors(self, walk: Walk, given: dict[Type, Input]) -> tuple[list[Tensor], list[Tensor]]:
+    def _tensors(
+        self, walk: Walk, given: dict[Type, Input], boundary: Boundary
+    ) -> tuple[list[Tensor], list[Tensor]]:
         """The largest, and those that lose the most bytes to padding."""
         types = {**given, **walk.tensors}
         sizes = {type: size for type in types if type.is_static and (size := walk.bytes_of(type))}
@@ -156,7 +161,9 @@ class Costs:
         def top(figures: dict[Type, int]) -> list[Tensor]:
             return [
                 Tensor(
-                    _name(given[type]) if type in given else tensor_name(walk.tensors[type]),
+                    self._name(given[type], boundary)
+                    if type in given
+                    else tensor_name(walk.tensors[type]),
                     type.text,
                     min(sizes[type], MOST),
                     min(sizes[type] + waste[type], MOST),
@@ -166,6 +173,12 @@ class Costs:
             ]
 
         return top(sizes), top(waste)
+
+    def _name(self, given: Input, boundary: Boundary) -> str:
+        source = given.source
+        return (
+            self._names.of(source, boundary.cluster) if given.is_variable else tensor_name(source)
+        )
 
     def _on_slice(self, summary: Summary, memory: Memory) -> OnSlice | None:
         if not self._slice:
@@ -185,10 +198,6 @@ class Costs:
 
 def _rounded(number: float) -> float:
     return float(f"{number:.3g}")
-
-
-def _name(given: Input) -> str:
-    return variable_name(given.source) if given.is_variable else tensor_name(given.source)
 
 
 def _updates(boundary: Boundary, variables: list[Input]) -> list[Value]:

@@ -15,12 +15,12 @@ from partitioner.explain.wording import short
 from partitioner.ir import Module
 from partitioner.report.budgets import over_cost_budgets
 from partitioner.report.clusters import ClusterReport, Clusters, Traffic, find_clusters
+from partitioner.report.details import NUMBERED, Outline, details
+from partitioner.report.pairing import pair
 from partitioner.report.summary import MOST_ITEMS
 
 # The passes move and copy these as they see fit, and none is work that the TPU would lose.
 _PLUMBING = device.REGION_OPS | tf.kinds("Const NoOp Identity ReadVariableOp AssignVariableOp")
-# MLIR's printer numbers values anew for each graph, so such a name does not identify a node.
-_NUMBERED = re.compile(r"((outputs|control|cst)?[_\d]*(/|$))+")
 _MOST_WORDS = 8
 
 
@@ -33,16 +33,21 @@ class Side:
     """The name and the kind of each op."""
     on_host: dict[tuple[str, str], None] = field(default_factory=dict)
     host_kinds: Counter[str] = field(default_factory=Counter)
+    outlines: dict[str | None, Outline] = field(default_factory=dict)
+    """By fingerprint. A cluster that came compiled has none."""
 
     @classmethod
     def of(cls, module: Module) -> "Side":
         clusters = Clusters(module, None, with_fingerprints=True)
         side = cls([clusters.describe(each) for each in find_clusters(module)])
+        for op, report in zip(find_clusters(module), side.clusters, strict=True):
+            outline = Outline(op, clusters.bodies(op), clusters.variables(op))
+            side.outlines[report.fingerprint] = outline
         for op, site in sites_of(module).items():
             if op.kind not in _PLUMBING:
                 is_on_tpu = site.where == "cluster"
                 side.host_kinds[op.kind] += not is_on_tpu
-                if not _NUMBERED.fullmatch(op.origin):
+                if not NUMBERED.fullmatch(op.origin):
                     (side.on_tpu if is_on_tpu else side.on_host)[op.origin, op.kind] = None
         return side
 
@@ -89,6 +94,9 @@ def compare(
                 change = ClusterChange(after.name, "added", recompile, after.fingerprint, words)
             else:
                 words, is_same = list(_changes(before, after)), _same(before, after)
+                was, now = old.outlines.get(before.fingerprint), new.outlines.get(after.fingerprint)
+                if was and now and not is_same:
+                    words += details(was, now)
                 if not is_same and not words:
                     words = ["its constants, attributes, types or wiring differ"]
                 status: Literal["unchanged", "changed"] = "unchanged" if is_same else "changed"
@@ -123,17 +131,7 @@ def _pairs(
         lambda each: each.name,
         lambda each: re.sub(r"\d+", "", each.name),
     ]
-    left = dict(enumerate(old))
-    found: dict[int, ClusterReport] = {}
-    for key in keys:
-        waiting: dict[Hashable, list[int]] = {}
-        for index in reversed(left):
-            waiting.setdefault(key(left[index]), []).append(index)
-        for index, each in enumerate(new):
-            if index not in found and (candidates := waiting.get(key(each))):
-                found[index] = left.pop(candidates.pop())
-    removed = [(each, None) for each in left.values()]
-    return [*[(found.get(index), each) for index, each in enumerate(new)], *removed]
+    return pair(old, new, keys)
 
 
 def _changes(old: ClusterReport, new: ClusterReport) -> Iterator[str]:
@@ -141,7 +139,7 @@ def _changes(old: ClusterReport, new: ClusterReport) -> Iterator[str]:
         yield f"it was named {quote(old.name)}"
     before, after = Counter(old.ops_by_kind), Counter(new.ops_by_kind)
     for verb, kinds in (("gains", after - before), ("loses", before - after)):
-        if kinds:
+        if kinds and not _same(old, new):  # Or they are ops that nothing needs.
             yield f"it {verb} {_some([f'{n} × {short(kind)}' for kind, n in kinds.items()])}"
     figures = (
         ("replicas", old.replicas, new.replicas),

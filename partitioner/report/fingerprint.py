@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from partitioner.analysis.dependences import EffectEdges
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import executor, sharding, tf
-from partitioner.ir import Argument, Attrs, Block, Function, Module, Operation, Type, Value
+from partitioner.dialects.entry_points import VARIABLE_NAME
+from partitioner.ir import Argument, Attr, Attrs, Block, Function, Module, Operation, Type, Value
 from partitioner.ir.attributes import Dense, rename_symbols, symbols_in
 from partitioner.ir.literals import value_key
+from partitioner.ir.types import tensor_type
 from partitioner.ops import Effect, effect_of, traits
 from partitioner.ops.verify import RESOURCES
 from partitioner.passes.outlining.mark_aliases import ALIAS
@@ -23,10 +25,12 @@ _NOT_COMPUTATION = frozenset(
         *(tf.CLUSTER_TAG, tf.LEGACY_CLUSTER_TAG, FUNCTION_NAME, ALIAS, "_class"),
         *("_gradient_op_type", "_has_manual_control_dependencies", "_has_output_shapes"),
         *("_user_specified_name", "tf._user_specified_name", "_read_only_resource_inputs"),
+        *("_output_shapes", VARIABLE_NAME),
     }
 )
 _NOTE = re.compile(r"_graphdef_|^(tf\.)?_\w+_func_names?$")
 _HOST_SIDE = ("send_key", "recv_key", "host_mlir_module")
+_TO_BOOL = "tf.ToBool"
 _UNORDERED = (Effect.PURE, Effect.PER_REPLICA, Effect.NONDETERMINISTIC)
 _NO_OPS: tuple[Operation, ...] = ()
 
@@ -40,10 +44,62 @@ def _digest(numbers: list[int]) -> str:
     return hashlib.sha256(struct.pack(f"<{len(numbers)}q", *numbers)).hexdigest()[:32]
 
 
-def _constant(constant: Dense) -> object:
+def spelling_free(value: "Attr | None") -> object:
     """The same for any spelling of the same numbers: `0.1`, `1.0e-01`, bytes, or one for all."""
-    key = value_key(constant)
-    return constant if key is None else (constant.type, hashlib.sha256(key).digest())
+    if not isinstance(value, Dense) or (key := value_key(value)) is None:
+        return value
+    return value.type, hashlib.sha256(key).digest()
+
+
+def _counts(key: str, value: Attr) -> bool:
+    return key not in _NOT_COMPUTATION and not _NOTE.search(key) and (key, value) != (tf.DEVICE, "")
+
+
+def _own_attrs(op: Operation) -> Attrs:
+    if "HostCompute" in op.kind:
+        return op.attrs.without(*_HOST_SIDE)
+    if op.kind in traits.CREATES_LIST and op.results and op.results[0].type.subtypes:
+        return op.attrs.without("element_dtype")  # A GraphDef repeats what the type says.
+    return op.attrs
+
+
+def attrs_that_count(op: Operation) -> dict[str, Attr]:
+    return {key: value for key, value in _own_attrs(op).items() if _counts(key, value)}
+
+
+def plain_type(type: Type) -> Type:
+    """A handle is a scalar, whether or not the input's format says so."""
+    return tensor_type(type.element, ()) if type.is_resource and type.shape is None else type
+
+
+def _condition(value: Value) -> Value:
+    """Without the ToBool that control flow gets where the input does not show a scalar."""
+    op = value.op
+    is_idle = op is not None and op.kind == _TO_BOOL and op.operands[0].type is value.type
+    return op.operands[0] if op is not None and is_idle else value
+
+
+def _drop_dead(records: dict[Operation, Record], dead: list[Operation]) -> list[Root]:
+    """Removes pure ops that nothing needs, as some exporters do. Returns the ops left unused."""
+    uses: dict[Operation, int] = {}
+    roots: list[Root] = []
+    for op in dead:  # The list grows as it is read.
+        del records[op]
+        for value in dict.fromkeys(op.operands):
+            if (source := value.op) is None or source not in records:
+                continue
+            if source not in uses:
+                uses[source] = sum(len(each.users) for each in source.results)
+            uses[source] -= 1
+            if not uses[source] and _is_removable(source):
+                dead.append(source)
+            elif not uses[source]:
+                roots.append((records[source], source))
+    return roots
+
+
+def _is_removable(op: Operation) -> bool:
+    return effect_of(op.kind) is Effect.PURE and not op.regions and not symbols_in(op.attrs)
 
 
 class Fingerprints:
@@ -57,6 +113,7 @@ class Fingerprints:
         self._body: Block | None = None
         """Of the cluster or the function in hand."""
         self._shardings: dict[Value, int] = {}
+        self._has_to_bool = False
 
     def of(self, cluster: Operation, body: Block, callees: list[Function], replicas: int) -> str:
         """`callees` is all that the body reaches, each after those that it calls."""
@@ -113,7 +170,7 @@ class Fingerprints:
             records.update(own)
             roots += [((_number(a, number), b, c), each) for (a, b, c), each in unused]
         is_loop = op.kind == tf.WHILE_REGION
-        yielded = [region.terminator.operands for region in op.regions]
+        yielded = [list(map(_condition, region.terminator.operands)) for region in op.regions]
         first: list[Record] = []
         if is_loop:
             first, yielded[0] = [(0, yielded[0][:1], _NO_OPS)], yielded[0][1:]
@@ -121,12 +178,13 @@ class Fingerprints:
         start = len(roots)
         for result in op.results:
             values = [column[result.index] for column in columns if result.index < len(column)]
-            roots.append(((_number("result", result.type), values, _NO_OPS), None))
+            roots.append(((_number("result", plain_type(result.type)), values, _NO_OPS), None))
         numbering = Numbering(records, self._input_label, self._indices, [])
         numbering.run(first, roots)
         results = [op.results[each - start] for each in numbering.order if each >= start]
         self._indices.update({result: index for index, result in enumerate(results)})
-        given = [op.operands[each.index] for each in results] if is_loop else op.operands
+        operands = list(map(_condition, op.operands))
+        given = [operands[each.index] for each in results] if is_loop else operands
         captured = [value for value in numbering.inputs if value.block.parent is not op]
         text, sizes = self._text(op.attrs)[0], [len(column) for column in columns]
         return _number(op.kind, text, sizes, _digest(numbering.numbers)), given + captured
@@ -135,6 +193,7 @@ class Fingerprints:
         records: dict[Operation, Record] = {}
         roots: list[Root] = []
         labels, is_graph, order = self._labels, executor.is_graph(block), EffectEdges()
+        dead: list[Operation] = []
         for op in block.ops[:-1]:
             results = op.results
             is_single = len(results) == 1
@@ -142,9 +201,9 @@ class Fingerprints:
             key = (op.kind, op.attrs, types)
             found = labels.get(key)
             if found is None:
-                found = labels[key] = self._label(op, types)
+                found = labels[key] = self._label(op)
             label, has_effects = found
-            operands = op.operands
+            operands = list(map(_condition, op.operands)) if self._has_to_bool else op.operands
             if op.kind in traits.CONTROL_REGIONS:
                 label, operands = self._control_flow(op)
             elif op.regions:
@@ -158,13 +217,17 @@ class Fingerprints:
             if not (results[0].users if is_single else op.is_used):
                 if op.kind == tf.NO_OP and not is_graph:
                     continue
-                roots.append((record, op))
+                if not is_graph and _is_removable(op):
+                    dead.append(op)
+                else:
+                    roots.append((record, op))
             records[op] = record
-        return records, roots
+        return records, roots + _drop_dead(records, dead)
 
-    def _label(self, op: Operation, types: object) -> tuple[int, bool]:
-        attrs = op.attrs.without(*_HOST_SIDE) if "HostCompute" in op.kind else op.attrs
-        text, calls = self._text(attrs)
+    def _label(self, op: Operation) -> tuple[int, bool]:
+        self._has_to_bool |= op.kind == _TO_BOOL
+        text, calls = self._text(_own_attrs(op))
+        types = [plain_type(each.type) for each in op.results]
         return _number(op.kind, text, types), calls or effect_of(op.kind) not in _UNORDERED
 
     def _text(self, attrs: Attrs) -> tuple[str, bool]:
@@ -173,13 +236,7 @@ class Fingerprints:
             # A function that has no digest yet calls itself, and is known by its name.
             names = {name: self._functions.get(name, name) for name in symbols_in(attrs)}
             plain = rename_symbols(attrs, names) if names else attrs
-            kept = [
-                (key, _constant(value) if isinstance(value, Dense) else value)
-                for key, value in plain.items()
-                if key not in _NOT_COMPUTATION
-                and not _NOTE.search(key)
-                and (key, value) != (tf.DEVICE, "")
-            ]
+            kept = [(key, spelling_free(v)) for key, v in plain.items() if _counts(key, v)]
             text = ascii(kept)
             if "dense_resource<" in text:
                 text += str(_number(self._module.attrs.get(RESOURCES)))
@@ -192,5 +249,5 @@ class Fingerprints:
         label = self._inputs.get((value.type, attrs))
         if label is None:
             text = self._text(attrs)[0] if attrs else "[]"
-            label = self._inputs[value.type, attrs] = _number(value.type, text)
+            label = self._inputs[value.type, attrs] = _number(plain_type(value.type), text)
         return label ^ self._shardings.get(value, 0)

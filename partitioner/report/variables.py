@@ -4,7 +4,7 @@ from partitioner.analysis.aliases import may_overlap
 from partitioner.analysis.effects import EffectAnalysis, Effects
 from partitioner.cost.boundary import PASSES_ON, source_of
 from partitioner.dialects import device, tf
-from partitioner.ir import Argument, Block, Operation, Value
+from partitioner.ir import Block, Operation, Value
 from partitioner.ops import Effect, effect_of
 
 
@@ -76,10 +76,3 @@ def _returned_as(end: Operation) -> dict[Value, Value]:
     # A value that is returned twice is followed to the result that is assigned.
     assigned = [pair for pair in pairs if any(each.kind == tf.ASSIGN for each in pair[1].users)]
     return dict(pairs + assigned)
-
-
-def variable_name(handle: Value) -> str:
-    if isinstance(handle, Argument):
-        return handle.name or f"argument {handle.index}"
-    assert handle.op is not None
-    return handle.op.origin or handle.op.attrs.string("shared_name") or handle.op.kind

@@ -34,7 +34,54 @@ def test_a_changed_cluster_says_how():
     assert (cluster["status"], cluster["recompile"]) == ("changed", True)
     assert cluster["changes"] == ["it gains 1 × Div", "it loses 1 × Mul"]
     (cluster,) = compared(step(), step(constant("two", [3.0] * 4, host=True)))["clusters"]
-    assert cluster["changes"] == ["its constants, attributes, types or wiring differ"]
+    assert cluster["changes"] == [
+        "`two` (Const for Mul): [2.0, 2.0, 2.0, 2.0] -> [3.0, 3.0, 3.0, 3.0]"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (
+            node("noise", "RandomUniform", "size", seed=7),
+            ["`noise` (RandomUniform): `seed`: none -> 7"],
+        ),
+        (
+            node("y", "AddV2", "noise", "moved"),
+            [
+                "`y` (AddV2): input 0: `moved` -> `noise`",
+                "`y` (AddV2): input 1: `noise` -> `moved`",
+            ],
+        ),
+    ],
+)
+def test_attributes_and_edges_are_named(change, words):
+    assert compared(step(), step(change))["clusters"][0]["changes"] == words
+
+
+def model(name):
+    return gzip.decompress((Path(__file__).parents[1] / "models" / name).read_bytes())
+
+
+def test_a_constant_is_found_in_a_graph_without_names():
+    text = model("k2_fit.mlir.gz")
+    found = compared(text, text.replace(b"dense<2.000000e-01>", b"dense<3.000000e-01>"))
+    (change,) = found["clusters"][0]["changes"]
+    assert change.endswith("(Const for GreaterEqual): 0.2 -> 0.3")
+
+
+def test_a_variable_is_named_with_its_shapes():
+    wider = json.dumps(step()).replace("4xf32", "2x4xf32").replace("[2.0, 2.0, 2.0, 2.0]", "2.0")
+    wider = wider.replace("[4]", "[2, 4]").replace("1xi32", "2xi32")
+    changes = compared(step(), wider)["clusters"][0]["changes"]
+    assert "the variable `w`: 4xf32 -> 2x4xf32" in changes
+    assert "`size` (Const for RandomUniform): [4] : 1xi32 -> [2, 4] : 2xi32" in changes
+
+
+@pytest.mark.parametrize("name", ["k2_fit", "mlp_train", "loop_train"])
+def test_a_graphdef_and_its_mlir_are_the_same(name):
+    (cluster,) = compared(model(f"{name}.pb.gz"), model(f"{name}.mlir.gz"))["clusters"]
+    assert (cluster["status"], cluster["changes"]) == ("unchanged", [])
 
 
 def test_clusters_come_and_go():

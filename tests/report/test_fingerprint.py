@@ -41,7 +41,6 @@ def shuffled(graph, seed):
         node("moved", "Sub", "read", "scaled"),
         node("moved", "Sub", "scaled", "x"),
         node("noise", "RandomUniform", "size", seed=7),
-        node("scaled", "Mul", "x", "two", types=["tensor<?xf32>"]),
         constant("two", [2.0, 2.0, 2.0, 3.0], host=True),
         node("update", "AssignSubVariableOp", "w", "y", types=[]),
     ],
@@ -49,6 +48,35 @@ def shuffled(graph, seed):
 )
 def test_it_changes_with_the_computation(change):
     assert fingerprint(step(change)) != fingerprint(step())
+
+
+def test_a_type_counts_unless_inference_finds_it_anyway():
+    vague = node("scaled", "Mul", "x", "two", types=["tensor<?xf32>"])
+    assert fingerprint(step(vague)) == fingerprint(step())
+    graph = step()
+    wider = json.dumps(graph).replace("f32", "f64")
+    assert fingerprint(wider) != fingerprint(graph)
+
+
+def test_a_pure_op_that_nothing_needs_does_not_count_and_what_it_takes_may():
+    def cluster(*lines):
+        return (
+            "func.func @main(%x: tensor<f32>) -> tensor<f32> {\n"
+            '%y = "tf_device.cluster"() ({\n'
+            + "".join(f"{line} -> tensor<f32>\n" for line in lines)
+            + "tf_device.return %x : tensor<f32>\n}) : () -> tensor<f32>\n"
+            "return %y : tensor<f32>\n}"
+        )
+
+    def of(*lines):
+        return fingerprint(cluster(*lines), "tf-device-constant-sinking")
+
+    square = '%b = "tf.Mul"(%a, %a) : (tensor<f32>, tensor<f32>)'
+    pure, acting = (
+        '%a = "tf.Neg"(%x) : (tensor<f32>)',
+        '%a = "tf.InfeedDequeue"() {shape = #tf_type.shape<>} : ()',
+    )
+    assert of(pure, square) == of() != of(acting, square) == of(acting)
 
 
 def test_it_changes_with_the_replicas():

@@ -98,3 +98,46 @@ def test_a_cluster_of_an_inner_module_is_left_out():
       }
     } }"""
     assert answer(source, "none")["report"]["clusters"] == []
+
+
+def test_variables_of_a_keras_step_have_the_names_of_its_layers():
+    source = (Path(__file__).parents[1] / "models/k2_fit.pb.gz").read_bytes()
+    (cluster,) = answer(source, "partition", full_report=True)["report"]["clusters"]
+    names = cluster["variables_written"]["names"]
+    assert {"conv2d/kernel", "Adam/m/conv2d/kernel", "batch_normalization/gamma"} <= set(names)
+    assert not [each for each in names if "handle" in each or "while" in each]
+
+
+def test_ops_on_the_host_are_listed_with_the_cause():
+    graph = step(
+        node("meta", "TPUReplicateMetadata", types=[], num_replicas=2, allow_soft_placement=True),
+        node("scaled", "Mul", "x", "two", _xla_outside_compilation="0"),
+        node("text", "AsString", "y", types=["tensor<4x!tf_type.string>"]),
+        fetch=["^text"],
+    )
+    report = answer(graph, "partition")["report"]
+    reasons = {each["node"]: each["reason"] for each in report["moved_to_host"]}
+    assert reasons.pop("scaled") == "the graph marks it for outside compilation"
+    assert reasons.pop("text").endswith("so it runs on the host")
+    assert (reasons, report["counts"]["moved_to_host"]) == ({}, 2)
+
+
+def test_kept_nodes_are_grouped_by_reason():
+    source = (Path(__file__).parents[1] / "models/k2_fit.pb.gz").read_bytes()
+    whole = answer(source, "partition", full_report=True)["report"]
+    groups = whole["kept_by_reason"]
+    assert 0 < len(groups) == whole["counts"]["kept_by_reason"] < 5
+    assert sorted(n for each in groups for n in each["nodes"]) == sorted(
+        each["node"] for each in whole["kept"]
+    )
+    cut = answer(source, "partition")["report"]["kept_by_reason"]
+    assert [each["count"] for each in cut] == [len(each["nodes"]) for each in groups]
+
+
+def test_a_handle_that_leaves_only_its_cluster_is_not_hoisted():
+    held = "tensor<!tf_type.resource<tensor<4xf32>>>"
+    graph = step(
+        node("handle", "VarHandleOp", types=[held], shared_name="v"),
+        node("read", "ReadVariableOp", "handle"),
+    )
+    assert answer(graph, "formation,hoist-handles")["report"]["hoisted"] == []
