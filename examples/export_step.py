@@ -1,4 +1,4 @@
-"""Traces a training step for two TPU replicas and writes its GraphDef. It needs no TPU.
+"""Traces a training step for two TPU replicas and exports it. It needs no TPU.
 
 python examples/export_step.py step.pb
 tpu-partitioner run step.pb --format mlir
@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 
 import tensorflow as tf
+
+import partitioner
 
 weights = tf.Variable(tf.zeros([16, 1]), name="weights")
 
@@ -26,5 +28,4 @@ def train(batches):
 
 
 batch = [tf.TensorSpec([8, 16]), tf.TensorSpec([8, 1])]
-graph = train.get_concrete_function([batch, batch]).graph
-Path(sys.argv[1]).write_bytes(graph.as_graph_def(add_shapes=True).SerializeToString())
+Path(sys.argv[1]).write_bytes(partitioner.export(train.get_concrete_function([batch, batch])))

@@ -14,9 +14,11 @@ __all__ = [
     "PartitionError",
     "Place",
     "Result",
+    "SourceLine",
     "TooLargeError",
     "UnsupportedFormatError",
     "UsageError",
+    "export",
     "partition",
 ]
 
@@ -28,15 +30,23 @@ if TYPE_CHECKING:
         MalformedInputError,
         PartitionError,
         Place,
+        SourceLine,
         TooLargeError,
         UnsupportedFormatError,
         UsageError,
     )
     from partitioner.driver import Result, partition
+    from partitioner.exporting import export
     from partitioner.limits import Limits
     from partitioner.options import Options
 else:
-    _HOMES = {"partition": "driver", "Result": "driver", "Limits": "limits", "Options": "options"}
+    _HOMES = {
+        "partition": "driver",
+        "Result": "driver",
+        "Limits": "limits",
+        "Options": "options",
+        "export": "exporting",
+    }
 
     def __getattr__(name: str) -> object:
         """Imports a name on first use, so that a command which needs no pass loads none."""

@@ -1,6 +1,6 @@
 """What the product says when something is wrong: a code, the user's nodes, a place and a fix."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, Protocol
 
 import msgspec
@@ -20,6 +20,16 @@ class Place(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.pointer if self.pointer is not None else f"{self.line}:{self.column}"
 
 
+class SourceLine(msgspec.Struct, frozen=True):
+    """The line of the user's program that made a node."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
 class Diagnostic(msgspec.Struct, omit_defaults=True):
     """One error or warning. `code` is stable; the texts are for people."""
 
@@ -29,6 +39,7 @@ class Diagnostic(msgspec.Struct, omit_defaults=True):
     nodes: list[str]
     fix: str
     place: Place | None = None
+    source: SourceLine | None = None
 
 
 class Subject(Protocol):
@@ -51,10 +62,14 @@ class Finding:
     ) -> None:
         nodes = list(dict.fromkeys(subject.origin for subject in subjects if subject.origin))
         self.diagnostic = Diagnostic(code, severity, message, nodes[:_MOST_NODES], fix)
-        self.source_location = next(
-            (each.source_location for each in subjects if each.source_location != NO_LOCATION),
-            NO_LOCATION,
-        )
+        located = [each.source_location for each in subjects if each.source_location != NO_LOCATION]
+        self.source_locations = located[:_MOST_NODES]
+        self.source_location = located[0] if located else NO_LOCATION
+
+    def find_source(self, line_of: Callable[[int], SourceLine | None]) -> None:
+        """Gives the diagnostic the line of its first subject that has one."""
+        if self.diagnostic.source is None:
+            self.diagnostic.source = next(filter(None, map(line_of, self.source_locations)), None)
 
 
 class PartitionError(Exception):

@@ -209,6 +209,7 @@ def _locate(findings: Sequence[Finding], module: Module) -> list[Diagnostic]:
     for finding in findings:
         if finding.diagnostic.place is None and finding.source_location != NO_LOCATION:
             finding.diagnostic.place = module.locate(finding.source_location)
+        finding.find_source(module.line_of)
     return [finding.diagnostic for finding in findings]
 
 

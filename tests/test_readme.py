@@ -1,6 +1,8 @@
 """The README shows what the product answers."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 from partitioner.driver import partition
@@ -17,6 +19,19 @@ def test_each_line_of_the_result_starts_a_line_of_the_answer():
     for line in shown.splitlines():
         start = line.partition("//")[0].strip()
         assert any(each.startswith(start) for each in lines), start
+
+
+def test_the_mistake_is_caught_as_shown():
+    (session,) = re.findall(r"```console\n(.*?)```", README, re.DOTALL)
+    command, *shown = session.splitlines()
+    words = [sys.executable, "-m", "service", *command.split()[2:]]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert done.returncode == 1
+    lines = iter(done.stderr.splitlines())
+    for line in shown:
+        assert any(each.startswith(line.removesuffix("…")) for each in lines), line
+    file, number = shown[0].split(":")[:2]
+    assert "tf.tile" in (ROOT / file).read_text().splitlines()[int(number) - 1]
 
 
 def test_every_page_is_listed():

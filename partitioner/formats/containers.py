@@ -1,6 +1,7 @@
 """Takes an input out of its compression, its archive and its text encoding, within the limit."""
 
 import codecs
+import contextlib
 import gzip
 import io
 import itertools
@@ -8,16 +9,18 @@ import json
 import re
 import sys
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
-from partitioner.diagnostics import MalformedInputError, quote
+from partitioner.diagnostics import MalformedInputError, PartitionError, quote
 from partitioner.formats.bounds import check_size
 from partitioner.formats.foreign import not_a_graph
 from partitioner.limits import Limits
 
 T = TypeVar("T")
+_Choice = Callable[[Iterable[tuple[str, Any]]], Any]
+"""Picks one of an archive's members, given with their names."""
 
 _GZIP = b"\x1f\x8b"
 _ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # A frame, or one to skip.
@@ -25,6 +28,7 @@ _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _TAR = re.compile(rb".{257}ustar(?:\x0000|  \0)", re.DOTALL)
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _GRAPH_FILES = ("saved_model.pb", "saved_model.pbtxt")
+_DEBUG_FILE = "debug/saved_model_debug_info.pb"
 _CHUNK = 1 << 20
 _MOST_MEMBERS = 100_000
 
@@ -32,18 +36,32 @@ _MOST_MEMBERS = 100_000
 def unpacked(data: bytes, limits: Limits) -> bytes:
     """Each layer is taken off once, so an archive in an archive is no graph."""
     check_size(data, limits)
-    if data.startswith(_GZIP):
-        data = _from_gzip(data, limits)
-    elif _ZSTD.match(data):
-        data = _from_zstd(data, limits)
+    data = _decompressed(data, limits)
     if data.startswith(_ZIP):
-        data = _from_zip(data, limits)
+        data = _from_zip(data, limits, _graph_member)
     elif _TAR.match(data):
-        data = _from_tar(data, limits)
+        data = _from_tar(data, limits, _graph_member)
     if data.startswith(_WIDE_MARKS):
         data = decoded(data, json.detect_encoding(data)).encode()
         check_size(data, limits)
     return data
+
+
+def saved_debug_info(data: bytes, limits: Limits) -> bytes:
+    """The debug file of a SavedModel in an archive. Empty if there is none that can be read."""
+    with contextlib.suppress(PartitionError):
+        data = _decompressed(data, limits)
+        if data.startswith(_ZIP):
+            return _from_zip(data, limits, _debug_member)
+        if _TAR.match(data):
+            return _from_tar(data, limits, _debug_member)
+    return b""
+
+
+def _decompressed(data: bytes, limits: Limits) -> bytes:
+    if data.startswith(_GZIP):
+        return _from_gzip(data, limits)
+    return _from_zstd(data, limits) if _ZSTD.match(data) else data
 
 
 def decoded(data: bytes, encoding: str = "utf-8-sig") -> str:
@@ -86,12 +104,12 @@ def _from_zstd(data: bytes, limits: Limits) -> bytes:
         raise _damaged("zstd", error) from None
 
 
-def _from_zip(data: bytes, limits: Limits) -> bytes:
+def _from_zip(data: bytes, limits: Limits, choose: _Choice) -> bytes:
     import zipfile
 
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
-        member = _graph_member((each.filename, each) for each in archive.infolist())
+        member = choose((each.filename, each) for each in archive.infolist())
         # For its other methods, zipfile decompresses without a bound.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise zipfile.BadZipFile("its method of compression is not deflate")
@@ -107,7 +125,7 @@ def _from_zip(data: bytes, limits: Limits) -> bytes:
         raise _damaged("a zip", error) from None
 
 
-def _from_tar(data: bytes, limits: Limits) -> bytes:
+def _from_tar(data: bytes, limits: Limits, choose: _Choice) -> bytes:
     import tarfile
 
     try:
@@ -116,7 +134,7 @@ def _from_tar(data: bytes, limits: Limits) -> bytes:
             members = list(itertools.islice(archive, _MOST_MEMBERS + 1))
             if len(members) > _MOST_MEMBERS:
                 raise tarfile.ReadError(f"it has over {_MOST_MEMBERS:,} members")
-            member = _graph_member((each.name, each) for each in members if each.isfile())
+            member = choose((each.name, each) for each in members if each.isfile())
             return _read(archive.extractfile(member), limits)
     except (tarfile.TarError, IndexError, OverflowError, RecursionError, ValueError) as error:
         raise _damaged("a tar", error) from None
@@ -134,6 +152,13 @@ def _graph_member(members: Iterable[tuple[str, T]]) -> T:
         message = f"The archive holds several SavedModels, such as {named}."
         raise MalformedInputError("several-inputs", message, "Send each on its own.")
     return paths[graphs[0]]
+
+
+def _debug_member(members: Iterable[tuple[str, T]]) -> T:
+    for name, member in members:
+        if PurePosixPath(name.replace("\\", "/")).match(_DEBUG_FILE):
+            return member
+    raise not_a_graph("an archive without debug info")
 
 
 def _damaged(kind: str, error: Exception) -> MalformedInputError:

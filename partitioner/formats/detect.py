@@ -1,6 +1,8 @@
 """Chooses the reader for a request's body."""
 
+import functools
 import re
+from collections.abc import Callable
 
 from partitioner.diagnostics import (
     Finding,
@@ -11,7 +13,7 @@ from partitioner.diagnostics import (
     quote,
 )
 from partitioner.formats.bounds import OpBudget, check_nesting
-from partitioner.formats.containers import unpacked
+from partitioner.formats.containers import saved_debug_info, unpacked
 from partitioner.formats.foreign import refuse_known_files, refuse_unless_like_mlir
 from partitioner.formats.graphdef.recognise import (
     TFJS_MODEL,
@@ -60,6 +62,7 @@ def read_module(
 ) -> Module:
     """The module is not verified yet."""
     options, limits = options or Options(), limits or Limits()
+    debug_info = functools.partial(saved_debug_info, data, limits)
     data = unpacked(data, limits)
     refuse_known_files(data)
     media_type = _media_type(data, content_type)
@@ -70,7 +73,7 @@ def read_module(
         module = _read_mlir(data, limits) if media_type == MLIR else read_json(data, limits)
     else:
         module = _read_graphdef(
-            data, media_type, options, limits, [] if warnings is None else warnings
+            data, media_type, options, limits, [] if warnings is None else warnings, debug_info
         )
     check_nesting(module, limits)
     return module
@@ -109,7 +112,12 @@ def _refuse_graphdef_options(options: Options) -> None:
 
 
 def _read_graphdef(
-    data: bytes, media_type: str, options: Options, limits: Limits, warnings: list[Finding]
+    data: bytes,
+    media_type: str,
+    options: Options,
+    limits: Limits,
+    warnings: list[Finding],
+    debug_info: Callable[[], bytes],
 ) -> Module:
     # Imported here, since they import protobuf and start-up time counts.
     from partitioner.formats.graphdef import proto_binary, proto_json, proto_text, reader, tfjs
@@ -123,4 +131,4 @@ def _read_graphdef(
         source = tfjs.decode_tfjs(data, options.tags, budget, warnings)
     else:
         source = proto_json.decode_json(data, json_message_type(data) or "", options.tags, budget)
-    return reader.read_graph(source, options, budget, warnings)
+    return reader.read_graph(source, options, budget, warnings, debug_info)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from partitioner.diagnostics import Place
+from partitioner.diagnostics import Place, SourceLine
 from partitioner.ir.attributes import NO_ATTRS, Attrs
 from partitioner.ir.core import Argument, Operation, Value
 from partitioner.ir.types import Type
@@ -55,12 +55,14 @@ class Function(Operation):
 class Module(Operation):
     """Functions, and any other top-level ops, in the order of the input."""
 
-    __slots__ = ("locate",)
+    __slots__ = ("line_of", "locate")
 
     def __init__(self, attrs: Attrs = NO_ATTRS, name: str = "") -> None:
         Operation.__init__(self, MODULE, [], (), attrs, name)
         self.locate: Callable[[int], Place | None] = lambda location: None
         """Turns an op's `source_location` into a place in the input. The reader sets it."""
+        self.line_of: Callable[[int], SourceLine | None] = lambda location: None
+        """Turns it into a line of the user's program, if the input has those."""
         self.add_region()
 
     @property

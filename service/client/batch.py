@@ -6,17 +6,20 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from partitioner.diagnostics import UsageError, quote
+from partitioner.diagnostics import PartitionError, UsageError, quote
 from service.client.files import Sources, read_input, write_output
 from service.client.flags import chosen_options, files_read
-from service.client.outcomes import Outcome, failure
+from service.client.outcomes import PROGRAM, Outcome, failure
 from service.client.progress import Progress
+from service.client.review import as_json, as_sarif
 from service.client.runner import Runner
 from service.operations import Operation
 
 Run = Callable[[str, Sequence[bytes]], Outcome]
 Work = Callable[[Run, str, list[bytes]], Outcome]
 """What a command does around the operation, given the inputs' names and contents."""
+Logs = list[tuple[str, Callable[[Sequence[Outcome]], bytes]]]
+"""The files that get the diagnostics, each with its encoder."""
 
 
 class Task(NamedTuple):
@@ -31,6 +34,46 @@ def run_batch(
 ) -> Iterator[Outcome]:
     """An input that fails does not stop the others."""
     tasks = _plan(operation, arguments)
+    logs = _logs(operation, arguments, tasks)
+    outcomes = []
+    try:
+        for outcome in _run_tasks(operation, arguments, work, tasks):
+            outcomes.append(outcome._replace(body=None))
+            yield outcome
+    except (PartitionError, OSError) as error:
+        if not isinstance(error, BrokenPipeError):
+            _write_logs(logs, [*outcomes, failure(PROGRAM, error)])
+        raise
+    _write_logs(logs, outcomes)
+
+
+def _logs(operation: Operation, arguments: argparse.Namespace, tasks: list[Task]) -> Logs:
+    asked = ((arguments.diagnostics_json, as_json), (arguments.diagnostics_sarif, as_sarif))
+    logs: Logs = [(name, encode) for name, encode in asked if name]
+    if logs:
+        sources = Sources(files_read(operation, arguments))
+        taken = {_resolved(task.output) for task in tasks}
+        fix = "Give the diagnostics a file of their own, or the result one with -o."
+        for name, _ in logs:
+            sources.protect(name, fix)
+            if _resolved(name) in taken:
+                raise UsageError("bad-arguments", f"Two outputs would go to {quote(name)}.", fix)
+            taken.add(_resolved(name))
+    return logs
+
+
+def _resolved(output: str) -> str:
+    return os.path.realpath("/dev/stdout" if output == "-" else output)
+
+
+def _write_logs(logs: Logs, outcomes: list[Outcome]) -> None:
+    for name, encode in logs:
+        write_output(name, encode(outcomes))
+
+
+def _run_tasks(
+    operation: Operation, arguments: argparse.Namespace, work: Work, tasks: list[Task]
+) -> Iterator[Outcome]:
     progress = Progress(len(tasks))
     runner = Runner(operation, chosen_options(operation, arguments), arguments, progress)
     if arguments.output_dir:
@@ -54,7 +97,8 @@ def run_batch(
         for task, outcome in finished:
             progress.done += 1
             with progress.paused():
-                yield outcome
+                is_file = len(task.inputs) == 1 and task.inputs != ["-"]
+                yield outcome._replace(file=task.inputs[0] if is_file else "")
                 yield from _write(task, outcome)
 
 

@@ -1,6 +1,7 @@
 """Reads the command's inputs and writes its results, without costing the user a file."""
 
 import contextlib
+import io
 import os
 import shutil
 import stat
@@ -11,6 +12,7 @@ from pathlib import Path
 from partitioner.diagnostics import UsageError, quote
 
 _GRAPHS = ("saved_model.pb", "saved_model.pbtxt")
+_DEBUG = "debug/saved_model_debug_info.pb"
 _SAVED_MODEL_PARTS = (
     *_GRAPHS,
     *("fingerprint.pb", "keras_metadata.pb", "variables", "assets", "assets.extra", "debug"),
@@ -25,8 +27,22 @@ def read_input(name: str) -> bytes:
     path = Path(name)
     if path.is_dir():
         binary, text = (path / each for each in _GRAPHS)
-        path = text if text.exists() and not binary.exists() else binary
+        graph = text if text.exists() and not binary.exists() else binary
+        return (
+            _zipped(path, [graph.name, _DEBUG]) if (path / _DEBUG).is_file() else graph.read_bytes()
+        )
     return path.read_bytes()
+
+
+def _zipped(folder: Path, names: list[str]) -> bytes:
+    """With no dates, so that equal files give equal bytes and the service's cache finds them."""
+    import zipfile
+
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as archive:
+        for name in names:
+            archive.writestr(zipfile.ZipInfo(name), (folder / name).read_bytes())
+    return output.getvalue()
 
 
 class Sources:

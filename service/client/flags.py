@@ -29,6 +29,8 @@ def add_operation_arguments(
     if many:
         output("--output-dir", metavar="DIR", help="Write each result to DIR/INPUT.FORMAT.")
     parser.set_defaults(output_dir=None)
+    add("--diagnostics-json", metavar="FILE", help="Also write the diagnostics there, as JSON.")
+    add("--diagnostics-sarif", metavar="FILE", help="The same as SARIF 2.1.0, for code review.")
     for option in dataclasses.fields(operation.options):
         flag, default = "--" + option.name.replace("_", "-"), option.default
         text = f"{option.metadata['help']} (default: {default!r})".replace("%", "%%")

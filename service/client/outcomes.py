@@ -37,6 +37,8 @@ class Outcome(NamedTuple):
     code: Exit
     diagnostics: list[Diagnostic]
     body: bytes | None = None
+    file: str = ""
+    """The input, if that is one file or folder."""
 
 
 def failure(source: str, error: Exception) -> Outcome:

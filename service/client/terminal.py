@@ -14,7 +14,9 @@ def print_diagnostics(source: str, diagnostics: Iterable[Diagnostic]) -> None:
     """As a compiler does, so that editors and build logs can link to the place."""
     for each in diagnostics:
         where = f"{source}:{each.place}" if each.place and str(each.place) else source
-        lines = [f"{where}: {each.severity}: {each.message} [{each.code}]"]
+        lines = [f"{each.source or where}: {each.severity}: {each.message} [{each.code}]"]
+        if each.source:
+            lines.append(f"  in: {where}")
         if each.nodes:
             lines.append(f"  nodes: {', '.join(each.nodes)}")
         if each.fix:

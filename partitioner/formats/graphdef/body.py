@@ -75,6 +75,7 @@ class Shared:
         except PartitionError as error:
             diagnostic = error.diagnostics[0]
             diagnostic.message = f"{quote(node.name)}: {diagnostic.message}"
+            error.findings[0].source_locations = [mark]
             raise error.at(self.places.locate(mark), node.name) from None
 
 

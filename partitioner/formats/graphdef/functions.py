@@ -99,14 +99,14 @@ def _returned(arg: Any, source: Any, body: Body) -> Value:
     return value
 
 
+def may_act(kind: str) -> bool:
+    """Whether an op of this kind may have to run though nothing uses its results."""
+    return effect_of(kind) in _ACTS or kind in _MAY_CALL_STATEFUL
+
+
 def _unlisted_effects(body: Body, roots: list[Value | Operation]) -> list[Operation]:
     """TensorFlow's executor runs a function's stateful nodes even if nothing waits for them."""
-    acting = [
-        op
-        for op in body.ops
-        if (effect_of(op.kind) in _ACTS or op.kind in _MAY_CALL_STATEFUL)
-        and not op.attrs.flag("is_stateless")
-    ]
+    acting = [op for op in body.ops if may_act(op.kind) and not op.attrs.flag("is_stateless")]
     needed = needed_for(roots) if not set(roots).issuperset(acting) else set(acting)
     return [op for op in acting if op not in needed]
 

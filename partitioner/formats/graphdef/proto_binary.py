@@ -51,7 +51,7 @@ def decode_binary(data: bytes, tags: str, budget: OpBudget, name: str = "") -> S
     ]
     main = _nodes(graph.node, f"{pointer}/node", budget)
     decode = functools.partial(_attrs, known={})
-    return Source(graph, meta_graph, main, bodies, decode)
+    return Source(graph, meta_graph, main, bodies, decode, lambda: graph.debug_info)
 
 
 def _malformed() -> MalformedInputError:

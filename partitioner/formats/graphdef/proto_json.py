@@ -73,7 +73,8 @@ class _Uncached:
 def decode_json(data: bytes, name: str, tags: str, budget: OpBudget, pointer: str = "") -> Source:
     """`pointer` is where the message is in the user's document."""
     budget.check_text(data, JSON_OP_KEY)
-    message, lists = _decode(data, name, budget, pointer)
+    message, splitter = _decode(data, name, budget, pointer)
+    lists = splitter.lists
     graph, meta_graph, path = find_graph(message, tags)
     none = Nodes([], "")
     bodies = [
@@ -81,7 +82,15 @@ def decode_json(data: bytes, name: str, tags: str, budget: OpBudget, pointer: st
         for index in range(len(graph.library.function))
     ]
     decode = functools.partial(_attrs, known={})
-    return Source(graph, meta_graph, lists.get(path, none), bodies, decode)
+    debug_info = functools.partial(_debug_info, splitter.debug_infos.get(path, _EMPTY))
+    return Source(graph, meta_graph, lists.get(path, none), bodies, decode, debug_info)
+
+
+def _debug_info(raw: msgspec.Raw) -> bytes:
+    try:
+        return bytes(parse_json("tensorflow.GraphDebugInfo", bytes(raw)).SerializeToString())
+    except PartitionError:
+        return b""
 
 
 def parse_json(name: str, data: bytes) -> Any:
@@ -94,9 +103,7 @@ def parse_json(name: str, data: bytes) -> Any:
     return _merge(value, message_class(name)())
 
 
-def _decode(
-    data: bytes, name: str, budget: OpBudget, pointer: str
-) -> tuple[Any, dict[_Path, Nodes]]:
+def _decode(data: bytes, name: str, budget: OpBudget, pointer: str) -> tuple[Any, "_Splitter"]:
     message = message_class(name)()
     splitter = _Splitter(budget)
     try:
@@ -110,7 +117,7 @@ def _decode(
         raise malformed(data, error) from None
     except RecursionError:
         raise too_deep("JSON values").at(Place("")) from None
-    return message, splitter.lists
+    return message, splitter
 
 
 def _quote_bare_floats(data: bytes) -> bytes:
@@ -127,6 +134,7 @@ class _Splitter:
 
     def __init__(self, budget: OpBudget) -> None:
         self.lists: dict[_Path, Nodes] = {}
+        self.debug_infos: dict[_Path, msgspec.Raw] = {}
         self._budget = budget
 
     def fill(self, message: Any, fields: dict[str, msgspec.Raw], path: _Path, pointer: str) -> None:
@@ -142,6 +150,8 @@ class _Splitter:
                 text = f"A {descriptor.name} has {problem} {quote(key)}."
                 raise GraphError("schema", text, _FIX).at(Place(here))
             seen.add(field.name)
+            if field.name == "debug_info":
+                self.debug_infos[path] = raw
             if raw == _NULL or field.name in _UNREAD:
                 continue
             kind = field.message_type.full_name if field.message_type else ""

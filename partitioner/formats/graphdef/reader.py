@@ -1,12 +1,13 @@
 """Reads a module from a GraphDef, a MetaGraphDef or a SavedModel."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from partitioner.diagnostics import NO_LOCATION, Finding, GraphError, PartitionError, quote
 from partitioner.formats.bounds import OpBudget
 from partitioner.formats.graphdef import marks
 from partitioner.formats.graphdef.body import Shared
+from partitioner.formats.graphdef.debug_info import DebugInfo
 from partitioner.formats.graphdef.definitions import Definitions, parse_op_defs
 from partitioner.formats.graphdef.entry import choose_interface, read_main
 from partitioner.formats.graphdef.functions import prefixed, read_function
@@ -20,7 +21,11 @@ from partitioner.options import Options
 
 
 def read_graph(
-    source: Source, options: Options, budget: OpBudget, warnings: list[Finding]
+    source: Source,
+    options: Options,
+    budget: OpBudget,
+    warnings: list[Finding],
+    saved_debug_info: Callable[[], bytes] = bytes,
 ) -> Module:
     """The module is not verified yet."""
     graph, meta_graph = source.graph, source.meta_graph
@@ -33,6 +38,7 @@ def read_graph(
     budget.spend(len(signatures))
     definitions = Definitions(signatures, op_defs + parse_op_defs(options.op_defs))
     shared = Shared(source, definitions, budget, warnings)
+    line_of = DebugInfo(source, shared.places, saved_debug_info).line_of
     try:
         main = read_main(Names(list(definitions.functions)).claim("main"), interface, shared)
         functions = _library(main, shared, only_called=interface.is_signature)
@@ -40,6 +46,7 @@ def read_graph(
         finding = error.findings[0]
         if finding.diagnostic.place is None and finding.source_location != NO_LOCATION:
             error.at(shared.places.locate(finding.source_location))
+        finding.find_source(line_of)
         raise
     for function in (main, *functions):
         checksum = marks.edges_checksum(function)
@@ -50,7 +57,7 @@ def read_graph(
     setup = setup_attrs(source) if interface.fetches else {}
     module = Module(prefixed(_module_attrs(graph, definitions) | setup))
     module.body.set_ops([main, *functions])
-    module.locate = shared.places.locate
+    module.locate, module.line_of = shared.places.locate, line_of
     return module
 
 

@@ -40,6 +40,8 @@ class Source(NamedTuple):
     main: Nodes
     bodies: list[Nodes]
     decode_attrs: Callable[[Any], dict[str, Attr]]
+    debug_info: Callable[[], bytes] = bytes
+    """The GraphDef's serialized GraphDebugInfo, which only a diagnostic needs."""
 
 
 def find_graph(message: Any, tags: str) -> tuple[Any, Any, tuple[str | int, ...]]:
@@ -64,7 +66,10 @@ def find_graph(message: Any, tags: str) -> tuple[Any, Any, tuple[str | int, ...]
 
 @functools.cache
 def lean_class(name: str) -> Any:
-    """A message class in whose NodeDefs each attribute and other submessage stays bytes."""
+    """A message class in whose NodeDefs each attribute and other submessage stays bytes.
+
+    So does a GraphDef's debug info.
+    """
     from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
     pool, added = descriptor_pool.DescriptorPool(), set()
@@ -76,10 +81,11 @@ def lean_class(name: str) -> Any:
         for each in file.dependencies:
             add(each)
         schema = descriptor_pb2.FileDescriptorProto.FromString(file.serialized_pb)
-        for node in (each for each in schema.message_type if each.name == "NodeDef"):
-            for field in (each for each in node.field if each.type == each.TYPE_MESSAGE):
-                field.type = field.TYPE_BYTES
-                field.ClearField("type_name")
+        for message in schema.message_type:
+            for field in (each for each in message.field if each.type == each.TYPE_MESSAGE):
+                if message.name == "NodeDef" or field.type_name == ".tensorflow.GraphDebugInfo":
+                    field.type = field.TYPE_BYTES
+                    field.ClearField("type_name")
         pool.Add(schema)
 
     add(message_class(name).DESCRIPTOR.file)

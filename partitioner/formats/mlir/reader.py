@@ -12,7 +12,7 @@ from partitioner.formats.containers import decoded
 from partitioner.formats.mlir.attribute_text import attribute_text
 from partitioner.formats.mlir.custom_syntax import SHORT_NAMES, SYNTAX
 from partitioner.formats.mlir.generic_forms import RESHAPE, unwrapped
-from partitioner.formats.mlir.locations import is_plain_name, node_name
+from partitioner.formats.mlir.locations import is_plain_name, node_name, source_line
 from partitioner.formats.mlir.op_parser import RESULT_NAMES, OpParser, Use, has_control_result
 from partitioner.formats.mlir.scanner import BARE_ID, STRING, SUFFIX_ID, place_in
 from partitioner.ir import Attr, Attrs, Block, Function, Module, Operation, Type, Value, attrs_of
@@ -74,6 +74,8 @@ class _Reader(OpParser):
             module = only
         if resources is not None:
             module.attrs = module.attrs.updated({RESOURCES: resources})
+        written = {op.source_location: op.loc for op in self.located if isinstance(op, Operation)}
+        module.line_of = functools.partial(source_line, written, self._locations)
         self._resolve_locations()
         module.locate = functools.partial(place_in, self.text)
         return module

@@ -5,7 +5,7 @@ import re
 
 from partitioner.diagnostics import UsageError, quote
 from partitioner.dialects import tf
-from partitioner.dialects.entry_points import entry_names, is_visible
+from partitioner.dialects.entry_points import VARIABLE_NAME, entry_names, is_visible
 from partitioner.ir import Module, Value
 from partitioner.ir.types import DYNAMIC, Dims, shapes_agree
 from partitioner.ops import traits
@@ -41,7 +41,8 @@ def _inputs(module: Module) -> dict[str, list[Value]]:
     for function in filter(is_visible, module.functions):
         feeds = dict(enumerate(entry_names(function, "inputs")))
         for arg in function.args:
-            for name in (arg.name, feeds.get(arg.index, "").removesuffix(":0")):
+            fed = feeds.get(arg.index, "").removesuffix(":0")
+            for name in (arg.name, fed, arg.attrs.string(VARIABLE_NAME)):
                 names.setdefault(name, []).append(arg)
     for op in module.body.find(tf.VAR_HANDLE, *traits.PLACEHOLDER):
         for name in (op.name, op.attrs.string("shared_name")):
