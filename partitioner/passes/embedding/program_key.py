@@ -8,6 +8,7 @@ from partitioner.diagnostics import GraphError
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Module, Operation, Value
 from partitioner.ir.rewrite import post_order
+from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.embedding.delaying import delay
 from partitioner.passes.runtime import ops
@@ -95,16 +96,25 @@ def _by_program(body: Block, waiting: set[Operation]) -> dict[Operation | None, 
 def _programs_fed(order: list[Operation]) -> dict[Value, Operation]:
     """For each value that an execute op depends on, the compile op of the first such."""
     fed: dict[Value, Operation] = {}
+
+    def feed(values: list[Value], compile: Operation) -> None:
+        for value in values:
+            if fed.get(value) is not compile:
+                fed[value] = compile
+                if replicate := device.replicate_of(value):
+                    feed(replicate.operands_for(value), compile)
+
     for op in reversed(order):
         parent = op.parent
         if op.kind in (ops.EXECUTE, ops.EXECUTE_AND_UPDATE):
             if op.operands and (source := _compile_op_of(op.operands[-1])):
-                fed.update(dict.fromkeys(op.operands, source))
-        elif op.kind == device.RETURN and parent is not None and parent.kind == device.LAUNCH:
-            pairs = zip(op.operands, parent.results, strict=True)
-            fed.update({value: fed[result] for value, result in pairs if result in fed})
+                feed(op.operands, source)
+        elif parent and parent.kind in traits.RETURNS_REGION and op is op.block.last:
+            for value, result in zip(op.operands, parent.results, strict=False):
+                if result in fed:
+                    feed([value], fed[result])
         elif found := next((fed[each] for each in op.results if each in fed), None):
-            fed.update(dict.fromkeys(op.operands, found))
+            feed(op.operands, found)
     return fed
 
 
