@@ -20,12 +20,12 @@ class AssignTopology(Pass):
     """
 
     name = "assign-topology"
-    anchors = CLUSTER_KINDS
     preserves = (CallGraph,)
     request_options = ("topology",)
 
     def run(self, module: Module, context: Context) -> None:
         option = context.options.topology
+        # A bad option is an error even for a graph with no cluster, so the pass has no anchors.
         given = string_attr(topology_of_option(option)) if option else ""
         for op in module.body.find(*CLUSTER_KINDS):
             if given and op.attrs.get(TOPOLOGY, "") == "":
