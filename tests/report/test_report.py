@@ -141,3 +141,28 @@ def test_a_handle_that_leaves_only_its_cluster_is_not_hoisted():
         node("read", "ReadVariableOp", "handle"),
     )
     assert answer(graph, "formation,hoist-handles")["report"]["hoisted"] == []
+
+
+@pytest.mark.parametrize(
+    ("argument", "handle"),
+    [
+        ('%v: HANDLE {tf._variable_name = "dense/kernel"}', ""),
+        ("", '%v = "tf.VarHandleOp"() {shared_name = "dense/kernel"} : () -> HANDLE'),
+    ],
+)
+def test_a_variable_keeps_its_name_through_a_call(argument, handle):
+    source = f"""
+    func.func @main({argument}) {{
+      {handle}
+      "tf.StatefulPartitionedCall"(%v) {{f = @step}} : (HANDLE) -> ()
+      return
+    }}
+    func.func private @step(%unknown: HANDLE) {{
+      "tf_device.cluster"() ({{
+        %r = "tf.ReadVariableOp"(%unknown) : (HANDLE) -> tensor<f32>
+        tf_device.return
+      }}) : () -> ()
+      return
+    }}""".replace("HANDLE", "tensor<!tf_type.resource<tensor<f32>>>")
+    (cluster,) = answer(source, "none")["report"]["clusters"]
+    assert cluster["variables_read"]["names"] == ["dense/kernel"]
