@@ -1,0 +1,98 @@
+"""Traces the ops that hold and call nothing: what they compute, and which state they touch."""
+
+from typing import Final
+
+from partitioner.check.lowered.run import REFERENCES, WORLD, Accesses, Fault, Run
+from partitioner.check.rules import ARITHMETIC_OF
+from partitioner.diagnostics import quote
+from partitioner.dialects import tf
+from partitioner.dialects.device_names import DeviceName, parse_device
+from partitioner.ir import Operation
+from partitioner.ops import Effect, Ordering, record_of, traits
+from partitioner.ops.resources import resource_name
+
+COMPOSITE: Final = "COMPOSITE"
+
+
+def accesses_of(run: Run, op: Operation, seen_as: Operation, inputs: tuple[int, ...]) -> Accesses:
+    """`seen_as` is the op with the device and the ordinal that it has once it is lowered."""
+    record = record_of(op.kind)
+    accesses: Accesses = {}
+    is_free = record.ordering is Ordering.FREE
+    writes = not (is_free or record.effect is Effect.READ or op.kind in traits.INSPECTS_HANDLE)
+    for index, value in enumerate(op.operands):
+        if value.type.is_ref:
+            accesses[REFERENCES] = writes
+        elif value.type.is_resource and not is_free:
+            run.touch(accesses, inputs[index], writes)
+    is_plain = record.effect in (Effect.READ, Effect.WRITE) or op.kind in ARITHMETIC_OF
+    if is_free or is_plain or op.attrs.flag("is_stateless"):
+        return accesses
+    if record.ordering is Ordering.BARRIER:
+        if record.effect in (Effect.SIDE_EFFECT, Effect.UNREGISTERED):
+            accesses[WORLD] = True
+    elif record.channels is not None:
+        for channel, is_written in record.channels(seen_as).items():
+            accesses[channel] = is_written
+            if not channel.is_isolated:
+                accesses[WORLD] = False
+    return accesses
+
+
+def access_variable(run: Run, op: Operation, allowed: str) -> int:
+    """A read, an assignment or a VariableShape. Gives what the variable held."""
+    handle, replica = run.values[op.operands[0]], run.frame.replica
+    places = run.ledger.places
+    if op.kind not in (tf.READ, tf.ASSIGN):
+        pass  # A shape is the same on any component.
+    elif not run.is_lowered:
+        places.add((handle, replica, allowed))
+        places.add((handle, (), run.device_of(op)))  # It may be hoisted.
+    elif (handle, replica, allowed) not in places:
+        where = quote(allowed) if allowed else "no device"
+        message = f"{op.label} uses its variable on {where}, where nothing used it before"
+        run.faults.append(Fault("variable-differs", message, [op]))
+    held = run.held(handle)
+    if op.kind == tf.ASSIGN:
+        run.assign(op, handle, run.values[op.operands[1]], op.attrs.flag("validate_shape"))
+    accesses: Accesses = {}
+    run.touch(accesses, handle, op.kind == tf.ASSIGN)
+    run.step(op, accesses)
+    return held
+
+
+class Names:
+    """The resources that are found by name. Each device has its own."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.handles: set[int] = set()
+        self._seen: dict[object, dict[tuple[bool, ...], list[tuple[DeviceName, int]]]] = {}
+
+    def handle(self, op: Operation) -> int:
+        """0 if the op makes a new resource on each run."""
+        run, shared = self._run, resource_name(op)
+        if shared is None:
+            return 0
+        if run.frame.replica and not op.attrs.data("shared_name"):
+            run.doubt = f"{op.label} is in a replicate, and names its resource after itself"
+        name, where = (op.attrs.data("container"), shared), run.device_of(op)
+        handle = run.ledger.of("a named resource", (name, where))
+        if handle not in run.variables:
+            device = parse_device(where) or DeviceName()
+            form, forms = tuple([part is None for part in device]), self._seen.setdefault(name, {})
+            others = [pair for other, pairs in forms.items() if other != form for pair in pairs]
+            rivals = [number for other, number in others if other.meet(device) is not None]
+            if rivals:
+                run.doubt = f"the device of {op.label} leaves open which resource it names"
+            self.handles.add(handle)
+            forms.setdefault(form, []).append((device, handle))
+            run.variables[handle] = (handle, *rivals)
+            place_handle(run, handle, where)
+        return handle
+
+
+def place_handle(run: Run, handle: int, where: str) -> None:
+    run.handle_devices[handle] = where
+    if COMPOSITE in where:
+        run.composites.add(handle)

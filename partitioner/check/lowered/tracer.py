@@ -1,0 +1,545 @@
+"""Runs the host's part of a module on symbols, with each replica and each core by itself.
+
+A module and its lowered form get the same numbers. Unlike the evaluator, this relies on lowering
+to keep calls, branches and loops where they are, so each is summarized once and needs no fixpoint.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Final
+
+from partitioner.check import rules
+from partitioner.check.lowered import actions, assumptions, launches
+from partitioner.check.lowered.forwarding import Forwarding, passes_on
+from partitioner.check.lowered.launches import Launches, is_tpu_cluster
+from partitioner.check.lowered.ledger import Ledger
+from partitioner.check.lowered.order import Lane
+from partitioner.check.lowered.programs import PLAIN_FORMS, Programs
+from partitioner.check.lowered.run import WORLD, Accesses, Frame, Run, Summary
+from partitioner.check.terms import Unmodelled
+from partitioner.dialects import device, executor, tf
+from partitioner.dialects.device_names import (
+    ARGUMENT_DEVICE,
+    canonical_device,
+    core_alias,
+    parse_device,
+)
+from partitioner.ir import NO_ATTRS, Attrs, Block, Function, Operation
+from partitioner.ops import Effect, calls, effect_of, traits
+from partitioner.topology.placement import Hosts
+
+_LANES: Final = "_parallel_execution_ids"
+_BRANCH: Final = re.compile(r"([pr]\d+):(\d{1,9})", re.ASCII)
+_ORDINAL: Final = "device_ordinal"
+_KEY: Final = "tf._XlaCompileMlirPlaceholderProgramKey"
+_ORDINAL_OF_CORE: Final = "tf._TPUDeviceOrdinalPlaceholder"
+_TRANSFERS: Final = tf.kinds("_XlaRecvAtHost _XlaSendFromHost")
+_IDLE: Final = frozenset({tf.NO_OP, "tf.TPUCompileSucceededAssert"})
+_DEEPEST: Final = 100
+_RUNS_PER_OP: Final = 30
+_SPARE_RUNS: Final = 200_000
+
+
+class Tracer(Run):
+    def __init__(
+        self,
+        ledger: Ledger,
+        functions: Mapping[str, Function],
+        programs: Programs,
+        hosts: Hosts | None,
+        is_lowered: bool,
+    ) -> None:
+        """`hosts` is None if the TPU clusters stay as they are."""
+        Run.__init__(self, ledger, is_lowered)
+        self._functions = functions
+        self._lowers = hosts is not None
+        self._launches = Launches(self, functions, programs, hosts or ())
+        self._forwarding = Forwarding(functions)
+        self._names = actions.Names(self)
+        self._summaries: dict[object, Summary] = {}
+        self._lanes: dict[str, Lane] = {"": ()}
+        self._plain: dict[Attrs, dict[str, tuple[object, str]]] = {}
+        """The label and the device of the pure ops that need no more than their operands."""
+        self._truths: dict[int, int] = {}
+        self._packed: set[int] = set()
+        self._first_core = ""
+        """Where the replica in hand reads and writes its packed variables."""
+        self._fed = -1
+        """The core for the embedding enqueues that name none."""
+        self._served = -1
+        """The core for the host transfers that name theirs in an attribute."""
+        self._key = 0
+        self._has_enqueues = any(
+            each.body.may_hold(traits.FEEDS_ONE_CORE)
+            for each in functions.values()
+            if not each.is_declaration
+        )
+        self._next_clusters: dict[Operation, Operation] = {}
+        self._groups = 0
+        self._depth = 0
+        self._loops = 0
+        self._seen: set[Block] = set()
+        self._budget = _SPARE_RUNS
+
+    def trace(self, function: Function) -> Summary:
+        arguments: list[int] = []
+        first_with_id: dict[int, int] = {}
+        for arg in function.args:
+            index = arg.index
+            if arg.type.is_resource and "tf._resource_arg_unique_id" in arg.attrs:
+                unique_id = arg.attrs.integer("tf._resource_arg_unique_id")
+                index = first_with_id.setdefault(unique_id, index)
+            number = self.ledger.of("an argument", (function.name, index))
+            arguments.append(number)
+            if arg.type.is_resource:
+                self.variables[number] = (number,)
+                where = canonical_device(arg.attrs.string(ARGUMENT_DEVICE))
+                actions.place_handle(self, number, where)
+                if "tf._composite_device" in arg.attrs:
+                    self.composites.add(number)
+        return self._part(function.body, arguments, "")
+
+    def _part(self, block: Block, arguments: list[int], where: str, kept: int = -1) -> Summary:
+        """Runs a block in a frame of its own. Of a condition, `kept` is 1."""
+        outer = self.frame, self.device
+        self.frame, self.device = Frame(), where
+        self._depth += 1
+        if self._depth > _DEEPEST:
+            raise Unmodelled("its calls and loops are recursive or too deeply nested")
+        results = self._block(block, arguments)
+        if kept == 1:
+            results = [self._truths.get(each, each) for each in results[:1]]
+        summary = self.summarize(results, self._graph_of(block))
+        self._depth -= 1
+        self.frame, self.device = outer
+        return summary
+
+    def _graph_of(self, block: Block) -> Block | None:
+        """The flat graph that is all of a lowered function."""
+        if not self.is_lowered or not block.ops_with_regions:
+            return None
+        graph = block.ops[0]
+        if graph.kind != executor.GRAPH and not isinstance(block.parent, Function):
+            return None
+        if len(block.ops) != 2 or any(op.block is not graph.body for op, _, _ in self.frame.steps):
+            raise Unmodelled("a function is not one flat graph")
+        return graph.body
+
+    def _block(self, block: Block, arguments: list[int]) -> list[int]:
+        ops = block.ops
+        if block not in self._seen:
+            self._seen.add(block)
+            self._budget += _RUNS_PER_OP * len(ops)
+        self._budget -= len(ops)
+        if self._budget < 0:
+            raise Unmodelled("its branches and loops call the same functions too often")
+        self.bind(list(block.args), arguments)
+        values, table, lane = self.values, self.ledger.table, self.frame.lane
+        is_outermost = not lane
+        for index in range(len(ops) - 1):
+            op = ops[index]
+            by_kind = self._plain.get(op.attrs)
+            plain = by_kind.get(op.kind) if by_kind is not None else None
+            if plain is not None and len(op.results) == 1 and not _has_state(op):
+                result = op.results[0]
+                detail = result.type.dtype, plain[1] or self.device
+                key = plain[0], detail, self.numbers(op.operands)
+                values[result] = table.setdefault(key, len(table) + 1)
+                continue
+            if is_outermost and (self.frame.lane or _LANES in op.attrs):
+                self.enter(self._lane_of(op))
+            self._op(op)
+        self.enter(lane)
+        return list(self.numbers(block.terminator.operands))
+
+    def _lane_of(self, op: Operation) -> Lane:
+        text = op.attrs.string(_LANES)
+        if text not in self._lanes:
+            self._lanes[text] = tuple([(group, int(at)) for group, at in _BRANCH.findall(text)])
+        return self._lanes[text]
+
+    def _op(self, op: Operation) -> None:
+        kind, values, ledger = op.kind, self.values, self.ledger
+        if kind in traits.CONSTANT:
+            values[op.result] = ledger.constant(op)
+        elif kind in (tf.READ, tf.ASSIGN):
+            where = self.device_of(op)
+            is_open = not self.device and (not where or actions.COMPOSITE in where)
+            if is_open and self._first_core and values[op.operands[0]] in self._packed:
+                where = self._first_core if self._is_packed(op) else where
+            held = actions.access_variable(self, op, where)
+            self.bind(op.results, [held] if kind == tf.READ else [])
+        elif kind == rules.VARIABLE_SHAPE:
+            held = actions.access_variable(self, op, "")
+            values[op.result] = ledger.shape(held, op.result.type.dtype)
+        elif kind == tf.SHAPE and not op.operands[0].type.is_ref:
+            values[op.result] = ledger.shape(values[op.operands[0]], op.result.type.dtype)
+        elif passes_on(op):
+            self.bind(op.results, list(self.numbers(op.operands)))
+        elif op.regions:
+            self._holder(op)
+        elif kind == device.CLUSTER_FUNC and self._lowers and is_tpu_cluster(op):
+            self.assumed.add(assumptions.PRINTED)
+            self._launches.run_cluster(op)
+        elif kind in traits.CALLER:
+            self._caller(op)
+        elif not self._runtime_op(op):
+            self._action(op, None)
+
+    def _is_packed(self, op: Operation) -> bool:
+        handle = op.operands[0]
+        while handle.op is not None and handle.op.kind == tf.IDENTITY:
+            handle = handle.op.operands[0]
+        view = device.replicate_of(handle)
+        return view is not None and handle.index >= view.replicated_count
+
+    def _runtime_op(self, op: Operation) -> bool:
+        """False if the op has no meaning of its own here."""
+        kind, values, ledger = op.kind, self.values, self.ledger
+        if kind == launches.COMPILE:
+            self._launches.compile(op)
+        elif kind in (launches.EXECUTE, launches.EXECUTE_AND_UPDATE):
+            return self._launches.execute(op)
+        elif kind == tf.COMPILATION_RESULT:
+            values[op.result] = ledger.of(launches.STATUS)
+        elif kind == _KEY and self._key:
+            self.bind(op.results, [self._key] * len(op.results))
+        elif kind == _ORDINAL_OF_CORE and self.aliases and len(op.results) == 1:
+            number = self._core_number(op.attrs.integer("logical_core"))
+            values[op.result] = ledger.integers("i64", (), [number])
+        elif kind == tf.PARTITIONED_OUTPUT and values[op.operands[0]] in self._launches.parts:
+            self.bind(op.results, self._launches.parts[values[op.operands[0]]])
+        elif kind.startswith(executor.PREFIX):
+            raise Unmodelled(f"{op.label} belongs to TF1's control flow")
+        else:
+            return kind in _IDLE
+        return True
+
+    def _core_number(self, core: int) -> int:
+        names, replica = self.aliases.array(core_alias(core)), self.frame.replica
+        if names and not replica:
+            raise Unmodelled("a branch or a loop asks for its replica's core")
+        name = parse_device(str(names[replica[-1]])) if names else None
+        return -1 if name is None or name.number is None else name.number
+
+    def _seen_as(self, op: Operation, where: str) -> Operation:
+        """A stand-in for an op whose attributes must name the core that executes."""
+        ordinal = op.attrs.integer(_ORDINAL, -1)
+        if op.kind in _TRANSFERS and self._served >= 0:
+            ordinal = self._served
+        elif op.kind in traits.FEEDS_ONE_CORE and ordinal == -1 and not self.is_lowered:
+            ordinal = self._fed
+            if ordinal < 0 and self._lowers:
+                self.doubt = f"no cluster says which core {op.label} feeds"
+                ordinal = 0 if op.kind in traits.ENQUEUES_EMBEDDING else -1
+        return Operation(op.kind, [], (), op.attrs.updated({_ORDINAL: ordinal, tf.DEVICE: where}))
+
+    def _action(self, op: Operation, inner: Summary | None) -> None:
+        """An op that is its own meaning. `inner` stands for its regions or its callees."""
+        kind, ledger = op.kind, self.ledger
+        effect, where, inputs = effect_of(kind), self.device_of(op), self.numbers(op.operands)
+        if effect is Effect.ALLOCATE and op.results and (handle := self._names.handle(op)):
+            self.bind(op.results, [handle, *self.outputs(op, handle)[1:]])
+            return
+        if kind in PLAIN_FORMS.values():
+            self.doubt = f"{op.label} is not in a TPU program"
+        names_core = kind in _TRANSFERS or kind in traits.FEEDS_ONE_CORE
+        seen_as = self._seen_as(op, where) if names_core else op
+        label = ledger.rules.of(seen_as).label
+        accesses = actions.accesses_of(self, op, seen_as, inputs)
+        is_pure = effect is Effect.PURE or op.attrs.flag("is_stateless")
+        acts = any(accesses.values()) or not (is_pure or effect is Effect.READ)
+        parts = [] if inner is None else [inner]
+        if kind != tf.TPU_PARTITIONED_CALL:
+            parts += [self._named(name) for name in ledger.rules.of(op).symbols]
+        elif op.attrs.symbol("f"):
+            label = ledger.rules.of(Operation(kind, [], (), op.attrs.without("f"))).label
+        for part in parts:
+            _include(accesses, part.accesses)
+            acts = acts or part.acts
+        form = op.result.type.dtype if len(op.results) == 1 else str(len(op.results))
+        if kind == "tf.Split":
+            label = ledger.rules.label(kind)  # Its results repeat `num_split`.
+        number = ledger.of(label, (form, where), (*inputs, *[each.number for each in parts]))
+        if accesses or acts:
+            number = self.perform(op, number, accesses, acts)
+        elif not parts and effect is Effect.PURE and kind != rules.TO_BOOL:
+            own = op.attrs.string(tf.DEVICE)
+            is_special = kind in (rules.CAST, tf.PARTITIONED_OUTPUT) or kind in traits.IDENTITY
+            if not is_special and "TPU_REPLICATED" not in own and own not in self.aliases:
+                self._plain.setdefault(op.attrs, {})[kind] = label, canonical_device(own)
+        if accesses:
+            self.step(op, accesses)
+        results = [number] if len(op.results) == 1 else self.outputs(op, number)
+        self.bind(op.results, results)
+        if kind == rules.TO_BOOL:
+            self._truths[number] = self._truths.get(inputs[0], inputs[0])
+        for result in op.results:
+            if result.type.is_resource:
+                self._find_origin(op, results[result.index], inputs)
+
+    def _find_origin(self, op: Operation, handle: int, inputs: tuple[int, ...]) -> None:
+        if op.kind in traits.FORWARDS_HANDLES:
+            sources = [inputs[i] for i, each in enumerate(op.operands) if each.type.is_resource]
+            if all(each in self.variables for each in sources):
+                found = {variable for each in sources for variable in self.variables[each]}
+                self.variables[handle] = tuple(sorted(found))
+        elif effect_of(op.kind) is Effect.ALLOCATE and op.kind not in traits.LOOKS_UP_HANDLE:
+            self.variables[handle] = (handle,)
+            self.frame.private.add(handle)
+            actions.place_handle(self, handle, self.device_of(op))
+
+    def _named(self, name: str) -> Summary:
+        """A function that an op runs in a way of its own, such as a dataset's."""
+        function = self._functions.get(name)
+        if function is None or function.is_declaration:
+            return Summary(self.ledger.of("a function without a body", name), [], {}, False)
+        if name not in self._summaries:
+            arguments = [self.ledger.of("a captured value", arg.index) for arg in function.args]
+            self.variables.update({each: (each,) for each in arguments})
+            summary = self._summaries[name] = self._call(function, arguments)
+            summary.accesses = {k: v for k, v in summary.accesses.items() if k not in arguments}
+        return self._summaries[name]
+
+    def _call(self, function: Function, inputs: list[int]) -> Summary:
+        """A callee is traced once for each list of handles that it is given."""
+        if len(inputs) != len(function.args):
+            raise Unmodelled("a call and its function differ in their inputs")
+        arguments = [
+            number if arg.type.is_resource else self.ledger.of("a parameter", arg.index)
+            for arg, number in zip(function.args, inputs, strict=True)
+        ]
+        key = function, tuple(arguments), self._fed
+        if key not in self._summaries:
+            outer = self.aliases, self._first_core, self._served, self._key
+            self.aliases, self._first_core, self._served, self._key = NO_ATTRS, "", -1, 0
+            self._summaries[key] = self._part(function.body, arguments, "")
+            self.aliases, self._first_core, self._served, self._key = outer
+        return self._summaries[key]
+
+    def _caller(self, op: Operation) -> None:
+        found = [self._functions.get(name) for name in calls.callees_of(op)]
+        callees = [each for each in found if each is not None and not each.is_declaration]
+        if len(callees) < len(found):
+            is_stateless = op.kind in traits.STATELESS_CALLER or op.attrs.flag("is_stateless")
+            accesses: Accesses = {} if is_stateless else {WORLD: True}
+            for value in op.operands:
+                if value.type.is_resource:
+                    self.touch(accesses, self.values[value], True)
+            self._action(op, Summary(1, [], accesses, bool(accesses)))
+        elif op.kind not in traits.CALL:
+            self._control(op, [each.body for each in callees])
+        else:
+            inputs = self.numbers(op.operands)
+            summary = self._call(callees[0], list(inputs))
+            detail = op.kind, op.attrs.flag("_XlaMustCompile"), self.device_of(op)
+            results = self.outputs(op, self._compound(op, "a call", detail, inputs, [summary]))
+            for result in op.results[: len(summary.results)]:
+                returned = summary.results[result.index]
+                if result.type.is_resource and self._outlives(returned, inputs):
+                    results[result.index] = returned
+            self.bind(op.results, results)
+
+    def _outlives(self, handle: int, inputs: tuple[int, ...]) -> bool:
+        return handle in self._names.handles or handle in inputs
+
+    def _compound(
+        self, op: Operation, head: str, how: object, inputs: tuple[int, ...], parts: list[Summary]
+    ) -> int:
+        accesses: Accesses = {}
+        for part in parts:
+            _include(accesses, part.accesses)
+        action = self.ledger.of(head, how, (*[each.number for each in parts], *inputs))
+        if accesses:
+            self.step(op, accesses)
+        return self.perform(op, action, accesses, any(each.acts for each in parts))
+
+    def _control(self, op: Operation, blocks: list[Block]) -> None:
+        """A branch or a loop, in either form."""
+        inputs, where = list(self.numbers(op.operands)), self.device_of(op)
+        outer, self._first_core = self._first_core, self._first_core if op.regions else ""
+        if op.kind == tf.WHILE_REGION or op.kind in traits.WHILE:
+            self._loop(op, blocks, inputs, where)
+        else:
+            parts = [self._arm(block, inputs[1:], where) for block in blocks]
+            is_if = op.kind == tf.IF_REGION or op.kind in traits.IF
+            selector = self._truths.get(inputs[0], inputs[0]) if is_if else inputs[0]
+            whole = self._compound(op, "a branch", (is_if, where), (selector,), parts)
+            results = self.outputs(op, whole)
+            for result in op.results:
+                options = {each.results[result.index] for each in parts}
+                if result.type.is_resource and all(each in self.variables for each in options):
+                    found = {variable for each in options for variable in self.variables[each]}
+                    self.variables[results[result.index]] = tuple(sorted(found))
+            self.bind(op.results, results)
+        self._first_core = outer
+
+    def _loop(self, op: Operation, blocks: list[Block], inputs: list[int], where: str) -> None:
+        forwarded = self._forwarding.arguments(blocks[1])
+        if not len(forwarded) == len(inputs) == len(op.results):
+            raise Unmodelled(f"{op.label} does not pass on one value for each loop variable")
+        changing = [index for index, source in enumerate(forwarded) if source != index]
+        names = list(inputs)
+        for index in changing:
+            names[index] = self.ledger.of("a loop variable", (self._loops, index))
+        self._loops += 1
+        test, body = self._arm(blocks[0], names, where, 1), self._arm(blocks[1], names, where)
+        self._loops -= 1
+        following = (body.effects, *[body.results[index] for index in changing])
+        step = Summary(self.ledger.of("a loop's body", 0, following), [], body.accesses, body.acts)
+        first = tuple([inputs[index] for index in changing])
+        outputs = self.outputs(op, self._compound(op, "a loop", where, first, [test, step]))
+        for index in changing:
+            inputs[index] = outputs[index]
+        self.bind(op.results, inputs)
+
+    def _arm(self, block: Block, arguments: list[int], where: str, kept: int = -1) -> Summary:
+        """A region that only calls a function may have become that function."""
+        call = _only_call(block)
+        callee = self._functions.get(call.attrs.symbol("callee")) if call else None
+        if call is None or callee is None or callee.is_declaration:
+            return self._part(block, arguments, where, kept)
+        self.bind(list(block.args), arguments)
+        for op in call.block.ops[: call.block.ops.index(call)]:
+            self._op(op)
+        self._depth += 1
+        if self._depth > _DEEPEST:
+            raise Unmodelled("its calls and loops are recursive or too deeply nested")
+        summary = self._arm(callee.body, list(self.numbers(call.operands)), where, kept)
+        self._depth -= 1
+        end = call.block.terminator
+        is_awaited = call in end.controls or any(each.op is call for each in end.operands)
+        if end.kind == executor.FETCH and any(summary.accesses.values()) and not is_awaited:
+            self.lose(call)
+        return summary
+
+    def _holder(self, op: Operation) -> None:
+        kind = op.kind
+        if kind in (device.LAUNCH, executor.GRAPH, executor.ISLAND):
+            outer = self.device, self._fed
+            if kind == device.LAUNCH:
+                self.device = self.device_of(op)
+                if self._has_enqueues and self._lowers and not self.aliases:
+                    self._fed = self._core_fed_by(op)
+            self.bind(op.results, self._block(op.body, [])[: len(op.results)])
+            self.device, self._fed = outer
+        elif kind == device.REPLICATE:
+            self._replicate(op)
+        elif kind == device.PARALLEL_EXECUTE:
+            self._parallel(op)
+        elif kind in traits.CONTROL_REGIONS:
+            self._control(op, list(op.regions))
+        elif kind == device.CLUSTER:
+            part = self._part(op.body, [], self.device)
+            self.bind(op.results, self.outputs(op, self._compound(op, "a cluster", 0, (), [part])))
+        else:
+            raise Unmodelled(f"it is not known when {op.label} runs its regions")
+
+    def _clusters_in(self, block: Block) -> list[Operation]:
+        return [op for op in block.find(device.CLUSTER_FUNC) if self._lowers and is_tpu_cluster(op)]
+
+    def _core_fed_by(self, launch: Operation) -> int:
+        """The first core of the cluster that a launch precedes, or stands beside."""
+        if launch not in self._next_clusters:
+            top = launch
+            while top.parent is not None and not isinstance(top, Function):
+                top = top.parent
+            following = launch
+            for op in reversed(top.body.find(device.LAUNCH, device.CLUSTER_FUNC)):
+                if op.kind == device.LAUNCH:
+                    self._next_clusters[op] = following
+                elif is_tpu_cluster(op) and not op.enclosing(device.REPLICATE):
+                    following = op
+        cluster = self._next_clusters[launch]
+        if cluster.kind != device.CLUSTER_FUNC:
+            return self._fed
+        return self._launches.cores(cluster)[0][0].number or 0
+
+    def _new_group(self, letter: str) -> str:
+        self._groups += 1
+        return f"{letter}-{self._groups}"
+
+    def _parallel(self, op: Operation) -> None:
+        lane, group = self.frame.lane, self._new_group("p")
+        outer = self._key, self._served
+        clusters = [each for region in op.regions for each in self._clusters_in(region)]
+        cores = []
+        if clusters and clusters[0].parent is op:
+            self._key = self._launches.keys(clusters[0])[0]
+            if len(self._launches.cores(clusters[0])) == 1:
+                cores = [each.number or 0 for each in self._launches.own_cores(clusters[0])]
+        results: list[int] = []
+        for index, region in enumerate(op.regions):
+            if cores and region is not clusters[0].block:
+                self._served = cores.pop(0)
+            self.enter((*lane, (group, index)))
+            results += self._block(region, [])
+            self._served = outer[1]
+        self.enter(lane)
+        self._key = outer[0]
+        self.bind(op.results, results)
+
+    def _replicate(self, op: Operation) -> None:
+        view, ledger = device.Replicate(op), self.ledger
+        lane, group = self.frame.lane, self._new_group("r")
+        outer = self.aliases, self._first_core, self._fed, self._packed
+        self.aliases = op.attrs.dictionary("devices")
+        clusters = self._clusters_in(op.body)
+        for cluster in clusters:
+            self.aliases = self.aliases.updated(self._launches.aliases(cluster))
+        given = [self.numbers(view.operands_for(arg)) for arg in op.body.args]
+        handles = [arg.index for arg in op.body.args if arg.type.is_resource]
+        first = [each[0] for each in given]
+        for index in handles:
+            first[index] = self.held(first[index])
+        self._packed = {each[0] for each in given[view.replicated_count :]}
+        if given:
+            self.assumed.add(assumptions.ONE_SHAPE)
+        returned = []
+        for replica in range(view.n):
+            self._seen.difference_update(op.body.blocks())  # Each copy is in the answer.
+            self.enter((*lane, (group, replica)))
+            arguments = [each[replica % len(each)] for each in given]
+            for arg, number in zip(op.body.args, arguments, strict=True):
+                own = self.held(number) if arg.type.is_resource else number
+                ledger.make_alike(own, first[arg.index])
+            cores = [str(c) for each in clusters for c in self._launches.own_cores(each)]
+            ledger.homes.update([(arguments[index], core) for index in handles for core in cores])
+            self._first_core = cores[0] if cores else ""
+            self._fed = self._core_number(0) if self._has_enqueues else -1
+            returned.append(self._block(op.body, arguments))
+        self.enter(lane)
+        self.aliases, self._first_core, self._fed, self._packed = outer
+        outputs = range(len(op.body.terminator.operands))
+        self.bind(op.results, [each[index] for index in outputs for each in returned])
+
+
+def _has_state(op: Operation) -> bool:
+    for value in op.operands:
+        if value.type.is_ref or value.type.is_resource:
+            return True
+    return bool(op.regions)
+
+
+def _include(accesses: Accesses, more: Accesses) -> None:
+    for state, writes in more.items():
+        if writes or state not in accesses:
+            accesses[state] = writes
+
+
+def _only_call(block: Block) -> Operation | None:
+    """The call, if the block only hands values to a function and returns what that gives."""
+    if len(block.ops) == 2 and block.ops[0].kind == executor.GRAPH:
+        block = block.ops[0].body
+    if "func.call" not in block.kinds:
+        return None
+    rest = [op for op in block.ops[:-1] if op.kind not in traits.CONSTANT and not passes_on(op)]
+    if not rest or rest[0].kind != "func.call" or tf.device_of(rest[0]):
+        return None
+    returned = block.terminator.operands
+    if len(rest) == 2 and rest[1].kind == rules.TO_BOOL and returned[:1] == rest[1].results:
+        return rest[0] if rest[1].operands == rest[0].results else None
+    is_forwarded = returned == rest[0].results or (
+        block.terminator.kind == tf.YIELD and returned == [*rest[0].results, *block.args]
+    )
+    return rest[0] if len(rest) == 1 and is_forwarded else None
