@@ -156,7 +156,9 @@ def process(
                 context.warnings.append(_not_verified(coverage.reason))
             if is_flat:
                 defers = has_flat_deferred_callees(module)
-                manager.run(module, passes_to_flatten(module), defers)
+                flattening = manager.run(module, passes_to_flatten(module), defers)
+                if flattening.gave_up and not coverage.gave_up:
+                    context.warnings.append(_not_verified(flattening.reason))
                 refuse_initializers(module, context)
             if options.warnings_as_errors and context.warnings:
                 findings, context.warnings = context.warnings, []

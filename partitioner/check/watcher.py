@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from partitioner.check import coverage
 from partitioner.check.clusters import ClusterSpan
 from partitioner.check.graphs import Controls, broken_edge, control_edges
+from partitioner.check.lowered.lowering import CalleeListings
+from partitioner.check.lowered.span import LoweredSpan, Stage
 from partitioner.check.rules import SemanticsTable
 from partitioner.check.span import Span
 from partitioner.check.terms import Terms
@@ -21,7 +23,10 @@ class Watcher:
     Each raises an `InternalError` if it finds that passes have changed the module's meaning.
     """
 
-    def __init__(self, passes: Sequence[str], unknown_ops_are_pure: bool = False) -> None:
+    def __init__(
+        self, passes: Sequence[str], unknown_ops_are_pure: bool = False, stage: Stage | None = None
+    ) -> None:
+        self._stage = stage
         self._coverage = coverage.Coverage()
         if unknown_ops_are_pure:
             self._coverage.assumed.append(coverage.PURE_UNKNOWN_OPS)
@@ -34,7 +39,12 @@ class Watcher:
         name, rest = self._passes[index], self._passes[index:]
         if name in coverage.INSPECTING:
             return
-        if self._span is None or not self._span.admits(name, module):
+        if self._stage is not None and index in self._stage.indices:
+            if not isinstance(self._span, LoweredSpan):
+                self._close(module)
+                self._span = LoweredSpan(module, self._table, self._stage)
+            self._span.learn_programs()
+        elif self._span is None or not self._span.admits(name, module):
             previous = self._close(module)
             kind = next((each for each in _SPANS if each.starts_at(rest, module)), None)
             self._span = kind(module, rest, self._table, previous) if kind else None
@@ -57,6 +67,11 @@ class Watcher:
         if not report.reason and not report.checked:
             report.reason = coverage.NOTHING_MOVES
         return report
+
+    def confirm(self, callees: CalleeListings, module: Module) -> None:
+        """Call it once the functions that were set aside are back."""
+        for each in callees.compare_with(module).differences:
+            raise InternalError.of([_failure(self._passes, each.message, each.ops)])
 
     def _close(self, module: Module) -> Span | None:
         span, self._span = self._span, None

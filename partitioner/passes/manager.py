@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from partitioner.check.coverage import TURNED_OFF, Coverage
+from partitioner.check.lowered.lowering import CalleeListings
 from partitioner.check.watcher import Watcher
 from partitioner.diagnostics import GraphError, InternalError
 from partitioner.ir import Module
@@ -13,6 +14,7 @@ from partitioner.ir.module import MODULE
 from partitioner.ops.verify import verify
 from partitioner.passes.base import Context, Pass
 from partitioner.passes.deferred import DeferredCallees
+from partitioner.passes.stages import lowering_stage
 
 
 class PassManager:
@@ -34,7 +36,9 @@ class PassManager:
             raise GraphError("nested-module", message, "Send each module on its own.", *nested)
         context, names = self._context, [each.name for each in passes]
         is_told_pure = any(getattr(each, "hoist_unknown_ops", False) for each in passes)
-        watcher = Watcher(names, is_told_pure) if context.options.check else None
+        stage = lowering_stage(passes, context)
+        watcher = Watcher(names, is_told_pure, stage) if context.options.check else None
+        callees = CalleeListings(module) if watcher and defers and passes else None
         deferred = None
         for index, each in enumerate(passes):
             if deferred is None:
@@ -61,6 +65,8 @@ class PassManager:
         if deferred is not None:
             deferred.restore()
             context.rewriter.analyses.invalidate()
+        if watcher and callees:
+            watcher.confirm(callees, module)
         context.show(module, "")
         if passes:
             self._verify(module, "The passes")

@@ -96,6 +96,11 @@ _UNROLL = [
 # From that listing to control edges.
 _CONNECT = ["tf-executor-update-control-dependencies", "unwrap-islands", "inline-unstructured"]
 
+# The check compares what enters each of these with what leaves it.
+LOWER_CLUSTERS = [*_COMPILE, *_UNROLL, "tf-replica-id-to-device-ordinal", *_CONNECT]
+# Launches go first, so that control flow in one takes its device into the new functions.
+LOWER_REGIONS = ["tf-launch-to-device-attribute", *_UNROLL, *_CONNECT]
+
 PIPELINES: dict[str, list[str]] = {
     "none": [],
     "infer-shapes": ["refine-types"],
@@ -133,20 +138,14 @@ PIPELINES: dict[str, list[str]] = {
     "runtime": [
         "assign-devices",
         "bridge",
-        *_COMPILE,
-        *_UNROLL,
-        "tf-replica-id-to-device-ordinal",
-        *_CONNECT,
+        *LOWER_CLUSTERS,
         "require-compilable",
     ],
     # The GraphDef formats run it where a graph still has regions.
     "flatten": [
         "tf-executor-to-functional-conversion",
         "dissolve-xla-clusters",
-        # Launches go first, so that control flow in one takes its device into the new functions.
-        "tf-launch-to-device-attribute",
-        *_UNROLL,
-        *_CONNECT,
+        *LOWER_REGIONS,
     ],
 }
 

@@ -50,7 +50,9 @@ class Forwarding:
         """A call's callee, or a loop's body."""
         if op.kind == tf.WHILE_REGION:
             return op.regions[1]
-        if op.kind == device.CLUSTER_FUNC or not (op.kind in traits.CALL or op.kind in traits.WHILE):
+        if op.kind == device.CLUSTER_FUNC or not (
+            op.kind in traits.CALL or op.kind in traits.WHILE
+        ):
             return None
         function = self._functions.get(calls.callees_of(op)[-1])
         return None if function is None or function.is_declaration else function.body

@@ -116,7 +116,9 @@ class Launches:
     def _of_compile_op(self, op: Operation) -> Compiled:
         if op.attrs not in self._compile_ops:
             program = self._programs.of(op.attrs.string("mlir_module"))
-            told = parse_message("tensorflow.tpu.TPUCompileMetadataProto", op.attrs.data("metadata"))
+            told = parse_message(
+                "tensorflow.tpu.TPUCompileMetadataProto", op.attrs.data("metadata")
+            )
             if program is None or told is None or len(told.retvals) != len(program.outputs):
                 raise Unmodelled(f"the program of {op.label} cannot be read")
             arguments = [
@@ -184,7 +186,10 @@ class Launches:
             raise Unmodelled(f"{op.label} does not have a sharding for each output")
         everywhere = Sharding(sharding.Kind.REPLICATED)
         for result, layout in zip(op.results, compiled.outputs, strict=True):
-            tiling, output = Tiling(run, layout, result.type, len(cores)), program.outputs[result.index]
+            tiling, output = (
+                Tiling(run, layout, result.type, len(cores)),
+                program.outputs[result.index],
+            )
             parts = [self._output(events[core], output, layout) for core in tiling.cores]
             measured = self._output(events[0], program.shapes[result.index], everywhere)
             run.values[result] = tiling.join(parts, measured)
@@ -251,9 +256,10 @@ class Launches:
             return
         if (handle, core) not in run.ledger.homes:
             self._refuse(op, f"uses a variable in place that is not on {quote(core)}")
-        elif (name := parse_device(home)) and (there := parse_device(core)):
-            if DeviceName(type=name.type, number=name.number).meet(there) is None:
-                run.obstacle = f"{op.label} runs on {quote(core)}, and its variable on {quote(home)}"
+            return
+        name, there = parse_device(home) or DeviceName(), parse_device(core) or DeviceName()
+        if DeviceName(type=name.type, number=name.number).meet(there) is None:
+            run.obstacle = f"{op.label} runs on {quote(core)}, and its variable is on {quote(home)}"
 
 
 def _ordering() -> Accesses:

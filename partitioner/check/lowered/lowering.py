@@ -85,7 +85,7 @@ class Lowering:
         return Comparison(differences, "" if faults else new.obstacle)
 
 
-class DeferredCallees:
+class CalleeListings:
     """The functions that TPUPartitionedCalls run, which must come back as they were."""
 
     def __init__(self, module: Module) -> None:
@@ -118,7 +118,9 @@ def _roots(functions: Mapping[str, Function]) -> list[str]:
     bodies = {name: each for name, each in functions.items() if not each.is_declaration}
     named: set[str] = set()
     if not all(each.is_public for each in bodies.values()):
-        distinct = {op.attrs for each in bodies.values() for b in each.body.blocks() for op in b.ops}
+        distinct = {
+            op.attrs for each in bodies.values() for b in each.body.blocks() for op in b.ops
+        }
         named.update(name for attrs in distinct for name in symbols_in(attrs))
     programs = {
         op.attrs.symbol("f" if op.kind == tf.TPU_PARTITIONED_CALL else "func")

@@ -149,7 +149,7 @@ class Run:
         frame = self.frame
         if not frame.replica:
             return 1
-        key = str([group for group, _ in frame.lane if group[0] == "r"][0])
+        key = next(group for group, _ in frame.lane if group[0] == "r")
         group = frame.groups.setdefault(key, len(frame.groups))
         return self.ledger.of("a replica", (group, frame.replica))
 
