@@ -20,7 +20,7 @@ class Enqueues:
     """The ordinal is an attribute, so a callee that enqueues is copied for each core it feeds."""
 
     def __init__(self, module: Module, rewriter: Rewriter) -> None:
-        self._editor = FunctionEditor(module, rewriter)
+        self.editor = FunctionEditor(module, rewriter)
         self._copies: dict[tuple[str, int], str] = {}
         self._feeders: dict[str, Function] = {}
         """The functions that reach an open enqueue and no cluster."""
@@ -56,13 +56,13 @@ class Enqueues:
             names = {}
             for callee in self._feeders_of(each):
                 if (callee.name, ordinal) not in self._copies:
-                    copy = self._editor.copy(callee, f"_core_{ordinal}")
+                    copy = self.editor.copy(callee, f"_core_{ordinal}")
                     self._copies[callee.name, ordinal] = copy.name
                     pending += copy.body.walk()
                 names[callee.name] = self._copies[callee.name, ordinal]
             if names:
-                self._editor.redirect([each], names)
+                self.editor.redirect([each], names)
 
     def erase_replaced(self) -> None:
         """Erases the private functions whose callers all call copies now."""
-        self._editor.remove_dead(self._feeders[name] for name, _ in self._copies)
+        self.editor.remove_dead(self._feeders[name] for name, _ in self._copies)

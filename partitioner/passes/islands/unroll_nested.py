@@ -9,6 +9,7 @@ from partitioner.passes.islands.enqueues import Enqueues
 from partitioner.passes.islands.unroll_parallel import expand_branches
 from partitioner.passes.islands.unroll_replicas import expand_replicas
 from partitioner.passes.islands.unrolling import Expand, unroll
+from partitioner.passes.islands.virtual_devices import VirtualDevices
 from partitioner.rewrite.graphs import PARALLEL_IDS
 from partitioner.rewrite.rewriter import Rewriter
 
@@ -28,12 +29,13 @@ class UnrollNested(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         enqueues = Enqueues(module, context.rewriter)
+        virtual = VirtualDevices(module, context.rewriter, enqueues.editor)
+        expand = functools.partial(expand_replicas, enqueues, virtual)
         for function in module.functions:
             if function.body.find(device.REPLICATE, device.PARALLEL_EXECUTE):
-                _unroll_all(
-                    function, functools.partial(expand_replicas, enqueues), context.rewriter
-                )
+                _unroll_all(function, expand, context.rewriter)
         enqueues.erase_replaced()
+        virtual.erase_replaced()
 
 
 def _unroll_all(function: Function, replicas: Expand, rewriter: Rewriter) -> None:

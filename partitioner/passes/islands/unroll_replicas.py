@@ -14,6 +14,7 @@ from partitioner.passes.base import Context, Pass
 from partitioner.passes.islands.device_ordinals import REPLICA_ID
 from partitioner.passes.islands.enqueues import Enqueues
 from partitioner.passes.islands.unrolling import unroll
+from partitioner.passes.islands.virtual_devices import VirtualDevices
 from partitioner.rewrite.graphs import typed_island
 
 _ORDINAL_PLACEHOLDER = "tf._TPUDeviceOrdinalPlaceholder"
@@ -28,7 +29,7 @@ class ReplicateToIslands(Pass):
     In a copy, virtual devices become that replica's devices, `_TPUDeviceOrdinalPlaceholder` becomes
     the number of its core, and embedding enqueues get its `_xla_replica_id`. If the replicate lists
     its cores, an enqueue that names none gets the replica's first, in a copy of its function if it
-    is in a callee.
+    is in a callee. A callee that names a virtual device is copied for each replica too.
 
     Each copy is an island, and the fetch waits for those that nothing else does. With
     `legacy-graph-export=false` each op becomes a node instead, with its replica in
@@ -42,15 +43,19 @@ class ReplicateToIslands(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         enqueues = Enqueues(module, context.rewriter)
-        expand = functools.partial(expand_replicas, enqueues)
+        virtual = VirtualDevices(module, context.rewriter, enqueues.editor)
+        expand = functools.partial(expand_replicas, enqueues, virtual)
         for function in module.functions:
             unroll(
                 function, device.REPLICATE, "r", expand, context.rewriter, self.legacy_graph_export
             )
         enqueues.erase_replaced()
+        virtual.erase_replaced()
 
 
-def expand_replicas(enqueues: Enqueues, op: Operation) -> tuple[list[Operation], list[Value]]:
+def expand_replicas(
+    enqueues: Enqueues, virtual: VirtualDevices, op: Operation
+) -> tuple[list[Operation], list[Value]]:
     view = device.Replicate(op)
     if _unrolled_size(op) > MOST_UNROLLED_OPS:
         message = f"Unrolling {op.label} would make more than {MOST_UNROLLED_OPS:,} ops."
@@ -61,7 +66,7 @@ def expand_replicas(enqueues: Enqueues, op: Operation) -> tuple[list[Operation],
         body = Block()
         given: dict[Value, Value] = {arg: each[replica % len(each)] for arg, each in inputs.items()}
         clone_block(op.body, body, given)
-        _specialize(body, op.attrs.dictionary("devices"), replica, enqueues)
+        _specialize(body, op.attrs.dictionary("devices"), replica, enqueues, virtual)
         *ops, end = body.ops
         islands.append(typed_island(ops, end.operands, op.results[replica :: view.n], op))
         end.set_operands([])
@@ -78,9 +83,13 @@ def _unrolled_size(op: Operation) -> int:
     return size * device.Replicate(op).n if op.kind == device.REPLICATE else size
 
 
-def _specialize(body: Block, devices: Attrs, replica: int, enqueues: Enqueues) -> None:
+def _specialize(
+    body: Block, devices: Attrs, replica: int, enqueues: Enqueues, virtual: VirtualDevices
+) -> None:
     fed = _core_number(devices, core_alias(0), replica)
-    for op in body.walk():
+    pending = body.walk()
+    for op in pending:
+        pending += virtual.bind(op, devices, replica)
         if fed is not None and enqueues.is_open(op):
             enqueues.bind(op, fed)
         if op.name:
