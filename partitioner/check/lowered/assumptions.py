@@ -6,3 +6,6 @@ CHANNELS = (
     "Among the nodes of a flat graph, ops that use separate channels, such as two transfers with"
     " different keys, need no order."
 )
+PROGRAM_KEYS = (
+    "An op that splits embedding minibatches has been given the key of the right program."
+)

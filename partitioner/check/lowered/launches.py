@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Final
 
+from partitioner.check.lowered import assumptions
 from partitioner.check.lowered.programs import Listings, Program, Programs
 from partitioner.check.lowered.run import WORLD, Accesses, Fault, Run
 from partitioner.check.lowered.tiles import Tiling
@@ -62,6 +63,8 @@ class Launches:
         self._clusters: dict[Operation, Compiled] = {}
         self._compile_ops: dict[Attrs, Compiled] = {}
         self._keys: dict[int, tuple[Compiled, int]] = {}
+        self._copied: dict[int, int] = {}
+        """For each result of a copy to a core, the copy."""
         self.parts: dict[int, list[int]] = {}
         """The value of each core, for a cluster's output."""
 
@@ -79,10 +82,8 @@ class Launches:
         return self._cores[cluster]
 
     def own_cores(self, cluster: Operation) -> list[DeviceName]:
-        cores, replica = self.cores(cluster), self._run.frame.replica
-        if len(cores) > 1 and not replica:
-            raise Unmodelled(f"{cluster.label} is in a branch or a loop of its replicate")
-        return cores[replica[-1] if len(cores) > 1 else 0]
+        cores = self.cores(cluster)
+        return cores[self._run.which_replica() if len(cores) > 1 else 0]
 
     def aliases(self, cluster: Operation) -> Attrs:
         """The virtual devices of the replicate around a cluster."""
@@ -196,6 +197,9 @@ class Launches:
             self.parts[run.values[result]] = parts
 
     def _launch(self, op: Operation, key: int, core: str, inputs: list[int]) -> int:
+        if self._copied and not self._run.is_lowered:
+            for each in self._copied.keys() & inputs:
+                self._run.ledger.readers.setdefault(self._copied[each], set()).add(core)
         action = self._run.ledger.of("a program's run", core, (key, *inputs))
         return self._run.perform(op, action, _ordering(), True)
 
@@ -241,6 +245,29 @@ class Launches:
         run.step(op, accesses)
         run.bind(op.results, [each for at, each in enumerate(outputs) if at not in updated])
         return True
+
+    def copy(self, op: Operation, number: int) -> None:
+        """A copy of dynamic size stays where it is, or goes to a core that executes with it."""
+        run, where = self._run, self._run.device_of(op)
+        self._copied.update(dict.fromkeys(run.numbers(op.results), number))
+        if not run.is_lowered:
+            run.ledger.places.add((number, (), where))
+        elif (number, (), where) not in run.ledger.places:
+            is_core = (parse_device(where) or DeviceName()).type == "TPU"
+            if not is_core or where not in run.ledger.readers.get(number, {where}):
+                self._refuse(op, f"copies to {quote(where)}, which does not execute with it")
+
+    def look_up(self, op: Operation, traced: int, rest: tuple[int, ...]) -> None:
+        """An op that looks a program up was traced with a constant for the program's key."""
+        run = self._run
+        place = run.ledger.of("a look-up", op.kind, rest), (), str(traced)
+        run.doubt = f"{op.label} may have moved behind its compile op"
+        if not run.is_lowered:
+            run.ledger.places.add(place)
+        elif traced in self._keys:
+            run.assumed.add(assumptions.PROGRAM_KEYS)
+        elif place not in run.ledger.places:
+            self._refuse(op, "is not given the key of a program")
 
     def _refuse(self, op: Operation, problem: str) -> bool:
         self._run.faults.append(Fault("effect-differs", f"{op.label} {problem}", [op]))

@@ -28,6 +28,8 @@ class Ledger:
         """Each handle, replica and device by which the first module reads or assigns."""
         self.homes: set[tuple[int, str]] = set()
         """Each handle that is one replica's own, with each core of that replica."""
+        self.readers: dict[int, set[str]] = {}
+        """For each copy of dynamic size, the cores that execute with its results."""
         self.is_stale = False
         """Whether a shape had its number before it was known to be like another."""
         self._like: dict[int, int] = {}

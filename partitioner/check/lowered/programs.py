@@ -5,7 +5,7 @@ from typing import Final
 
 from partitioner.check.lowered.ledger import Ledger
 from partitioner.check.terms import Unmodelled
-from partitioner.dialects import tf
+from partitioner.dialects import executor, tf
 from partitioner.ir import Attrs, Block, Function, Operation, Value
 from partitioner.ir.attributes import rename_symbols, symbols_in
 
@@ -13,14 +13,6 @@ Reader = Callable[[str], Sequence[Function]]
 """The functions in a program's text. It gives none if the text cannot be read."""
 
 ENTRY: Final = "main"
-DEDUPLICATION: Final = "tf.XlaRecvTPUEmbeddingDeduplicationData"
-PLAIN_FORMS: Final = {
-    "tf.XlaRecvTPUEmbeddingActivations": "tf.RecvTPUEmbeddingActivations",
-    "tf.XlaSendTPUEmbeddingGradients": "tf.SendTPUEmbeddingGradients",
-}
-"""XLA's embedding ops are these, with the batch's deduplication data as one more operand."""
-_EMBEDDING: Final = frozenset({DEDUPLICATION, *PLAIN_FORMS, *PLAIN_FORMS.values()})
-_SEGMENTS: Final = "operandSegmentSizes"
 
 
 class Program:
@@ -83,19 +75,12 @@ class Listings:
         for arg in block.args:
             places[arg] = len(places)
             rows.append((arg.type, arg.attrs))
-        has_embedding = not block.kinds.isdisjoint(_EMBEDDING)
         nodes: dict[Operation, int] = {}
-        is_graph = block.parent is not None and block.parent.kind == "tf_executor.graph"
+        is_graph = executor.is_graph(block)
         for op in block.ops[:-1] if isinstance(block.parent, Function) else block.ops:
             kind, operands, attrs = op.kind, op.operands, op.attrs
             if op in left_out:
                 continue
-            if has_embedding and kind in _EMBEDDING:
-                if kind == DEDUPLICATION and _is_only_deduplication(op):
-                    continue
-                if kind in PLAIN_FORMS and operands and operands[-1] not in places:
-                    kind, operands = PLAIN_FORMS[kind], operands[:-1]
-                attrs = attrs.without(_SEGMENTS)
             nameless = self._nameless.get(attrs)
             if nameless is None:
                 nameless = self._learn(attrs)
@@ -139,17 +124,6 @@ def _only_measures(op: Operation) -> bool:
         and list(op.result.users) == [end]
         and end in op.operands[0].users
         and (op.operands[0].op is None or op.operands[0].op.kind != tf.SHAPE)
-    )
-
-
-def _is_only_deduplication(op: Operation) -> bool:
-    """Whether it is the one such op of its block, and serves just that block's embedding ops."""
-    users = [user for result in op.results for user in result.users]
-    return (
-        bool(users)
-        and sum([each.kind == DEDUPLICATION for each in op.block.ops]) == 1
-        and any(user.attrs.get("config") == op.attrs.get("config") for user in users)
-        and all(user.kind in PLAIN_FORMS and user.block is op.block for user in users)
     )
 
 

@@ -71,6 +71,9 @@ class Run:
         """That of the launch, branch or loop around the op in hand."""
         self.aliases: Attrs = NO_ATTRS
         """The `devices` of the replicate in hand."""
+        self.replica = 0
+        self.questions = 0
+        """How often it has mattered which replica runs."""
         self.variables: dict[int, tuple[int, ...]] = {}
         """For each handle whose origin is known, the variables that it may name."""
         self.handle_devices: dict[int, str] = {}
@@ -100,13 +103,16 @@ class Run:
     def device_of(self, op: Operation) -> str:
         name = op.attrs.string(tf.DEVICE)
         if not name:
-            return self.device
+            return self.device if op.kind.startswith(("tf.", "tf_device.")) else ""
+        return self.resolve(name)
+
+    def resolve(self, name: str) -> str:
         names = self.aliases.array(name)
-        if names and not self.frame.replica:
-            self.doubt = f"{op.label} is on a replica's device, in a branch or a loop"
-        elif names:
-            name = str(names[self.frame.replica[-1]])
-        return canonical_device(name)
+        return canonical_device(str(names[self.which_replica()]) if names else name)
+
+    def which_replica(self) -> int:
+        self.questions += 1
+        return self.replica
 
     def enter(self, lane: Lane) -> None:
         self.frame.lane = lane

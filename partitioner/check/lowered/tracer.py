@@ -14,7 +14,7 @@ from partitioner.check.lowered.forwarding import Forwarding, passes_on
 from partitioner.check.lowered.launches import Launches, is_tpu_cluster
 from partitioner.check.lowered.ledger import Ledger
 from partitioner.check.lowered.order import Lane
-from partitioner.check.lowered.programs import PLAIN_FORMS, Programs
+from partitioner.check.lowered.programs import Programs
 from partitioner.check.lowered.run import WORLD, Accesses, Frame, Run, Summary
 from partitioner.check.terms import Unmodelled
 from partitioner.dialects import device, executor, tf
@@ -24,7 +24,7 @@ from partitioner.dialects.device_names import (
     core_alias,
     parse_device,
 )
-from partitioner.ir import NO_ATTRS, Attrs, Block, Function, Operation
+from partitioner.ir import Attrs, Block, Function, Operation
 from partitioner.ops import Effect, calls, effect_of, traits
 from partitioner.topology.placement import Hosts
 
@@ -35,6 +35,8 @@ _KEY: Final = "tf._XlaCompileMlirPlaceholderProgramKey"
 _ORDINAL_OF_CORE: Final = "tf._TPUDeviceOrdinalPlaceholder"
 _TRANSFERS: Final = tf.kinds("_XlaRecvAtHost _XlaSendFromHost")
 _IDLE: Final = frozenset({tf.NO_OP, "tf.TPUCompileSucceededAssert"})
+_TAKES_KEY: Final = ("mini_batch_splits", "mini_batch_in_csr")
+_MOST_COPIES: Final = 5_000_000
 _DEEPEST: Final = 100
 _RUNS_PER_OP: Final = 30
 _SPARE_RUNS: Final = 200_000
@@ -74,6 +76,8 @@ class Tracer(Run):
             for each in functions.values()
             if not each.is_declaration
         )
+        self._callee_ops = 0
+        """The size of the functions that have been called."""
         self._next_clusters: dict[Operation, Operation] = {}
         self._groups = 0
         self._depth = 0
@@ -130,6 +134,8 @@ class Tracer(Run):
         if block not in self._seen:
             self._seen.add(block)
             self._budget += _RUNS_PER_OP * len(ops)
+            if isinstance(block.parent, Function) and self._depth > 1:
+                self._callee_ops += len(ops)
         self._budget -= len(ops)
         if self._budget < 0:
             raise Unmodelled("its branches and loops call the same functions too often")
@@ -164,9 +170,8 @@ class Tracer(Run):
             values[op.result] = ledger.constant(op)
         elif kind in (tf.READ, tf.ASSIGN):
             where = self.device_of(op)
-            is_open = not self.device and (not where or actions.COMPOSITE in where)
-            if is_open and self._first_core and values[op.operands[0]] in self._packed:
-                where = self._first_core if self._is_packed(op) else where
+            if self._first_core and values[op.operands[0]] in self._packed and _is_open(op):
+                where = self._first_core
             held = actions.access_variable(self, op, where)
             self.bind(op.results, [held] if kind == tf.READ else [])
         elif kind == rules.VARIABLE_SHAPE:
@@ -185,13 +190,6 @@ class Tracer(Run):
             self._caller(op)
         elif not self._runtime_op(op):
             self._action(op, None)
-
-    def _is_packed(self, op: Operation) -> bool:
-        handle = op.operands[0]
-        while handle.op is not None and handle.op.kind == tf.IDENTITY:
-            handle = handle.op.operands[0]
-        view = device.replicate_of(handle)
-        return view is not None and handle.index >= view.replicated_count
 
     def _runtime_op(self, op: Operation) -> bool:
         """False if the op has no meaning of its own here."""
@@ -216,10 +214,7 @@ class Tracer(Run):
         return True
 
     def _core_number(self, core: int) -> int:
-        names, replica = self.aliases.array(core_alias(core)), self.frame.replica
-        if names and not replica:
-            raise Unmodelled("a branch or a loop asks for its replica's core")
-        name = parse_device(str(names[replica[-1]])) if names else None
+        name = parse_device(self.resolve(core_alias(core)))
         return -1 if name is None or name.number is None else name.number
 
     def _seen_as(self, op: Operation, where: str) -> Operation:
@@ -241,8 +236,6 @@ class Tracer(Run):
         if effect is Effect.ALLOCATE and op.results and (handle := self._names.handle(op)):
             self.bind(op.results, [handle, *self.outputs(op, handle)[1:]])
             return
-        if kind in PLAIN_FORMS.values():
-            self.doubt = f"{op.label} is not in a TPU program"
         names_core = kind in _TRANSFERS or kind in traits.FEEDS_ONE_CORE
         seen_as = self._seen_as(op, where) if names_core else op
         label = ledger.rules.of(seen_as).label
@@ -260,19 +253,27 @@ class Tracer(Run):
         form = op.result.type.dtype if len(op.results) == 1 else str(len(op.results))
         if kind == "tf.Split":
             label = ledger.rules.label(kind)  # Its results repeat `num_split`.
-        number = ledger.of(label, (form, where), (*inputs, *[each.number for each in parts]))
+        given = inputs
+        if self._lowers and inputs and not op.attrs.keys().isdisjoint(_TAKES_KEY):
+            given = inputs[1:]
+            self._launches.look_up(op, inputs[0], given)
+        place = "" if kind == tf.COPY_DYNAMIC else where
+        number = ledger.of(label, (form, place), (*given, *[each.number for each in parts]))
         if accesses or acts:
             number = self.perform(op, number, accesses, acts)
         elif not parts and effect is Effect.PURE and kind != rules.TO_BOOL:
             own = op.attrs.string(tf.DEVICE)
             is_special = kind in (rules.CAST, tf.PARTITIONED_OUTPUT) or kind in traits.IDENTITY
+            is_special = is_special or given is not inputs or not kind.startswith("tf.")
             if not is_special and "TPU_REPLICATED" not in own and own not in self.aliases:
                 self._plain.setdefault(op.attrs, {})[kind] = label, canonical_device(own)
         if accesses:
             self.step(op, accesses)
         results = [number] if len(op.results) == 1 else self.outputs(op, number)
         self.bind(op.results, results)
-        if kind == rules.TO_BOOL:
+        if kind == tf.COPY_DYNAMIC:
+            self._launches.copy(op, number)
+        elif kind == rules.TO_BOOL:
             self._truths[number] = self._truths.get(inputs[0], inputs[0])
         for result in op.results:
             if result.type.is_resource:
@@ -309,13 +310,19 @@ class Tracer(Run):
             number if arg.type.is_resource else self.ledger.of("a parameter", arg.index)
             for arg, number in zip(function.args, inputs, strict=True)
         ]
-        key = function, tuple(arguments), self._fed
-        if key not in self._summaries:
-            outer = self.aliases, self._first_core, self._served, self._key
-            self.aliases, self._first_core, self._served, self._key = NO_ATTRS, "", -1, 0
-            self._summaries[key] = self._part(function.body, arguments, "")
-            self.aliases, self._first_core, self._served, self._key = outer
-        return self._summaries[key]
+        key: object = function, tuple(arguments), self._fed, self.aliases
+        if key in self._summaries:
+            return self._summaries[key]
+        summary = self._summaries.get((key, self.replica))
+        if summary is None:
+            outer, questions = (self._served, self._key), self.questions
+            self._served, self._key = -1, 0
+            summary = self._part(function.body, arguments, "")
+            self._served, self._key = outer
+            self._summaries[key if questions == self.questions else (key, self.replica)] = summary
+        else:
+            self.which_replica()
+        return summary
 
     def _caller(self, op: Operation) -> None:
         found = [self._functions.get(name) for name in calls.callees_of(op)]
@@ -357,7 +364,6 @@ class Tracer(Run):
     def _control(self, op: Operation, blocks: list[Block]) -> None:
         """A branch or a loop, in either form."""
         inputs, where = list(self.numbers(op.operands)), self.device_of(op)
-        outer, self._first_core = self._first_core, self._first_core if op.regions else ""
         if op.kind == tf.WHILE_REGION or op.kind in traits.WHILE:
             self._loop(op, blocks, inputs, where)
         else:
@@ -372,7 +378,6 @@ class Tracer(Run):
                     found = {variable for each in options for variable in self.variables[each]}
                     self.variables[results[result.index]] = tuple(sorted(found))
             self.bind(op.results, results)
-        self._first_core = outer
 
     def _loop(self, op: Operation, blocks: list[Block], inputs: list[int], where: str) -> None:
         forwarded = self._forwarding.arguments(blocks[1])
@@ -482,7 +487,9 @@ class Tracer(Run):
     def _replicate(self, op: Operation) -> None:
         view, ledger = device.Replicate(op), self.ledger
         lane, group = self.frame.lane, self._new_group("r")
-        outer = self.aliases, self._first_core, self._fed, self._packed
+        if _copies(op) > _MOST_COPIES:
+            raise Unmodelled(f"{op.label} has too many replicas to follow each")
+        outer = self.aliases, self.replica, self._first_core, self._fed, self._packed
         self.aliases = op.attrs.dictionary("devices")
         clusters = self._clusters_in(op.body)
         for cluster in clusters:
@@ -495,9 +502,10 @@ class Tracer(Run):
         self._packed = {each[0] for each in given[view.replicated_count :]}
         if given:
             self.assumed.add(assumptions.ONE_SHAPE)
-        returned = []
+        returned, blocks = [], op.body.blocks()
         for replica in range(view.n):
-            self._seen.difference_update(op.body.blocks())  # Each copy is in the answer.
+            self.replica = replica
+            self._seen.difference_update(blocks)  # The answer has each copy.
             self.enter((*lane, (group, replica)))
             arguments = [each[replica % len(each)] for each in given]
             for arg, number in zip(op.body.args, arguments, strict=True):
@@ -507,11 +515,33 @@ class Tracer(Run):
             ledger.homes.update([(arguments[index], core) for index in handles for core in cores])
             self._first_core = cores[0] if cores else ""
             self._fed = self._core_number(0) if self._has_enqueues else -1
+            self._budget += self._callee_ops  # Callees see other handles.
             returned.append(self._block(op.body, arguments))
         self.enter(lane)
-        self.aliases, self._first_core, self._fed, self._packed = outer
+        self.aliases, self.replica, self._first_core, self._fed, self._packed = outer
         outputs = range(len(op.body.terminator.operands))
         self.bind(op.results, [each[index] for index in outputs for each in returned])
+
+
+def _is_open(op: Operation) -> bool:
+    """Whether the op uses a packed variable, and nothing says on which device."""
+    handle, where = op.operands[0], tf.device_of(op)
+    while handle.op is not None and handle.op.kind == tf.IDENTITY:
+        handle = handle.op.operands[0]
+    view = device.replicate_of(handle)
+    return (
+        view is not None
+        and handle.index >= view.replicated_count
+        and op.enclosing(device.LAUNCH, device.CLUSTER, device.REPLICATE) is view.op
+        and (not where or actions.COMPOSITE in where)
+    )
+
+
+def _copies(op: Operation) -> int:
+    """How many ops it holds once it is unrolled."""
+    inner = [_copies(each) for region in op.regions for each in region.ops_with_regions]
+    size = sum(inner) + sum([len(region.ops) for region in op.regions])
+    return size * device.Replicate(op).n if op.kind == device.REPLICATE else size
 
 
 def _has_state(op: Operation) -> bool:
