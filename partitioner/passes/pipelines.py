@@ -3,18 +3,18 @@
 The stages come first, in the order in which a graph goes through them.
 """
 
-_ORDER_OPS = [
+_PRUNE = [
     "tf-canonicalize-compile-and-replicate-attributes",
     "tf-executor-graph-pruning{ops-to-preserve="
     "tf.TPUReplicateMetadata,tf.TPUCompilationResult,tf.TPUReplicatedOutput}",
-    "functionalize-control-flow",
-    "tf-executor-to-functional-conversion",
 ]
 
 # From the user's graph to clusters that take values, and no variables.
 _FORM = [
     "complete-hand-typed",
-    *_ORDER_OPS,
+    *_PRUNE,
+    "functionalize-control-flow",
+    "tf-executor-to-functional-conversion",
     "tf-tpu-partitioned-op-conversion",
     "tf-tpu-reorder-replicate-partitioned-inputs",
     "tf-decompose-reduce-dataset",
@@ -117,7 +117,13 @@ PIPELINES: dict[str, list[str]] = {
         "generalize-space-batch",
         "expand-space-batch",
     ],
-    "formation": [*_ORDER_OPS, "tf-tpu-cluster-formation", "tf-tpu-cleanup-cluster-attributes"],
+    # TensorFlow's own five passes, and no others.
+    "formation": [
+        *_PRUNE,
+        "tf-executor-to-functional-conversion",
+        "tf-tpu-cluster-formation",
+        "tf-tpu-cleanup-cluster-attributes",
+    ],
     "partition": [*_CLUSTER, "partition-by-device", *_THIN_REPLICATES, "require-fit"],
     "auto": [*_CLUSTER, *_THIN_REPLICATES, "place-ops", "require-fit"],
     "bridge": [

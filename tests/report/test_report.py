@@ -76,9 +76,9 @@ def test_transfers_are_listed():
 def test_dumps_hold_each_graph_and_the_answer_is_still_an_input():
     response = answer(step(), "formation", dump=True)
     found = response["dumps"]
-    assert [each["after"] for each in found][::5] == ["input", "tf-tpu-cluster-formation"]
-    assert [bool(load(found[i]["mlir"]).body.find("tf_device.cluster")) for i in (0, 5)] == [0, 1]
-    assert found[6]["mlir"] is None
+    assert [each["after"] for each in found][::4] == ["input", "tf-tpu-cluster-formation"]
+    assert [bool(load(found[i]["mlir"]).body.find("tf_device.cluster")) for i in (0, 4)] == [0, 1]
+    assert found[5]["mlir"] is None
     assert answer(response, "none")["graph"] == response["graph"]
     assert "dumps" not in answer(step(), "formation")
 

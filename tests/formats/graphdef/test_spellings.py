@@ -181,7 +181,7 @@ def test_a_large_constant_is_carried_once_and_undecoded(encode):
     constant = graph.node.add(name="table", op="Const", input=["^TPUReplicateMetadata"])
     constant.attr["_tpu_replicate"].s = b"cluster_step"
     constant.attr["dtype"].type = constant.attr["value"].tensor.dtype = 1
-    for size in (len(data) // 4 // 32, 32):
+    for size in (8, len(data) // 4 // 8):
         constant.attr["value"].tensor.tensor_shape.dim.add(size=size)
     constant.attr["value"].tensor.tensor_content = data
     next(each for each in graph.node if each.op == "Relu").input[0] = "table"
