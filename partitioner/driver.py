@@ -159,7 +159,7 @@ def process(
                 flattening = manager.run(module, passes_to_flatten(module), defers)
                 if flattening.gave_up and not coverage.gave_up:
                     context.warnings.append(_not_verified(flattening.reason))
-                refuse_initializers(module, context)
+                refuse_initializers(module)
             if options.warnings_as_errors and context.warnings:
                 findings, context.warnings = context.warnings, []
                 for finding in findings:

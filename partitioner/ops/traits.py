@@ -90,6 +90,10 @@ UPDATES_REFERENCE = Trait()
 """Changes the TF1 reference variables among its operands, and no other state."""
 STORES = Trait()
 """Writes its second operand to a variable, or adds or subtracts it."""
+OVERWRITES = Trait()
+"""Replaces the whole value of the variable that is its first operand."""
+SETS_UP = Trait()
+"""Fills a table, starts an iterator or the TPUs, or saves or restores: TF1 runs it on its own."""
 INSPECTS_HANDLE = Trait()
 """Leaves the resource behind its handle as it is, whatever else it does."""
 LOOKS_UP_HANDLE = Trait()

@@ -4,7 +4,7 @@ from partitioner.diagnostics import GraphError
 from partitioner.dialects import device, executor
 from partitioner.formats.graphdef import marks
 from partitioner.ir import Function, Module
-from partitioner.passes.base import Context, Pass
+from partitioner.passes.base import Pass
 from partitioner.passes.deferred import deferred_functions
 from partitioner.passes.devices.form_xla_clusters import is_xla_cluster
 from partitioner.passes.pipelines import FLATTEN_V1
@@ -30,27 +30,17 @@ def has_flat_deferred_callees(module: Module) -> bool:
     return all(map(_has_one_op_per_node, deferred_functions(module)))
 
 
-def refuse_initializers(module: Module, context: Context) -> None:
-    """Refuses to write a whole TF1 graph as one step, since each fetch would reset its variables.
-
-    TF1 leaves an unused VarIsInitializedOp at each variable, which only `fetches` prunes.
-    """
-    if context.options.fetches:
-        return
+def refuse_initializers(module: Module) -> None:
+    """Refuses to write a whole TF1 graph as one step, since each fetch would reset its state."""
     for function in module.functions:
-        probes = [
-            op
-            for op in function.body.find("tf.VarIsInitializedOp")
-            if function.is_public and op.block.parent is function.body.first
-            if all(user.kind == executor.FETCH for user in op.result.users)
-        ]
-        if probes and _has_new_edges(function):
+        names = function.attrs.array(marks.PREFIX + marks.INITIALIZERS)
+        if names and _has_new_edges(function):
             raise GraphError(
                 "initializers-in-step",
                 "The whole graph has become one step, so fetching any output would also run its"
-                " initializers and savers, and reset its variables.",
+                " initializers and savers, and reset its variables, tables and iterators.",
                 "Pass `fetches` with the GraphDef to name the step, as in fetches=loss,^train.",
-                *probes,
+                *[op for op in function.body.walk() if op.origin in names],
             )
 
 

@@ -33,6 +33,8 @@ SIGNATURE = "_graphdef_signature"
 STATEFUL = "signature.is_stateful"
 EDGES = "_graphdef_edges"
 """On a function: `edges_checksum` as it was read. It tells whether a pass has rebuilt the edges."""
+INITIALIZERS = "_graphdef_initializers"
+"""On a whole graph's function: the first few nodes that must not run with every step."""
 
 LIBRARY = "_graphdef_library"
 """On the module: the serialized FunctionDefLibrary without its functions, so its gradients."""

@@ -11,6 +11,7 @@ from partitioner.formats.graphdef.debug_info import DebugInfo
 from partitioner.formats.graphdef.definitions import Definitions, parse_op_defs
 from partitioner.formats.graphdef.entry import choose_interface, read_main
 from partitioner.formats.graphdef.functions import prefixed, read_function
+from partitioner.formats.graphdef.initializers import find_initializers
 from partitioner.formats.graphdef.setup_graph import setup_attrs
 from partitioner.formats.graphdef.source import Source
 from partitioner.ir import Attr, Function, Module, attrs_of
@@ -18,6 +19,8 @@ from partitioner.ir.attributes import Scalar, Symbol, string_attr, symbols_in
 from partitioner.ir.module import Names
 from partitioner.ir.types import I32
 from partitioner.options import Options
+
+_NAMED_INITIALIZERS = 8
 
 
 def read_graph(
@@ -58,6 +61,9 @@ def read_graph(
     module = Module(prefixed(_module_attrs(graph, definitions) | setup))
     module.body.set_ops([main, *functions])
     module.locate, module.line_of = shared.places.locate, line_of
+    if not interface.fetches and (initializers := find_initializers(module, main)):
+        names = tuple(sorted(op.name for op in initializers)[:_NAMED_INITIALIZERS])
+        main.attrs = main.attrs.updated(prefixed({marks.INITIALIZERS: names}))
     return module
 
 

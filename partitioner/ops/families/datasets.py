@@ -20,9 +20,11 @@ define(
 define("Iterator IteratorV2", effect=Effect.ALLOCATE, shape=fixed())
 define(
     "AnonymousIterator AnonymousIteratorV2 AnonymousIteratorV3 AnonymousMultiDeviceIterator"
-    " AnonymousMultiDeviceIteratorV3 MultiDeviceIterator MultiDeviceIteratorInit OneShotIterator",
+    " AnonymousMultiDeviceIteratorV3 MultiDeviceIterator OneShotIterator",
     shape=fixed(),
 )
+define("MakeIterator", traits.SETS_UP)
+define("MultiDeviceIteratorInit", traits.SETS_UP, shape=fixed())
 define(
     "IteratorFromStringHandle IteratorFromStringHandleV2 MultiDeviceIteratorFromStringHandle",
     traits.LOOKS_UP_HANDLE,

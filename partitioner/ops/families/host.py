@@ -22,7 +22,14 @@ define("AnonymousHashTable AnonymousMutableHashTable LookupTableSize", shape=fix
 define("LookupTableExportV2", effect=Effect.READ)
 define("LookupTableFindV2", effect=Effect.READ, shape=_look_up)
 define("LookupTableSizeV2", effect=Effect.READ, shape=fixed())
-define("LookupTableImportV2 LookupTableInsertV2 LookupTableRemoveV2", effect=Effect.WRITE)
+define("LookupTableInsertV2 LookupTableRemoveV2", effect=Effect.WRITE)
+define("LookupTableImportV2", traits.SETS_UP, effect=Effect.WRITE)
+define(
+    "InitializeTable InitializeTableFromDataset InitializeTableFromTextFile"
+    " InitializeTableFromTextFileV2 InitializeTableV2 LookupTableImport"
+    " MergeV2Checkpoints Restore RestoreSlice RestoreV2 Save SaveSlices SaveV2",
+    traits.SETS_UP,
+)
 
 define(
     "FIFOQueueV2 PaddingFIFOQueueV2 PriorityQueueV2 QueueIsClosedV2 QueueSizeV2"

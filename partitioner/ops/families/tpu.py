@@ -79,3 +79,4 @@ define("XlaCustomCall", traits.OPAQUE, effect=Effect.SIDE_EFFECT, shape=declared
 define(
     "XlaCustomCallV2", traits.OPAQUE, effect=Effect.SIDE_EFFECT, shape=declared_by("result_shapes")
 )
+define("ConfigureDistributedTPU ShutdownDistributedTPU", traits.SETS_UP)

@@ -46,9 +46,8 @@ def _tiles(site: Site) -> Inferred:
     return tuple([DYNAMIC if size < 0 else (size + pad) // count for size, count, pad in rows])
 
 
-define(
-    "AssignAddVariableOp AssignSubVariableOp AssignVariableOp", traits.STORES, effect=Effect.WRITE
-)
+define("AssignVariableOp", traits.STORES, traits.OVERWRITES, effect=Effect.WRITE)
+define("AssignAddVariableOp AssignSubVariableOp", traits.STORES, effect=Effect.WRITE)
 define(
     "AssignVariableXlaConcatND DestroyResourceOp DisableCopyOnRead ResourceApplyAdaMax"
     " ResourceApplyAdadelta ResourceApplyAdagrad ResourceApplyAdagradDA ResourceApplyAdagradV2"
@@ -74,8 +73,9 @@ define("ResourceGather", effect=Effect.READ, shape=_gather, cost=costs.copies)
 define("ResourceGatherNd", effect=Effect.READ, shape=_gather_nd)
 define("VarIsInitializedOp", effect=Effect.READ, shape=fixed())
 define("VariableShape", effect=Effect.READ, shape=_variable_shape)
+define("Assign", traits.UPDATES_REFERENCE, traits.OVERWRITES)
 define(
-    "Assign AssignAdd AssignSub ScatterAdd ScatterDiv ScatterMax ScatterMin ScatterMul"
+    "AssignAdd AssignSub ScatterAdd ScatterDiv ScatterMax ScatterMin ScatterMul"
     " ScatterNdAdd ScatterNdMax ScatterNdMin ScatterNdSub ScatterNdUpdate ScatterSub ScatterUpdate"
     " CountUpTo StridedSliceAssign",
     traits.UPDATES_REFERENCE,

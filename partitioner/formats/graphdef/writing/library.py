@@ -17,7 +17,7 @@ from partitioner.ir.module import Names
 
 _NOT_ATTRIBUTES = (
     *(marks.CONTROL_RET, marks.UNLISTED_CONTROLS, marks.SIGNATURE, marks.STATEFUL, marks.EDGES),
-    *("entry_function", "gradient"),
+    *(marks.INITIALIZERS, "entry_function", "gradient"),
 )
 
 
