@@ -38,6 +38,7 @@ from partitioner.passes.manager import PassManager, timed
 from partitioner.passes.registry import parse_pipeline, unused_options
 from partitioner.report import Report, Reporter
 from partitioner.report.dumps import Dump, Dumper
+from partitioner.rewrite.growth import refuse_repeats
 
 MEDIA_TYPES = {name: each.media_type for name, each in OUTPUTS.items()}
 
@@ -96,7 +97,7 @@ def partition(
         response = Response(write_json(run.module), report, run.warnings, dumper.dumps)
         return encode_json(response)
 
-    return process(data, options, content_type, limits, write, observers)
+    return process(data, options, content_type, limits, write, observers, writes_graph=True)
 
 
 def draw(
@@ -133,6 +134,7 @@ def process(
     observers: Sequence[Observer] = (),
     is_done: Callable[[Module], bool] = lambda module: False,
     on_read: Callable[[Module], None] = lambda module: None,
+    writes_graph: bool = False,
 ) -> Result:
     """Any request that runs a pipeline. The passes skip a graph for which `is_done` holds."""
     passes = parse_pipeline(options.pipeline)
@@ -165,6 +167,8 @@ def process(
                 for finding in findings:
                     finding.diagnostic.severity = "error"
                 raise GraphError.of(findings)
+            if writes_graph:
+                refuse_repeats([module.body], len(data), OUTPUTS[options.format].has_aliases)
             warnings = _locate(context.warnings, module)
             with timed(seconds, "write"):
                 body = write(Run(module, context, coverage, warnings))

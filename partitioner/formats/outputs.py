@@ -18,6 +18,8 @@ class Output(NamedTuple):
     """
     needs_flat_graphs: bool = False
     """Whether each function must be one tf_executor.graph without regions."""
+    has_aliases: bool = False
+    """Whether a large constant is written once, however many ops have it."""
 
     def write(self, module: Module) -> bytes:
         written: str | bytes = pkgutil.resolve_name(self.writer)(module)
@@ -26,7 +28,7 @@ class Output(NamedTuple):
 
 OUTPUTS = {
     "json": Output(JSON),
-    "mlir": Output(MLIR, "partitioner.formats.mlir.writer:write_mlir"),
+    "mlir": Output(MLIR, "partitioner.formats.mlir.writer:write_mlir", has_aliases=True),
     "graphdef": Output(PROTOBUF, f"{_GRAPHDEF}:write_binary", needs_flat_graphs=True),
     "graphdef-json": Output(JSON, f"{_GRAPHDEF}:write_json", needs_flat_graphs=True),
     "graphdef-text": Output(TEXT_PROTOBUF, f"{_GRAPHDEF}:write_text", needs_flat_graphs=True),

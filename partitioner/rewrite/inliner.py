@@ -15,6 +15,7 @@ from partitioner.ops.resources import resource_name
 from partitioner.rewrite import forms
 from partitioner.rewrite.functions import splice
 from partitioner.rewrite.growth import Allowance, weight_of
+from partitioner.rewrite.large_constants import is_large_constant, merge_constants
 from partitioner.rewrite.rewriter import Rewriter
 from partitioner.rewrite.tags import untag
 
@@ -67,6 +68,7 @@ class Inliner:
         pending = list(reversed(ops))
         # Users get their new values last: one op may use the results of thousands of calls.
         results: dict[Value, Value] = {}
+        constants: list[Operation] = []
         while pending:
             op = pending.pop()
             functions, in_cluster = self._callees(op), _is_in_cluster(op)
@@ -86,7 +88,9 @@ class Inliner:
                 for each in _inline_call(site, function, in_cluster, results)
             ]
             pending += [each for each in reversed(copied) if each.kind in self.kinds]
+            constants += filter(is_large_constant, copied)
         _forward(_resolved(results))
+        merge_constants(constants, self._rewriter)
         self._rewriter.analyses.discard(CallGraph)
 
     def _callees(self, op: Operation) -> list[Function]:

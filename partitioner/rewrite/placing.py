@@ -1,7 +1,5 @@
 """What a new op must copy to run where the op that it replaces did."""
 
-import functools
-
 from partitioner.dialects import tf
 from partitioner.ir import Attrs, attrs_of
 
@@ -18,7 +16,6 @@ _PLACEMENT = (
 )
 
 
-@functools.lru_cache(maxsize=256)
 def placement(attrs: Attrs) -> Attrs:
-    """The attributes that say where an op runs."""
+    """The attributes that say where an op runs. A cache would keep constants alive."""
     return attrs_of({name: attrs[name] for name in _PLACEMENT if attrs.get(name, "") != ""})

@@ -41,6 +41,7 @@ class AttributeParser(TypeParser):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.attribute_aliases: dict[str, Attr] = {}
+        self.is_in_op_attrs = False
 
     def attribute_text(self) -> str:
         return attribute_text(self.attribute())
@@ -215,8 +216,11 @@ class AttributeParser(TypeParser):
         start = self.pos
         name = self.require(_HASH_NAME, "an attribute")[0]
         if name in self.attribute_aliases:
-            self.use_alias(name)
-            return self.attribute_aliases[name]
+            found = self.attribute_aliases[name]
+            # Ops share a constant, and the writers bound its copies.
+            if not (self.is_in_op_attrs and self.depth == 1 and isinstance(found, Dense)):
+                self.use_alias(name)
+            return found
         if name == "#tf_type.shape":
             dims = self.require(_SHAPE, "a shape such as <2x?> or <*>")[1]
             if dims == "*":

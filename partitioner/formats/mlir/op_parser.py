@@ -147,15 +147,21 @@ class OpParser(AttributeParser):
             raise self._several_blocks()
         properties = NO_ATTRS
         if self.accept("<"):
-            properties = self.dictionary()
+            properties = self._op_attrs(self.dictionary)
             self.expect(">")
         regions = self.enclosed("(", lambda: self.region(kind)) if self.peek("(") else []
-        attrs = self.optional_dictionary()
+        attrs = self._op_attrs(self.optional_dictionary)
         if properties:
             is_known = properties_of(kind) is not None
             attrs = attrs.updated(properties if is_known else {PROPERTIES: properties})
         self.expect(":")
         return regions, attrs, *self.function_type()
+
+    def _op_attrs(self, read: Callable[[], Attrs]) -> Attrs:
+        self.is_in_op_attrs = True
+        attrs = read()
+        self.is_in_op_attrs = False
+        return attrs
 
     def build(
         self,

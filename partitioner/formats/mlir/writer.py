@@ -14,6 +14,7 @@ from partitioner.ir import Argument, Attr, Attrs, Block, Function, Module, Opera
 from partitioner.ir.attributes import PROPERTIES, Dense, Opaque, Scalar
 from partitioner.ir.literals import string_literal
 from partitioner.ir.module import RETURN
+from partitioner.ir.payloads import count_large
 from partitioner.ir.types import CONTROL, I32
 from partitioner.ops.verify import RESOURCES
 
@@ -24,7 +25,13 @@ _TERMINATORS = frozenset({RETURN, device.RETURN, executor.FETCH, executor.YIELD}
 
 def write_mlir(module: Module, locations: bool = True) -> str:
     """With `locations`, a node name that `%name` cannot spell is kept in a `loc("name")`."""
-    writer = _Writer(locations)
+    large = count_large([module.body])
+    shared = [value for value, count in large.items() if count > 1 and isinstance(value, Dense)]
+    # `count_large` meets blocks in the order of their making, which a round trip does not keep.
+    shared.sort(key=lambda value: (value.literal, value.type.text))
+    aliases: dict[Attr, Attr] = {value: Opaque(f"#cst{at}") for at, value in enumerate(shared)}
+    writer = _Writer(locations, aliases)
+    writer.lines += [f"{attribute_text(to)} = {attribute_text(of)}" for of, to in aliases.items()]
     writer.module(module, "")
     resources = module.attrs.dictionary(RESOURCES)
     if resources:
@@ -44,9 +51,10 @@ def _spaced(attrs: Attrs, keyword: str = "") -> str:
 
 
 class _Writer:
-    def __init__(self, locations: bool) -> None:
+    def __init__(self, locations: bool, aliases: dict[Attr, Attr]) -> None:
         self.lines: list[str] = []
         self._locations = locations
+        self._aliases = aliases
         self._refs: dict[Value | Operation, str] = {}
         self._taken: set[str] = set()
         self._attr_texts: dict[tuple[str, Attrs], tuple[str, str, str]] = {}
@@ -175,6 +183,8 @@ class _Writer:
         if kind in (executor.GRAPH, executor.ISLAND):
             return self._region(f"{head}{kind}{uses and f'({uses})'} ", op.body) + _spaced(op.attrs)
         if kind == "arith.constant" and isinstance(value := op.attrs.get("value"), Dense | Scalar):
+            if value in self._aliases:
+                return ""
             return f"{head}{kind}{_spaced(op.attrs.without('value'))} {attribute_text(value)}"
         return self._replicate(device.Replicate(op), head) if kind == device.REPLICATE else ""
 
@@ -195,11 +205,16 @@ class _Writer:
         attrs = _replicate_attrs(view).without("operandSegmentSizes")
         return self._region(f"{head}{op.kind}{arguments}{_spaced(attrs)} ", op.body)
 
+    def _aliased(self, attrs: Attrs) -> Attrs:
+        if not self._aliases:
+            return attrs
+        return attrs.updated({name: self._aliases.get(each, each) for name, each in attrs.items()})
+
     def _generic(self, op: Operation, head: str, controls: Sequence[Operation]) -> str:
         kind = op.kind
         key = kind, _replicate_attrs(device.Replicate(op)) if kind == device.REPLICATE else op.attrs
         if key not in self._attr_texts:
-            self._attr_texts[key] = _kind_and_attribute_texts(*key)
+            self._attr_texts[key] = _kind_and_attribute_texts(kind, self._aliased(key[1]))
         quoted_kind, properties, dictionary = self._attr_texts[key]
         inputs = [each.type for each in op.operands]
         results = [each.type for each in op.results]

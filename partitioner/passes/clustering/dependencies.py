@@ -18,6 +18,10 @@ from partitioner.rewrite.rewriter import Rewriter
 Clusters = Mapping[str, list[Operation]]
 """The members of each cluster of one block, in the block's order."""
 
+_WORK_PER_OP = 16
+_FREE_WORK = 10_000
+"""Gathering clusters in turn may visit this many ops and edges, and `_WORK_PER_OP` for each op."""
+
 
 def are_gathered(clusters: Clusters) -> bool:
     """Whether only tagged constants stand among the members of each. Then there is no cycle."""
@@ -72,6 +76,7 @@ class Dependencies:
         self._members: dict[Operation, list[Operation]] = {}
         self._exits: dict[str, list[Operation]] = {}
         """The members whose results are used outside their cluster."""
+        self._work = 0
         groups = list(clusters.values())
         several = clusters if len(groups) > 1 else {}
         self._names = {op: name for name, members in several.items() for op in members}
@@ -110,15 +115,23 @@ class Dependencies:
     def gather(self, rewriter: Rewriter) -> None:
         """Moves each cluster's members to its last one, and what depends on them behind it.
 
-        There must be no `cycles`.
+        There must be no `cycles`. Where many clusters overlap, taking them in turn would be
+        quadratic, so the rest are scheduled at once, by the binding edges alone.
         """
         block = self._block
         block.number()
+        size = len(block.ops)
+        self._work = 0
         for name, members in sorted(self._clusters.items(), key=lambda each: each[1][-1].order):
+            if self._work > _FREE_WORK + _WORK_PER_OP * size:
+                self._gather_at_once(rewriter)
+                return
+            self._work += 0 if block.numbered else size
             block.number()
             members.sort(key=order_of)  # Some may have moved behind an earlier cluster.
             followers = self._followers(name)
             moved, anchor = members + followers, members[-1].next
+            self._work += len(moved)
             assert anchor is not None
             if len(self._clusters) == 1:  # Much faster, but it visits the whole block.
                 ops, is_moved = block.ops, set(moved)
@@ -129,40 +142,75 @@ class Dependencies:
                 self._leader.update(dict.fromkeys(members, members[0]))
                 self._members[members[0]] = members
             for op in followers:
-                reason = f"it depends on the cluster {quote(name)}, so it goes behind"
-                rewriter.decide(op, "moved", reason)
+                _explain_move(op, name, rewriter)
+
+    def _gather_at_once(self, rewriter: Rewriter) -> None:
+        self._block.number()
+        for members in self._clusters.values():
+            members.sort(key=order_of)
+        ops = self._block.ops
+        listed: list[Operation] = []
+        latest, last_cluster = -1, ""
+        for index in _schedule(len(ops), self._contracted_edges(-1)):
+            op = ops[index]
+            name = self._names.get(op)
+            if name is None:
+                listed.append(op)
+                if index < latest:
+                    _explain_move(op, last_cluster, rewriter)
+            elif op is self._clusters[name][-1]:
+                listed += self._clusters[name]
+                latest, last_cluster = max(latest, index), name
+        self._block.set_ops(listed)
 
     def _cycles(self) -> list[Finding]:
-        found: list[Finding] = []
         self._block.number()
-        for name, members in self._clusters.items():
-            inside = set(members)
+        if len(self._clusters) == 1:
+            return self._host_cycles(list(self._clusters))
+        # With each cluster as one node, a cycle is among what a schedule leaves over.
+        ops, names = self._block.ops, self._names
+        edges = self._contracted_edges(0)
+        done = set(_schedule(len(ops), edges))
+        if len(done) == len(ops):
+            return []
+        graph = nx.DiGraph([pair for pair in edges if pair[0] not in done])
+        cyclic = {
+            index
+            for component in nx.strongly_connected_components(graph)
+            if len(component) > 1
+            for index in component
+        }
+        suspects = {names.get(ops[index]) for index in cyclic}
+        if found := self._host_cycles([name for name in self._clusters if name in suspects]):
+            return found
+        cycle = nx.find_cycle(graph, min(cyclic))
+        return [_cycle_of_clusters([edges[each[0], each[1]] for each in cycle], names)]
+
+    def _host_cycles(self, names: list[str]) -> list[Finding]:
+        found: list[Finding] = []
+        limit = self._work + _FREE_WORK + _WORK_PER_OP * len(self._block.ops)
+        for name in names:
+            inside = set(self._clusters[name])
             edges, reached_by = self._search(name, inside, False, lambda op: False)
             if back := [edge for edge in edges if edge.target in inside]:
                 path = _path_to(back[0], reached_by)
                 if not any(edge.target in self._names for edge in path[:-1]):
                     found.append(_host_cycle(name, path))
-        return found if found or len(self._clusters) == 1 else self._mutual_cycle()
+            if self._work > limit:  # The graph is refused either way.
+                break
+        return found
 
-    def _mutual_cycle(self) -> list[Finding]:
-        """Schedules the block with each cluster as one node. A cycle is among what is left over."""
-        ops, names = self._block.ops, self._names
+    def _contracted_edges(self, member: int) -> dict[tuple[int, int], _Edge]:
+        """The binding edges by the ops' positions. A cluster stands at its member of this index."""
+        ops = self._block.ops
         node = {op: index for index, op in enumerate(ops)}
-        node.update({op: node[self._clusters[name][0]] for op, name in names.items()})
+        node.update({op: node[self._clusters[name][member]] for op, name in self._names.items()})
         edges: dict[tuple[int, int], _Edge] = {}
         for op in ops:
             for edge in self._data_edges(op) + self._listed(op, False):
                 if node[op] != node[edge.target]:
                     edges.setdefault((node[op], node[edge.target]), edge)
-        needs: list[list[int]] = [[] for _ in ops]
-        for source, target in edges:
-            needs[target].append(source)
-        done = {group[0] for group in list_schedule(Dag(needs), range(len(ops)))}
-        if len(done) == len(ops):
-            return []
-        graph = nx.DiGraph([pair for pair in edges if pair[0] not in done])
-        start = min(min(each) for each in nx.strongly_connected_components(graph) if len(each) > 1)
-        return [_cycle_of_clusters([edges[e[0], e[1]] for e in nx.find_cycle(graph, start)], names)]
+        return edges
 
     def _followers(self, name: str) -> list[Operation]:
         """The other ops before the last member that go behind the cluster, in block order."""
@@ -200,6 +248,7 @@ class Dependencies:
                 reached_by[op] = edge
                 for each in self._members.get(op, [op]):
                     edges += self._data_edges(each) + self._listed(each, preferred)
+        self._work += len(edges)
         return edges, reached_by
 
     def _data_edges(self, op: Operation) -> list[_Edge]:
@@ -212,6 +261,17 @@ class Dependencies:
 
     def _edge(self, source: Operation, target: Operation, kind: str) -> _Edge:
         return _Edge(self._leader.get(source, source), self._leader.get(target, target), kind)
+
+
+def _schedule(count: int, edges: Iterable[tuple[int, int]]) -> list[int]:
+    needs: list[list[int]] = [[] for _ in range(count)]
+    for source, target in edges:
+        needs[target].append(source)
+    return [group[0] for group in list_schedule(Dag(needs), range(count))]
+
+
+def _explain_move(op: Operation, cluster: str, rewriter: Rewriter) -> None:
+    rewriter.decide(op, "moved", f"it depends on the cluster {quote(cluster)}, so it goes behind")
 
 
 def _path_to(last: _Edge, reached_by: Mapping[Operation, _Edge]) -> list[_Edge]:

@@ -17,6 +17,7 @@ from partitioner.passes.clustering.tags import (
     replica_count,
     stray_marker,
 )
+from partitioner.rewrite.forwarder import Forwarder
 from partitioner.rewrite.regions import wrap_in_region
 from partitioner.rewrite.tags import untag
 
@@ -63,19 +64,22 @@ def _form_in(block: Block, module: Module, context: Context, allow_host_compilat
             raise GraphError.of(cycles[:1])
         dependencies.gather(context.rewriter)
     block.number()
+    forwarder = Forwarder()
     for name in sorted(formed, key=lambda name: formed[name][-1].order):
-        _form(name, formed[name], metadata[name])
+        _form(name, formed[name], metadata[name], forwarder)
+    forwarder.finish()
     map_attrs(constants, lambda attrs: attrs.without(*attrs.keys() - {"value"}))
 
 
-def _form(name: str, members: list[Operation], metadata: Operation) -> None:
+def _form(name: str, members: list[Operation], metadata: Operation, forwarder: Forwarder) -> None:
     replicas = replica_count(metadata)
     cluster = wrap_in_region(members, device.CLUSTER, metadata)
     cluster.name = f"{name}/cluster"
     cluster.attrs = metadata.attrs.without("num_replicas", "name")
     for inner in cluster.body.blocks():
         untag(inner.ops)
-    replicate_cluster(cluster, replicas, input_markers(cluster))
+    forwarder.settle(cluster)
+    replicate_cluster(cluster, replicas, input_markers(cluster), forwarder)
 
 
 def _remove_markers(body: Block) -> None:

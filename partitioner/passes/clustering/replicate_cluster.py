@@ -6,9 +6,12 @@ from partitioner.ir import Attr, Builder, Operation, Value
 from partitioner.ir.rewrite import captured_values, replace_values
 from partitioner.ir.types import common_type, types_agree
 from partitioner.ir.verifier import invalid
+from partitioner.rewrite.forwarder import Forwarder
 
 
-def replicate_cluster(cluster: Operation, replicas: int, markers: list[Operation]) -> None:
+def replicate_cluster(
+    cluster: Operation, replicas: int, markers: list[Operation], forwarder: Forwarder
+) -> None:
     """`markers` are the ops that the cluster uses and that mark inputs: see `input_markers`."""
     inputs, joins = check_inputs(cluster, replicas, markers)
     splits = [check_outputs(cluster, replicas, result) for result in cluster.results]
@@ -41,7 +44,7 @@ def replicate_cluster(cluster: Operation, replicas: int, markers: list[Operation
     for join in joins:
         if not join.is_used:
             join.erase()
-    _connect_outputs(device.Replicate(replicate), cluster, splits)
+    _connect_outputs(device.Replicate(replicate), cluster, splits, forwarder)
 
 
 def input_markers(cluster: Operation) -> list[Operation]:
@@ -139,7 +142,10 @@ def _bypass_identities(split: Operation) -> None:
 
 
 def _connect_outputs(
-    replicate: device.Replicate, cluster: Operation, splits: list[list[Operation]]
+    replicate: device.Replicate,
+    cluster: Operation,
+    splits: list[list[Operation]],
+    forwarder: Forwarder,
 ) -> None:
     """Returns each result, or its shards, and gives each user its replica's copy."""
     end = replicate.op.body.terminator
@@ -166,7 +172,7 @@ def _connect_outputs(
         obsolete += some + outputs
     for op in obsolete:
         op.set_operands([])
-    tf.forward_values(outer)
+    forwarder.forward(outer)
     replace_values(direct, lambda user: user.block is not end.block)
     for op in obsolete:
         op.erase()

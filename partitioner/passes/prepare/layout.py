@@ -123,7 +123,6 @@ def _convert(target: str, formula: Formula, *inputs: Term) -> list[Term]:
     return outputs
 
 
-@functools.lru_cache(maxsize=256)
 def _permuted_attrs(kind: str, attrs: Attrs, order: tuple[int, ...], target: str) -> Attrs:
     changes: dict[str, Attr] = {"data_format": target}
     info = op_info(kind)

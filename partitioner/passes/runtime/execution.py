@@ -8,6 +8,7 @@ from partitioner.ir import Block, Builder, Operation, Type, Value
 from partitioner.passes.runtime import ops
 from partitioner.passes.runtime.system import Assignment
 from partitioner.passes.runtime.tiles import Layout
+from partitioner.rewrite.forwarder import Forwarder
 
 
 class Execution:
@@ -29,7 +30,7 @@ class Execution:
         pairs = zip(values, self._cluster.attrs.array(name), strict=True)
         return [Layout(self._cluster, value, encoded, cores) for value, encoded in pairs]
 
-    def replace(self, keys: Sequence[Value]) -> None:
+    def replace(self, keys: Sequence[Value], forwarder: Forwarder) -> None:
         """`keys` has the key of each core's compiled program."""
         for placeholder in self.anchor.walk():
             if placeholder.kind == ops.PROGRAM_KEY:
@@ -41,7 +42,7 @@ class Execution:
             layout.value: (layout, [next(results[core]) for core in layout.cores])
             for layout in self._outputs
         }
-        self._connect(parts)
+        self._connect(parts, forwarder)
         sources = {value.op: None for value in self._cluster.operands if value.op is not None}
         self.anchor.erase()
         for op in sources:
@@ -93,7 +94,9 @@ class Execution:
         new.set_results(results)
         return of_cores
 
-    def _connect(self, parts: dict[Value, tuple[Layout, list[Value]]]) -> None:
+    def _connect(
+        self, parts: dict[Value, tuple[Layout, list[Value]]], forwarder: Forwarder
+    ) -> None:
         """Gives each user of the cluster a whole output, or the parts that it asks for."""
         returned = self._cluster.block.terminator.operands if self._parallel else list(parts)
         replacements: dict[Value, Value] = {}
@@ -111,7 +114,7 @@ class Execution:
                 layout.check_partition(partition, len(partition.results))
                 replacements.update(zip(partition.results, values, strict=True))
                 partitions.append(partition)
-        tf.forward_values(replacements)
+        forwarder.forward(replacements)
         for op in partitions:
             op.erase()
 

@@ -15,7 +15,9 @@ from partitioner.passes.runtime.program import Programs, check_attributes
 from partitioner.passes.runtime.result_shapes import return_shapes
 from partitioner.passes.runtime.status import CompilationResults
 from partitioner.passes.runtime.system import Assignment, assign, find_hosts
+from partitioner.rewrite.forwarder import Forwarder
 from partitioner.rewrite.functions import FunctionEditor
+from partitioner.rewrite.growth import refuse_repeats
 
 _STATUS = tensor_type(STRING, ())
 _KEY = tensor_type(STRING, (3,))
@@ -48,13 +50,17 @@ class RewriteForTpu(Pass):
             shapes: dict[Value, Value] = {}
             for cluster, assignment in assignments.items():
                 shapes |= return_shapes(cluster, len(assignment.cores[0]), editor)
-            programs = Programs(module, context.analysis(CallGraph, module), context.programs)
+            calls = context.analysis(CallGraph, module)
+            if len(clusters) > 1:
+                _refuse_repeats_in_programs(clusters, calls)
+            programs, forwarder = Programs(module, calls, context.programs), Forwarder()
             named: dict[Operation, dict[str, tuple[str, ...]]] = {}
             for cluster, assignment in assignments.items():
                 _name_devices(cluster, assignment, named)
                 cores = count(len(assignment.cores) * len(assignment.cores[0]), "TPU core")
                 context.decide(cluster, "rewritten", f"it is compiled for {cores}")
-                _rewrite(cluster, assignment, programs, results, shapes)
+                _rewrite(cluster, assignment, programs, results, shapes, forwarder)
+            forwarder.finish()
             for op in module.body.find(tf.PARTITIONED_OUTPUT):
                 raise misplaced_partition(op, "does not take its input straight from a cluster")
         results.erase()
@@ -83,6 +89,13 @@ def _is_for_tpu(cluster: Operation, context: Context) -> bool:
     return True
 
 
+def _refuse_repeats_in_programs(clusters: list[Operation], calls: CallGraph) -> None:
+    """Each program is a text of its own, with the constants of all that it calls."""
+    entries = [calls.callee(op, op.attrs.symbol("func")) for op in clusters]
+    bodies = [each.body for entry in entries for each in calls.callees_first([entry])]
+    refuse_repeats(bodies)
+
+
 def _name_devices(
     cluster: Operation, assignment: Assignment, named: dict[Operation, dict[str, tuple[str, ...]]]
 ) -> None:
@@ -106,7 +119,9 @@ def _rewrite(
     programs: Programs,
     results: CompilationResults,
     result_shapes: dict[Value, Value],
+    forwarder: Forwarder,
 ) -> None:
+    forwarder.settle(cluster)
     execution = Execution(cluster, assignment, result_shapes)
     builder, host = execution.builder, assignment.compiler
     attrs = programs.attributes(cluster, assignment)
@@ -114,4 +129,4 @@ def _rewrite(
     types = [_STATUS, *[_KEY] * len(assignment.cores[0])]
     compiled = ops.launch(builder, host, ops.COMPILE, shapes, types, attrs)
     ops.launch(builder, host, ops.ASSERT_COMPILED, [results.connect(cluster, compiled, builder)])
-    execution.replace(compiled.results[1:])
+    execution.replace(compiled.results[1:], forwarder)
