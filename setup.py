@@ -17,15 +17,20 @@ from setuptools.errors import BaseError, CCompilerError
 # never rely on the identity of one.
 HOT = {
     "ir": "core module types builder rewrite verifier",
-    "dialects": "tf",
+    "dialects": "tf device",
+    "ops": "traits flow verifiers",
     "formats/json_graph": "reader writer",
     "check": "evaluator machine memory races terms rules effects summary",
-    "inference": "solver handles lattice transfer",
-    "analysis": "effects",
+    "inference": "solver propagation evaluator result handles lattice transfer",
+    "analysis": "effects aliases access_index call_graph dataflow dependences",
     "cost": "boundary loops walk",
     "report": "canonical variables",
     "passes/clustering": "dependencies marker_edges tags",
-    "rewrite": "rewriter patterns regions",
+    "passes/graph": "dead_nodes",
+    "passes/replication": "hoister",
+    "passes/resources/lifting": "usage selection forwarding cleanup",
+    "passes/simplify": "simplifier liveness",
+    "rewrite": "rewriter patterns regions tags",
 }
 DIRECT_CALLS = ["-fvisibility=hidden", "-fno-plt"]
 

@@ -3,7 +3,6 @@
 import bisect
 import sys
 from collections.abc import Callable, Container, Iterable
-from typing import NamedTuple
 
 from partitioner.analysis.aliases import ANY, Variable, Variables
 from partitioner.analysis.effects import Effects
@@ -11,11 +10,14 @@ from partitioner.dialects import device
 from partitioner.ir import Operation
 
 
-class _Access(NamedTuple):
-    position: int
-    op: Operation
-    owner: object
-    """What a search can leave it out by, such as its branch of a parallel_execute."""
+class _Access:
+    __slots__ = ("op", "owner", "position")
+
+    def __init__(self, position: int, op: Operation, owner: object) -> None:
+        self.position = position
+        self.op = op
+        self.owner = owner
+        """What a search can leave it out by, such as its branch of a parallel_execute."""
 
 
 def _position_of(access: _Access) -> int:
@@ -27,8 +29,9 @@ class AccessIndex:
 
     def __init__(self) -> None:
         self._positions: dict[Operation | None, int] = {None: 0}
-        self._accesses: dict[tuple[Variable | None, bool], list[_Access]] = {}
-        """By variable (None lists all), and by whether only writes are listed."""
+        self._accesses: dict[Variable | None, list[_Access]] = {}
+        """By variable. None lists all."""
+        self._writes: dict[Variable | None, list[_Access]] = {}
 
     @staticmethod
     def of(
@@ -40,13 +43,18 @@ class AccessIndex:
         index = AccessIndex()
         for position, op in enumerate(ops):
             index._positions[op] = position
-            is_split = by_branch and op.kind == device.PARALLEL_EXECUTE
-            for part in [each for r in op.regions for each in r.ops] if is_split else (op,):
-                effects, owner = effects_of(part), part.block if is_split else None
-                if effects.reads or effects.writes:
-                    index.record(part, effects.reads, False, op, owner)
-                    index.record(part, effects.writes, True, op, owner)
+            if by_branch and op.kind == device.PARALLEL_EXECUTE:
+                for part in [each for region in op.regions for each in region.ops]:
+                    index._record_effects(part, effects_of(part), op, part.block)
+            else:
+                index._record_effects(op, effects_of(op), op, None)
         return index
+
+    def _record_effects(
+        self, op: Operation, effects: Effects, at: Operation, owner: object
+    ) -> None:
+        self.record(op, effects.reads, False, at, owner)
+        self.record(op, effects.writes, True, at, owner)
 
     def record(
         self,
@@ -57,11 +65,13 @@ class AccessIndex:
         owner: object = None,
     ) -> None:
         """Notes that `op` touches the variables in the place of `at`, or else at the start."""
-        access = _Access(self._positions[at], op, owner)
-        for variable in (None, *variables) if variables else ():
-            for only_writes in (False, True) if writes else (False,):
-                listed = self._accesses.setdefault((variable, only_writes), [])
-                bisect.insort(listed, access, key=_position_of)
+        if variables:
+            access = _Access(self._positions[at], op, owner)
+            keys: list[Variable | None] = [None, *variables]
+            for variable in keys:
+                _insert(self._accesses, variable, access)
+                if writes:
+                    _insert(self._writes, variable, access)
 
     def forget(self, op: Operation) -> None:
         """Notes that the op has left its place in the block."""
@@ -80,15 +90,37 @@ class AccessIndex:
         `other_than` holds ops and owners. Of several in one place, the least label is first.
         """
         low, high = self._positions[start], self._positions[end] if end else sys.maxsize
-        found = []
-        for variable in [None] if ANY in variables else [ANY, *variables] if variables else []:
-            listed = self._accesses.get((variable, only_writes), [])
-            for index in range(bisect.bisect_left(listed, low, key=_position_of), len(listed)):
-                position, op, owner = listed[index]
-                if position > high:
+        table = self._writes if only_writes else self._accesses
+        keys: list[Variable | None] = [None] if ANY in variables else [ANY, *variables]
+        found: _Access | None = None
+        for variable in keys if variables else []:
+            listed = table.get(variable, [])
+            start_at = bisect.bisect_left(listed, low, key=_position_of) if low else 0
+            for index in range(start_at, len(listed)):
+                access = listed[index]
+                if access.position > high:
                     break
+                op, owner = access.op, access.owner
                 is_there = op in self._positions if owner is None else owner not in other_than
                 if is_there and op not in other_than:
-                    found.append(listed[index])
+                    found = access if found is None or _is_before(access, found) else found
                     break
-        return min(found, key=lambda each: (each.position, each.op.label)).op if found else None
+        return None if found is None else found.op
+
+
+def _insert(
+    table: dict[Variable | None, list[_Access]], variable: Variable | None, access: _Access
+) -> None:
+    listed = table.get(variable)
+    if listed is None:
+        table[variable] = [access]
+    elif listed[-1].position <= access.position:
+        listed.append(access)
+    else:
+        bisect.insort(listed, access, key=_position_of)
+
+
+def _is_before(one: _Access, other: _Access) -> bool:
+    if one.position != other.position:
+        return one.position < other.position
+    return one.op.label < other.op.label

@@ -6,8 +6,8 @@ two, and if that is left open they may be either. Distinct arguments of a functi
 variables, unless a global tensor, `tf._resource_arg_unique_id` or one of its callers joins them.
 """
 
-import functools
 from collections.abc import Iterable
+from typing import Final
 
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.dataflow import reachable
@@ -21,13 +21,14 @@ Variable = Value | Named
 """A name, a function's argument, or the result of an op that makes a new resource."""
 
 Variables = frozenset[Variable]
+NONE: Final[Variables] = frozenset()
 
-ANY = Named(b"\0", b"any")
+ANY: Final = Named(b"\0", b"any")
 """Stands for every variable, where a handle's source cannot be seen."""
-REFERENCES = Named(b"\0", b"references")
+REFERENCES: Final = Named(b"\0", b"references")
 """Stands for all of TF1's reference variables, which have no handles."""
 
-_DEEPEST_CALL = 40
+_DEEPEST_CALL: Final = 40
 """Past this depth of calls the answer is `ANY`. That also ends recursion."""
 
 
@@ -49,18 +50,20 @@ class Aliases:
         self._passed: dict[Variable, Variables] = {}
         self._joined_arguments: dict[Operation, dict[Argument, Argument]] = {}
         self._depth = 0
+        self._functions: SymbolTable | None = None
+        self._callers: dict[str, list[Operation]] | None = None
+        self._named: NamedResources | None = None
 
-    @functools.cached_property
+    @property
     def functions(self) -> SymbolTable:
-        return SymbolTable(self.module)
+        if self._functions is None:
+            self._functions = SymbolTable(self.module)
+        return self._functions
 
-    @functools.cached_property
-    def _callers(self) -> dict[str, list[Operation]]:
-        return CallGraph(self.module).callers if len(self.functions) > 1 else {}
-
-    @functools.cached_property
-    def _named(self) -> NamedResources:
-        return NamedResources(self.module)
+    def _callers_of(self, function: Operation | None) -> list[Operation]:
+        if self._callers is None:
+            self._callers = CallGraph(self.module).callers if len(self.functions) > 1 else {}
+        return self._callers.get(function.name, []) if function else []
 
     def variables(self, handle: Value) -> Variables:
         """Everything that the handle may stand for. Compare with `may_overlap`."""
@@ -86,7 +89,7 @@ class Aliases:
         roots = self.roots(handle)
         if len(roots) == 1:
             (root,) = roots
-            if root != ANY and isinstance(root, Named | Argument):
+            if isinstance(root, Argument) or (isinstance(root, Named) and root != ANY):
                 return root
         return tf.strip_identities(handle)
 
@@ -94,20 +97,25 @@ class Aliases:
         """Adds what callers pass for each argument, and what each name may share with others."""
         more: list[Variable] = []
         for root in roots:
-            if isinstance(root, Named):
-                more += self._named.overlaps(root)
-            elif isinstance(root, Argument) and self._callers:
-                more += self._passed_as(root)
+            if isinstance(root, Argument):
+                more.extend(self._passed_as(root))
+            elif not isinstance(root, Value):
+                if self._named is None:
+                    self._named = NamedResources(self.module)
+                more.extend(self._named.overlaps(root))
         return roots.union(more) if more else roots
 
     def _passed_as(self, arg: Argument) -> Variables:
         if arg not in self._passed:
+            callers = self._callers_of(arg.owner.parent)
+            if not callers:
+                return NONE
             if self._depth > _DEEPEST_CALL:
                 return frozenset({ANY})
             self._depth += 1
             self._passed[arg] = frozenset({ANY})
             passed: set[Variable] = set()
-            for op in self._callers.get(arg.owner.parent.name if arg.owner.parent else "", ()):
+            for op in callers:
                 given = calls.passed_values(op) if op.kind in traits.CALLER else []
                 if arg.index < len(given):
                     passed |= self.variables(given[arg.index])
@@ -118,22 +126,33 @@ class Aliases:
     def roots(self, handle: Value) -> Variables:
         """What the handle may stand for, in terms of its own function's arguments."""
         known = self._roots
-        chain = []
+        roots = known.get(handle)
+        if roots is not None:
+            return roots
+        chain: list[Value] = []
         while handle not in known and handle.op and handle.op.kind in traits.IDENTITY:
             chain.append(handle)
             handle = handle.op.operands[handle.index]
         if handle not in known:
-            found: set[Variable] = set()
+            known[handle] = self._find_roots(handle)
+        roots = known[handle]
+        for each in chain:
+            known[each] = roots
+        return roots
 
-            def sources_of(value: Value) -> list[Value]:
-                sources, variables = ([], known[value]) if value in known else self._sources(value)
-                found.update(variables)
-                return sources
+    def _find_roots(self, handle: Value) -> Variables:
+        found: set[Variable] = set()
 
-            reachable([handle], sources_of)
-            known[handle] = frozenset(found or {ANY})
-        known.update(dict.fromkeys(chain, known[handle]))
-        return known[handle]
+        def sources_of(value: Value) -> list[Value]:
+            if value in self._roots:
+                found.update(self._roots[value])
+                return []
+            sources, variables = self._sources(value)
+            found.update(variables)
+            return sources
+
+        reachable([handle], sources_of)
+        return frozenset(found or {ANY})
 
     def _sources(self, value: Value) -> tuple[list[Value], Iterable[Variable]]:
         """The handles that `value` is forwarded from, and the variables that it starts."""

@@ -42,6 +42,11 @@ def solve(
 
 def reachable(seeds: Iterable[P], successors: Callable[[P], Iterable[P]]) -> dict[P, None]:
     """The seeds and all that they lead to, breadth first."""
-    return solve(
-        [(each, None) for each in seeds], lambda at, _: [(each, None) for each in successors(at)]
-    )
+    found = dict.fromkeys(seeds)
+    queue = list(found)
+    for point in queue:  # The list grows as it is read.
+        for each in successors(point):
+            if each not in found:
+                found[each] = None
+                queue.append(each)
+    return found

@@ -6,7 +6,7 @@ last accesses to each piece of state in a `_Scope`.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from typing import Final
 
 from partitioner.analysis.aliases import ANY
 from partitioner.analysis.effects import Accesses, Effects, State
@@ -23,20 +23,20 @@ Join = Callable[[list[Operation]], Operation]
 Branches = Mapping[str, str]
 """For each parallel group that an op is in, outermost first, its branch."""
 
-_WIDEST = 32
+_WIDEST: Final = 32
 """More ops than this are waited for through one node, if many would wait for them all."""
 
 
-@dataclass(slots=True)
 class _History:
     """The last accesses to one piece of state."""
 
-    epoch: int
-    writers: list[Operation]
-    readers: list[Operation] = field(default_factory=list)
-    follows_unknown_write: bool = False
-    write_follows_unknown_write: bool = False
-    follows_unknown_reads: bool = False
+    def __init__(self, epoch: int, writers: list[Operation], is_write: bool = False) -> None:
+        self.epoch = epoch
+        self.writers = writers
+        self.readers: list[Operation] = []
+        self.follows_unknown_write = is_write
+        self.write_follows_unknown_write = is_write
+        self.follows_unknown_reads = is_write
 
     @property
     def last(self) -> list[Operation]:
@@ -124,7 +124,7 @@ class _Scope:
         if writes:
             if state == ANY:
                 self.own, self.parent = {}, None
-            self.own[state] = _History(self.epoch, [op], [], True, True, True)
+            self.own[state] = _History(self.epoch, [op], is_write=True)
             return
         if state == ANY:
             for each in self.own.values():
@@ -180,7 +180,7 @@ class EffectEdges:
     def add(self, op: Operation, effects: Effects) -> list[Operation]:
         """The earlier ops that `op` must follow, in the block's order."""
         before: list[Operation] = []
-        reads, writes, world, _ = effects
+        reads, writes, world = effects.reads, effects.writes, effects.world
         if world:
             before, self._last_world = self._last_world, [op]
         if ANY in reads or ANY in writes or (world and self._world_touches_all):

@@ -4,12 +4,12 @@ Passes that move ops ask `of`, for which all state without a handle is one world
 come from `accesses`, which splits the world into channels as TensorFlow's executor does.
 """
 
-import functools
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Final
 
 from partitioner.analysis.aliases import (
     ANY,
+    NONE,
     REFERENCES,
     Aliases,
     Variable,
@@ -18,7 +18,7 @@ from partitioner.analysis.aliases import (
 )
 from partitioner.analysis.named import Named
 from partitioner.dialects import tf
-from partitioner.ir import Argument, Module, Operation, Value
+from partitioner.ir import Argument, Attrs, Module, Operation, Value
 from partitioner.ir.attributes import as_integer, symbols_in
 from partitioner.ops import Effect, Ordering, calls, effect_of, record_of, traits
 from partitioner.ops.channels import Channel
@@ -28,23 +28,33 @@ State = Variable | Channel
 Accesses = dict[State, bool]
 """For each piece of state, whether it is written. `ANY` stands for all that is not isolated."""
 
-_WORLD = Channel("world")
-_VARYING = Channel("varying")
+_WORLD: Final = Channel("world")
+_VARYING: Final = Channel("varying")
 """These two become `Effects.world` and `Effects.varies`."""
 
-_NONE: Variables = frozenset()
-_DEEPEST_CALL = 60
+_DEEPEST_CALL: Final = 60
 """Past this depth of regions and calls, a callee is taken to do anything."""
 
 
-class Effects(NamedTuple):
-    reads: Variables = _NONE
-    writes: Variables = _NONE
-    """These may be read too."""
-    world: bool = False
-    """Acts on state that has no handle, or is unknown. All such ops keep their order."""
-    varies: bool = False
-    """Equal operands may give another result on another run or replica."""
+class Effects:
+    """Callers share these, so do not change one."""
+
+    __slots__ = ("reads", "varies", "world", "writes")
+
+    def __init__(
+        self,
+        reads: Variables = NONE,
+        writes: Variables = NONE,
+        world: bool = False,
+        varies: bool = False,
+    ) -> None:
+        self.reads = reads
+        self.writes = writes
+        """These may be read too."""
+        self.world = world
+        """Acts on state that has no handle, or is unknown. All such ops keep their order."""
+        self.varies = varies
+        """Equal operands may give another result on another run or replica."""
 
     @property
     def is_ordered(self) -> bool:
@@ -53,7 +63,7 @@ class Effects(NamedTuple):
 
     @property
     def touches(self) -> Variables:
-        return self.reads | self.writes
+        return self.reads | self.writes if self.reads else self.writes
 
     def conflicts_with(self, other: "Effects") -> bool:
         return (
@@ -63,7 +73,7 @@ class Effects(NamedTuple):
         )
 
 
-PURE = Effects()
+PURE: Final = Effects()
 
 
 def combined(parts: Iterable[Effects]) -> Effects:
@@ -76,7 +86,7 @@ def combined(parts: Iterable[Effects]) -> Effects:
             writes |= part.writes
             world, varies = world or part.world, varies or part.varies
     effects = Effects(frozenset(reads), frozenset(writes), world, varies)
-    return PURE if effects == PURE else effects
+    return effects if effects.is_ordered or varies else PURE
 
 
 def _add(accesses: Accesses, state: State, writes: bool) -> None:
@@ -101,22 +111,25 @@ class EffectAnalysis:
         self._unknown_ops_are_pure = unknown_ops_are_pure
         self._summaries: dict[bool, dict[Operation, Accesses]] = {False: {}, True: {}}
         """Of functions, and of ops with regions or callees, for each value of `finely`."""
-        self._symbols_in = functools.cache(symbols_in)
+        self._symbols: dict[Attrs, list[str]] = {}
+        self._effects: dict[str, Effect] = {}
         self._overwritten = overwritten_tensors(module)
         self._depth = 0
 
     def of(self, op: Operation) -> Effects:
+        if self._is_plainly_pure(op):
+            return PURE
         found = self._summary(op, False)
         if not found:
             return PURE
         reads: list[Variable] = []
         writes: list[Variable] = []
         for state, is_written in found.items():
-            if not isinstance(state, Channel):
+            if isinstance(state, Value) or not isinstance(state, Channel):
                 (writes if is_written else reads).append(state)
         return Effects(
-            self.aliases.widen(frozenset(reads)) if reads else _NONE,
-            self.aliases.widen(frozenset(writes)) if writes else _NONE,
+            self.aliases.widen(frozenset(reads)) if reads else NONE,
+            self.aliases.widen(frozenset(writes)) if writes else NONE,
             _WORLD in found,
             _VARYING in found,
         )
@@ -130,6 +143,27 @@ class EffectAnalysis:
                 for each in self.aliases.widen(frozenset({state})):
                     _add(found, each, writes)
         return found
+
+    def _is_plainly_pure(self, op: Operation) -> bool:
+        """Most ops are, and need no summary."""
+        if op.regions or self._overwritten or self._effect_of(op.kind) is not Effect.PURE:
+            return False
+        for operand in op.operands:
+            if operand.type.is_ref:
+                return False
+        return op.kind not in traits.CALLER and not self._symbols_in(op.attrs)
+
+    def _effect_of(self, kind: str) -> Effect:
+        effect = self._effects.get(kind)
+        if effect is None:
+            effect = self._effects[kind] = effect_of(kind)
+        return effect
+
+    def _symbols_in(self, attrs: Attrs) -> list[str]:
+        symbols = self._symbols.get(attrs)
+        if symbols is None:
+            symbols = self._symbols[attrs] = symbols_in(attrs)
+        return symbols
 
     def _summary(self, op: Operation, finely: bool) -> Accesses:
         """In terms of the arguments of the op's own function. `finely` tells channels apart."""
@@ -155,8 +189,9 @@ class EffectAnalysis:
     def _add_regions(self, found: Accesses, parent: Operation, finely: bool) -> None:
         for region in parent.regions:
             for op in region.ops:
-                for state, writes in self._summary(op, finely).items():
-                    _add(found, state, writes)
+                if finely or not self._is_plainly_pure(op):
+                    for state, writes in self._summary(op, finely).items():
+                        _add(found, state, writes)
 
     def _add_callee(self, found: Accesses, op: Operation, name: str, finely: bool) -> None:
         callee, summaries = self.aliases.functions.get(name), self._summaries[finely]
@@ -204,13 +239,13 @@ class EffectAnalysis:
 
     def _own_effect(self, op: Operation) -> Accesses:
         """What the op's `Effect` comes to, apart from its regions and callees."""
-        effect = effect_of(op.kind)
+        effect = self._effect_of(op.kind)
         if self._overwritten and not self._overwritten.isdisjoint(op.operands):
             effect = Effect.SIDE_EFFECT
         if effect is Effect.PURE:
             return _read_references(op)
         if effect is Effect.ALLOCATE:
-            roots = self.aliases.roots(op.results[0]) if op.results else _NONE
+            roots = self.aliases.roots(op.results[0]) if op.results else NONE
             return {} if all(isinstance(root, Named) for root in roots) else {_VARYING: True}
         if effect is Effect.PER_REPLICA or effect is Effect.NONDETERMINISTIC:
             return {**_read_references(op), _VARYING: True}

@@ -7,10 +7,10 @@ from partitioner.dialects import executor, tf
 from partitioner.dialects.entry_points import is_visible
 from partitioner.dialects.op_table import op_info
 from partitioner.dialects.saved_model import BOUND_INPUT, UNIQUE_ID, global_tensors
-from partitioner.inference.lattice import join, meet
+from partitioner.inference.lattice import meet
 from partitioner.ir import Argument, Function, Module, Operation, SymbolTable, Type, Value
 from partitioner.ir.attributes import as_integer, symbols_in
-from partitioner.ir.types import DYNAMIC, I64, handle_type, tensor_type
+from partitioner.ir.types import DYNAMIC, I64, handle_type, join, tensor_type
 from partitioner.ops import Effect, calls, effect_of, flow, traits
 from partitioner.ops.resources import resource_name
 

@@ -3,8 +3,8 @@
 from typing import TypeAlias
 
 from partitioner.ir import Type
-from partitioner.ir.types import handle_type, shapes_agree, tensor_type
-from partitioner.ops.contents import NO_VALUE, join_contents, join_shapes, pack, unpack
+from partitioner.ir.types import handle_type, join, shapes_agree, tensor_type
+from partitioner.ops.contents import NO_VALUE, join_contents, pack, unpack
 from partitioner.ops.shaping import Elements, merge
 
 Fact: TypeAlias = tuple[Type, Elements | None]
@@ -27,19 +27,6 @@ def meet(declared: Type, other: Type) -> Type | None:
             return None
         element = handle_type(element.dtype, [each for each in held if each is not None])
     return tensor_type(element, merge(declared.shape, other.shape))
-
-
-def join(left: Type, right: Type) -> Type:
-    """The most exact type of a value that has either type. They share a dtype."""
-    if left is right or not left.is_tensor:
-        return left
-    element = left.element
-    if left.subtypes and element is not right.element:
-        pairs = list(zip(left.subtypes, right.subtypes, strict=False))
-        is_alike = len(left.subtypes) == len(right.subtypes)
-        is_alike = is_alike and all(a.dtype == b.dtype for a, b in pairs)
-        element = handle_type(element.dtype, [join(a, b) for a, b in pairs] if is_alike else [])
-    return tensor_type(element, join_shapes(left.shape, right.shape))
 
 
 def is_container(type: Type) -> bool:

@@ -20,10 +20,15 @@ MAX_NESTING: Final = 64
 """How deep regions, types and attributes may nest. Code may recurse over these, never over ops."""
 
 _STRIDE: Final = 1 << 20
+_FEW_USERS: Final = 8
 
 
 class Value:
-    """A result of `op`. `users` is an ordered set, kept by `Operation`; do not change it."""
+    """A result of `op`. `users` is an ordered set, kept by `Operation`; do not change it.
+
+    A few users are a tuple, which takes a fifth of a dictionary's memory. More are the keys of a
+    dictionary, so that removing one stays cheap.
+    """
 
     __slots__ = ("index", "op", "type", "users")
 
@@ -31,7 +36,26 @@ class Value:
         self.type = type
         self.op = op
         self.index = index
-        self.users: dict[Operation, None] = {}
+        self.users: tuple[Operation, ...] | dict[Operation, None] = ()
+
+    def add_user(self, op: "Operation") -> None:
+        users = self.users
+        if not isinstance(users, tuple):
+            users[op] = None
+        elif not users:
+            self.users = (op,)
+        elif op not in users:
+            more = (*users, op)
+            self.users = dict.fromkeys(more) if len(users) == _FEW_USERS else more
+
+    def remove_user(self, op: "Operation") -> None:
+        users = self.users
+        if not isinstance(users, tuple):
+            users.pop(op, None)
+        elif len(users) == 1 and users[0] is op:
+            self.users = ()
+        elif op in users:
+            self.users = tuple([each for each in users if each is not op])
 
     @property
     def block(self) -> "Block":
@@ -104,7 +128,7 @@ class Operation:
         self.kind = kind
         self.operands = operands
         for operand in operands:
-            operand.users[self] = None
+            operand.add_user(self)
         if len(types) == 1:
             self.results = [Value(types[0], self, 0)]
         else:
@@ -165,20 +189,20 @@ class Operation:
 
     def set_operands(self, operands: list[Value]) -> None:
         for operand in self.operands:
-            operand.users.pop(self, None)
+            operand.remove_user(self)
         self.operands = operands
         for operand in operands:
-            operand.users[self] = None
+            operand.add_user(self)
 
     def set_operand(self, index: int, value: Value) -> None:
         old, self.operands[index] = self.operands[index], value
         if old not in self.operands:
-            del old.users[self]
-        value.users[self] = None
+            old.remove_user(self)
+        value.add_user(self)
 
     def add_operand(self, value: Value) -> None:
         self.operands.append(value)
-        value.users[self] = None
+        value.add_user(self)
 
     def add_result(self, type: Type) -> Value:
         self.results.append(Value(type, self, len(self.results)))
@@ -246,10 +270,10 @@ class Operation:
     def erase(self) -> None:
         """Removes the op and all that it holds. Its results must be unused by the pass's end."""
         self.detach()
-        for op in self.walk() if self.regions else (self,):
-            for operand in op.operands:
-                operand.users.pop(op, None)
-            op.operands = []
+        self.set_operands([])
+        for region in self.regions:
+            for op in region.walk():
+                op.set_operands([])
 
 
 class Block:
@@ -303,9 +327,11 @@ class Block:
         """Every op at any depth, each before its contents."""
         if not self.ops_with_regions:
             return list(self.ops)
-        contents = {
-            op: [each for r in op.regions for each in r.walk()] for op in self.ops_with_regions
-        }
+        contents: dict[Operation, list[Operation]] = {}
+        for op in self.ops_with_regions:
+            contents[op] = inside = []
+            for region in op.regions:
+                inside.extend(region.walk())
         return self._merge(self.ops, contents)
 
     def blocks(self) -> list["Block"]:
@@ -331,7 +357,9 @@ class Block:
                 self.kinds -= kinds
         contents: dict[Operation, list[Operation]] = {}
         for op in self.ops_with_regions:
-            found = [each for region in op.regions for each in region._find(kinds)]
+            found: list[Operation] = []
+            for region in op.regions:
+                found.extend(region._find(kinds))
             if found:
                 contents[op] = found
         return self._merge(own, contents) if contents else own

@@ -140,25 +140,32 @@ def types_agree(left: Type, right: Type) -> bool:
     )
 
 
+def join_shapes(left: Dims | None, right: Dims | None) -> Dims | None:
+    """What holds for a tensor that has either shape."""
+    if left is None or right is None or len(left) != len(right):
+        return None
+    return tuple([a if a == b else DYNAMIC for a, b in zip(left, right, strict=True)])
+
+
+def join(left: Type, right: Type) -> Type:
+    """The most exact type of a value that has either type. They share a dtype."""
+    if left is right or not left.is_tensor:
+        return left
+    element = left.element
+    if left.subtypes and element is not right.element:
+        pairs = list(zip(left.subtypes, right.subtypes, strict=False))
+        is_alike = len(left.subtypes) == len(right.subtypes)
+        is_alike = is_alike and all(a.dtype == b.dtype for a, b in pairs)
+        element = handle_type(element.dtype, [join(a, b) for a, b in pairs] if is_alike else [])
+    return tensor_type(element, join_shapes(left.shape, right.shape))
+
+
 def common_type(types: Sequence[Type]) -> Type:
-    """The most exact type that holds a value of any of `types`, which share a dtype."""
-    first, *others = dict.fromkeys(types)
-    if not others:
-        return first
-    element, shape = first.element, first.shape
-    for other in others:
-        if other.element is not element and element.subtypes:
-            pairs_held = list(zip(element.subtypes, other.subtypes, strict=False))
-            is_alike = len(element.subtypes) == len(other.subtypes)
-            is_alike = is_alike and all(a.dtype == b.dtype for a, b in pairs_held)
-            held = [common_type(pair) for pair in pairs_held] if is_alike else []
-            element = handle_type(element.dtype, held)
-        if shape is None or other.shape is None or len(shape) != len(other.shape):
-            shape = None
-        else:
-            pairs = zip(shape, other.shape, strict=True)
-            shape = tuple(a if a == b else DYNAMIC for a, b in pairs)
-    return tensor_type(element, shape)
+    """The `join` of all of them."""
+    common = types[0]
+    for each in types:
+        common = join(common, each)
+    return common
 
 
 def size_in_bytes(type: Type) -> int | None:

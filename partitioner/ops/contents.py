@@ -5,7 +5,7 @@ It travels in the place of a tensor's values, packed as `(length, state, *sizes)
 
 from typing import Final, NamedTuple
 
-from partitioner.ir.types import DYNAMIC, Dims
+from partitioner.ir.types import DYNAMIC, Dims, join_shapes
 from partitioner.ops.shaping import Elements
 
 _EMPTY: Final = 0
@@ -36,13 +36,6 @@ def unpack(packed: Elements | None) -> Contents:
         return Contents()
     sizes = tuple([DYNAMIC if each is None else each for each in packed[2:]])
     return Contents(packed[0], packed[1] == _EMPTY, sizes if packed[1] == _RANKED else None)
-
-
-def join_shapes(left: Dims | None, right: Dims | None) -> Dims | None:
-    """What holds for a tensor that has either shape."""
-    if left is None or right is None or len(left) != len(right):
-        return None
-    return tuple([a if a == b else DYNAMIC for a, b in zip(left, right, strict=True)])
 
 
 def join_contents(left: Contents, right: Contents) -> Contents:

@@ -7,6 +7,7 @@ from typing import ClassVar, Protocol
 
 from partitioner.analysis.cache import A, Analysis
 from partitioner.diagnostics import Finding
+from partitioner.inference.evaluator import Outcomes
 from partitioner.ir import Function, Module, Operation
 from partitioner.options import Options
 from partitioner.rewrite.decisions import Action, Decision
@@ -25,6 +26,8 @@ class Context:
     options: Options = field(default_factory=Options)
     warnings: list[Finding] = field(default_factory=list)
     rewriter: Rewriter = field(default_factory=Rewriter)
+    outcomes: Outcomes = field(default_factory=dict)
+    """What shape rules have said, for the next inference."""
     observers: list[Observer] = field(default_factory=list)
     programs: dict[str, list[Function]] = field(default_factory=dict)
     """For the text of each TPU program, the functions that it was printed from, the entry last.

@@ -127,7 +127,7 @@ def _sorted_out(decisions: list[Decision]) -> dict[str, list[Decision]]:
         elif each.action == "moved" and each.by in _CHOOSE_HOST:
             lists["moved_to_host"].setdefault(key, each)
         elif each.action == "moved" and each.by in _EXTRACT:
-            lists["moved_to_host"].setdefault(key, each._replace(reason=_MARKED))
+            lists["moved_to_host"].setdefault(key, msgspec.structs.replace(each, reason=_MARKED))
     return {name: list(some.values()) for name, some in lists.items()}
 
 

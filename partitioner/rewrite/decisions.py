@@ -1,11 +1,13 @@
 """What the passes did with the user's nodes, and why."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+import msgspec
 
 Action = Literal["hoisted", "sunk", "kept", "moved", "removed", "rewritten"]
 
 
-class Decision(NamedTuple):
+class Decision(msgspec.Struct, frozen=True, gc=False):
     """What a pass did with one of the user's nodes, or did not do, and why."""
 
     node: str

@@ -1,6 +1,7 @@
 """Replaces, erases and moves ops, and keeps their edges, decisions and analyses right."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Final
 
 from partitioner.analysis.cache import Analyses
 from partitioner.dialects import executor, tf
@@ -8,7 +9,7 @@ from partitioner.ir import Block, Builder, Operation, Value
 from partitioner.rewrite.decisions import Action, Decision
 from partitioner.rewrite.placing import placement
 
-_WIDE = 16
+_WIDE: Final = 16
 """An op with more operands gets an index, so that replacing each of them stays linear."""
 
 
@@ -63,8 +64,8 @@ class Rewriter:
         for index in places:
             operands[index] = new
         positions.setdefault(new, []).extend(places)
-        del old.users[user]
-        new.users[user] = None
+        old.remove_user(user)
+        new.add_user(user)
 
     def replace(
         self, op: Operation, values: Sequence[Value], reason: str, action: Action = "removed"

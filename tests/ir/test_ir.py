@@ -120,3 +120,15 @@ def test_sorting_a_deep_chain_and_finding_its_cycle():
     chain[0].controls = [chain[-1]]
     with pytest.raises(GraphError, match=r"`0` -data-> `1` .* more .* `99999` -control-> `0`"):
         sort_graph(block)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_few_and_many_users_are_an_ordered_set(seed):
+    rng, source = random.Random(seed), make("source")
+    ops, expected = [make(f"user{i}") for i in range(4 + 6 * seed)], {}
+    for _ in range(200):
+        op, uses = rng.choice(ops), rng.randrange(3)
+        op.set_operands([source.result] * uses)
+        expected.pop(op, None)
+        expected.update({op: None} if uses else {})
+        assert list(source.result.users) == list(expected)

@@ -1,9 +1,9 @@
 """Tensor lists, optionals, tensor arrays and stacks."""
 
 from partitioner.ir import Type
-from partitioner.ir.types import DYNAMIC, Dims, handle_type, shapes_agree, tensor_type
+from partitioner.ir.types import DYNAMIC, Dims, handle_type, join_shapes, shapes_agree, tensor_type
 from partitioner.ops import costs, traits
-from partitioner.ops.contents import NO_VALUE, Contents, join_contents, join_shapes, pack, unpack
+from partitioner.ops.contents import NO_VALUE, Contents, join_contents, pack, unpack
 from partitioner.ops.record import Effect, define
 from partitioner.ops.shaping import (
     Container,

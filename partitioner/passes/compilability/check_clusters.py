@@ -7,7 +7,8 @@ from partitioner.analysis.run_time import RunTimeValues
 from partitioner.diagnostics import Finding, GraphError
 from partitioner.dialects import device, tf
 from partitioner.dialects.cluster_tags import SOFT_PLACEMENT
-from partitioner.inference.solver import Inference, infer_shapes
+from partitioner.inference.result import Inference
+from partitioner.inference.solver import infer_shapes
 from partitioner.ir import Module, Operation, Value
 from partitioner.ops import traits
 from partitioner.passes.base import Context, Pass

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from partitioner.analysis.run_time import before_loops
 from partitioner.diagnostics import Finding, count
 from partitioner.dialects import device, sharding, tf
-from partitioner.inference.solver import Inference
+from partitioner.inference.result import Inference
 from partitioner.ir import Operation
 from partitioner.ops import traits
 from partitioner.passes.compilability.faults import Fault, ops_of

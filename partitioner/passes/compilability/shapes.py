@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from partitioner.analysis.run_time import RunTimeValues
 from partitioner.diagnostics import Finding, quote
 from partitioner.dialects import device, tf
-from partitioner.inference.solver import Inference
+from partitioner.inference.result import Inference
 from partitioner.inference.transfer import evaluate
 from partitioner.ir import Block, Operation, Type, Value
 from partitioner.ir.types import shapes_agree

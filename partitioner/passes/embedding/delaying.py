@@ -1,7 +1,7 @@
 """Moves ops behind the compile op whose key they need, with all that must follow them."""
 
 from partitioner.analysis.dependences import EffectEdges
-from partitioner.analysis.effects import EffectAnalysis
+from partitioner.analysis.effects import EffectAnalysis, Effects
 from partitioner.diagnostics import GraphError
 from partitioner.dialects import device
 from partitioner.ir import Block, Operation
@@ -51,7 +51,8 @@ def delay(
                 late.add(moving[-1])
         op = following
     # Compiling changes nothing that another op could see.
-    awaited = edges.add(end, effects.of(end)._replace(world=False))
+    last = effects.of(end)
+    awaited = edges.add(end, Effects(last.reads, last.writes))
     awaited += [each.op for each in inputs_of(end) if each.op]
     if needed := next((each for each in awaited if each in late), None):
         message = (

@@ -2,7 +2,8 @@
 
 from partitioner.analysis.run_time import RunTimeValues
 from partitioner.diagnostics import quote
-from partitioner.inference.solver import Inference, infer_shapes
+from partitioner.inference.result import Inference
+from partitioner.inference.solver import infer_shapes
 from partitioner.ir import Operation, Value
 from partitioner.ir.types import DYNAMIC, Dims
 from partitioner.ops import record_of, traits

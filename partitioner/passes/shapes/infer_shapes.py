@@ -29,7 +29,8 @@ class InferShapes(Pass):
     preserves = (CallGraph, infer_shapes)
 
     def run(self, module: Module, context: Context) -> None:
-        found = infer_shapes(module, given_shapes(module, context.options.shapes))
+        shapes = given_shapes(module, context.options.shapes)
+        found = infer_shapes(module, shapes, context.outcomes)
         for handle, held in found.contradicted.items():
             uses = f"the graph uses it as {spell(held.shape)}"
             message = f"`shapes` gives {handle.label} other sizes, and {uses}."

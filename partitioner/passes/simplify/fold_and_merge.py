@@ -24,7 +24,8 @@ class FoldAndMerge(Pass):
 
     def run(self, module: Module, context: Context) -> None:
         for _ in range(_MOST_ROUNDS):
-            simplifier = Simplifier(infer_shapes(module), padded_values(module), context.rewriter)
+            inference = infer_shapes(module, outcomes=context.outcomes)
+            simplifier = Simplifier(inference, padded_values(module), context.rewriter)
             for function in module.functions:
                 simplifier.named = named_ops(function)
                 simplifier.visit(function.body)

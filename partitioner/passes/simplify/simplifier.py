@@ -5,7 +5,7 @@ from typing import Final
 
 from partitioner.dialects import executor, tf
 from partitioner.inference.lattice import meet
-from partitioner.inference.solver import Inference
+from partitioner.inference.result import Inference
 from partitioner.ir import Attr, Attrs, Block, Builder, Operation, Value, attrs_of
 from partitioner.ir.attributes import Dense, symbols_in
 from partitioner.ir.literals import integers_of
