@@ -7,32 +7,30 @@
 | `tuple`, `Attrs`, `Type` | an array, a dictionary, a type |
 """
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any, NoReturn, TypeAlias
-from weakref import WeakValueDictionary
 
+from msgspec import Struct
+
+from partitioner.ir.interning import WeakTable, dictionary_key
 from partitioner.ir.types import Dims, Type
 
 
-@dataclass(frozen=True, slots=True)
-class Unit:
+class Unit(Struct, frozen=True, gc=False):
     """An attribute that is only present."""
 
 
 UNIT = Unit()
 
 
-@dataclass(frozen=True, slots=True)
-class Scalar:
+class Scalar(Struct, frozen=True, gc=False):
     """A number that `int` and `float` do not cover, as its MLIR literal: `2`, `0x7FC00000`."""
 
     literal: str
     type: Type
 
 
-@dataclass(frozen=True, slots=True, weakref_slot=True)
-class Dense:
+class Dense(Struct, frozen=True, weakref=True):
     """A constant tensor. `literal` is what stands in MLIR's `dense<…>`, and stays undecoded.
 
     `partitioner.ir.literals` makes and decodes them.
@@ -42,21 +40,18 @@ class Dense:
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
+class Shape(Struct, frozen=True, gc=False):
     dims: Dims | None
 
 
-@dataclass(frozen=True, slots=True)
-class Symbol:
+class Symbol(Struct, frozen=True, gc=False):
     """A function, by name. TensorFlow lets such a reference carry attributes."""
 
     name: str
     attrs: "Attrs | None" = None
 
 
-@dataclass(frozen=True, slots=True)
-class Opaque:
+class Opaque(Struct, frozen=True, gc=False):
     """An attribute that is carried as its MLIR text, which the reader has checked."""
 
     text: str
@@ -127,24 +122,15 @@ class Attrs(dict[str, Attr]):
 
 
 _CONTAINERS = (Attrs, tuple)
-_interned: WeakValueDictionary[Hashable, Attrs] = WeakValueDictionary()
-
-
-def _identity(value: Attr) -> Hashable:
-    """A key that tells apart what Python calls equal: True, 1 and 1.0, or 0.0 and -0.0."""
-    if type(value) is bool or type(value) is float:
-        return None, repr(value)
-    if isinstance(value, tuple):
-        return tuple([_identity(each) for each in value])
-    return value
+_interned: WeakTable[Attrs] = WeakTable()
 
 
 def attrs_of(entries: Mapping[str, Attr]) -> Attrs:
-    items = sorted(entries.items())  # Names differ, so values are never compared.
-    key = tuple([each if type(each[1]) is str else (each[0], _identity(each[1])) for each in items])
+    key = dictionary_key(entries if type(entries) is dict else dict(entries))
     found = _interned.get(key)
     if found is None:
-        found = _interned[key] = Attrs(items)
+        found = Attrs(sorted(entries.items()))  # Names differ, so values are never compared.
+        _interned.put(key, found)
     return found
 
 

@@ -24,6 +24,7 @@ MOST_SPELLED = 100
 """A constant with more elements stays bytes, as MLIR itself prints it."""
 DEEPEST_LIST = 32
 _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
+_NEEDS_NO_ESCAPE = re.compile(r"[ !#-\[\]-~]*+")
 _INTEGER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|\d+)")
 _SEPARATORS = str.maketrans("[](),", "     ")
 _SPACED_SIGN = re.compile(r"-\s+")
@@ -31,6 +32,8 @@ _BOOLEANS = {"true": 1, "false": 0}
 
 
 def string_literal(value: str | bytes) -> str:
+    if isinstance(value, str) and _NEEDS_NO_ESCAPE.fullmatch(value):
+        return f'"{value}"'
     data = value.encode() if isinstance(value, str) else value
     return '"' + _NEEDS_ESCAPE.sub(lambda match: b"\\%02X" % match[0][0], data).decode() + '"'
 

@@ -1,7 +1,7 @@
 """Puts the nodes of a graph in an order that its edges allow, or shows the cycle in it."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from partitioner.diagnostics import GraphError
 from partitioner.ir.core import Block, Operation
@@ -11,31 +11,41 @@ from partitioner.lazy import nx
 _LONGEST_SHOWN_PATH = 24
 
 
-def predecessors(op: Operation) -> Iterator[Operation]:
+def predecessors(op: Operation) -> list[Operation]:
     """The ops of the same block that the op has a data or a control edge from."""
+    found = []
     for value in inputs_of(op):
         if value.op is not None and value.op.block is op.block:
-            yield value.op
-    yield from (each for each in op.controls if each.block is op.block)
+            found.append(value.op)
+    for each in op.controls:
+        if each.block is op.block:
+            found.append(each)
+    return found
 
 
 def sort_graph(block: Block) -> None:
     """Moves each node's inputs before it. Nodes that are in order stay in that order."""
     placed: dict[Operation, None] = {}
-    open_nodes: set[Operation] = set()
+    waiting: dict[Operation, list[Operation]] = {}
+    """For each op on the path, the predecessors that are left to look at, last first."""
+    path: list[Operation] = []
     for root in block.ops:
-        stack = [] if root in placed else [(root, predecessors(root))]
-        while stack:
-            op, pending = stack[-1]
-            open_nodes.add(op)
-            needed = next((each for each in pending if each not in placed), None)
-            if needed is None:
-                placed[stack.pop()[0]] = None
-            elif needed in open_nodes:
-                path = [each for each, _ in stack]
-                raise _cycle_error(path[path.index(needed) :])
-            else:
-                stack.append((needed, predecessors(needed)))
+        if root in placed:
+            continue
+        if all(each in placed for each in predecessors(root)):
+            placed[root] = None
+            continue
+        path.append(root)
+        while path:
+            op = path[-1]
+            if op not in waiting:
+                waiting[op] = predecessors(op)[::-1]
+            if not waiting[op]:
+                placed[path.pop()] = None
+            elif (needed := waiting[op].pop()) not in placed:
+                if needed in waiting:
+                    raise _cycle_error(path[path.index(needed) :])
+                path.append(needed)
     block.set_ops(list(placed))
 
 

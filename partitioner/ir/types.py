@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
-from weakref import WeakValueDictionary
+from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-DYNAMIC = -1
+from partitioner.ir.interning import WeakTable
+
+DYNAMIC: Final = -1
 """The size of a dimension that is not known."""
 
 Dims = tuple[int, ...]
@@ -77,32 +79,32 @@ _BUILTIN_SPELLING = {
     **{f"uint{bits}": f"ui{bits}" for bits in (2, 4, 8, 16, 32, 64)},
 }
 
-# Weak, so that a long-lived worker forgets the types of past requests.
-_interned: WeakValueDictionary[str, Type] = WeakValueDictionary()
+_interned: Final[WeakTable[Type]] = WeakTable()
 
 
 def named_type(text: str) -> Type:
     """A type that has no structure of interest, such as `f32` or `!tf_type.string`."""
     found = _interned.get(text)
     if found is None:
-        found = _interned[text] = Type(text)
+        found = Type(text)
+        _interned.put(text, found)
     return found
 
 
 def handle_type(kind: str, subtypes: Sequence[Type] = ()) -> Type:
     """The element type of a `resource` or a `variant`."""
-    inner = f"<{', '.join(each.text for each in subtypes)}>" if subtypes else ""
+    inner = f"<{', '.join([each.text for each in subtypes])}>" if subtypes else ""
     found = named_type(f"!tf_type.{kind}{inner}")
     found.is_resource, found.subtypes = kind == "resource", tuple(subtypes)
     return found
 
 
 def tensor_type(element: Type, shape: Sequence[int] | None = None, encoding: str = "") -> Type:
-    dims = "*x" if shape is None else "".join("?x" if d < 0 else f"{d}x" for d in shape)
+    dims = "*x" if shape is None else "".join(["?x" if d < 0 else f"{d}x" for d in shape])
     found = named_type(f"tensor<{dims}{element.text}{encoding and ', '}{encoding}>")
     if not found.is_tensor:
         found.is_tensor, found.element = True, element
-        found.shape = None if shape is None else tuple(max(d, DYNAMIC) for d in shape)
+        found.shape = None if shape is None else tuple([max(d, DYNAMIC) for d in shape])
         found.is_resource, found.subtypes = element.is_resource, element.subtypes
         found.dtype, found.is_ref = element.dtype, element.is_ref
     return found

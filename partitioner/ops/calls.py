@@ -1,7 +1,6 @@
 """The call interface: which functions a `CALLER` runs, and how its operands reach them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from partitioner.ir import Attr, Operation, Value
 from partitioner.ir.attributes import Symbol, symbols_in
@@ -27,7 +26,7 @@ def set_callees(op: Operation, names: Sequence[str]) -> None:
 
 
 def _renamed(symbol: Attr, name: str) -> Symbol:
-    return replace(symbol, name=name) if isinstance(symbol, Symbol) else Symbol(name)
+    return Symbol(name, symbol.attrs if isinstance(symbol, Symbol) else None)
 
 
 def call_arguments(op: Operation) -> list[Value]:

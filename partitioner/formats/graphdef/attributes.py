@@ -36,7 +36,7 @@ def _list(values: Any) -> Attr:
     fields = values.ListFields()
     if len(fields) > 1:
         raise GraphError("invalid-attribute", "A list mixes kinds of values.", "Keep one kind.")
-    return tuple([_READERS[field.name](each) for field, items in fields for each in items])
+    return tuple([_READERS[field.name](each) for field, items in fields for each in items[:]])
 
 
 def _function(function: Any) -> Attr:

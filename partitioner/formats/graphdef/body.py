@@ -2,7 +2,6 @@
 
 import difflib
 from collections.abc import Container, Iterable, Sequence
-from typing import Any
 
 from partitioner.diagnostics import Finding, GraphError, PartitionError, count, quote
 from partitioner.dialects import executor
@@ -49,6 +48,13 @@ def needed_for(roots: Iterable[Value | Operation], fed: Container[Value] = ()) -
     return needed
 
 
+def _have_dtypes(values: list[Value], dtypes: list[str] | None) -> bool:
+    return dtypes is None or (
+        len(values) == len(dtypes)
+        and all(each.type.dtype == dtypes[index] for index, each in enumerate(values))
+    )
+
+
 class Shared:
     """What the graphs of one input share."""
 
@@ -60,7 +66,7 @@ class Shared:
         self.budget = budget
         self.warnings = warnings
         self.places = Places()
-        self.templates: dict[tuple[str, str, Any], Template] = {}
+        self.templates: dict[object, Template] = {}
 
     def template(self, node: Node, mark: int) -> Template:
         try:
@@ -104,12 +110,13 @@ class Body:
         waiting: list[tuple[Operation, Node, Template]] = []
         mark = shared.places.reserve(listed.pointer, len(listed.nodes))
         for node in listed.nodes:
-            key = node.op, node.device, node.attrs
+            key: object = node.op, node.device, node.attrs
             template = templates.get(key)
             if template is None:
                 template = templates[key] = shared.template(node, mark)
-            kind, types, attrs, dtypes, named_outputs = template
-            operands, controls, found_dtypes = [], [], []
+            kind, types, named_outputs = template.kind, template.types, template.outputs
+            operands: list[Value] = []
+            controls: list[Operation] = []
             is_waiting = kind == executor.SOURCE
             for reference in node.inputs:
                 value = values.get(reference)
@@ -123,23 +130,24 @@ class Body:
                         continue
                     value = found
                 operands.append(value)
-                found_dtypes.append(value.type.dtype)
             if len(types) > 3:
                 shared.budget.spend(len(types) // 4)  # Four results weigh as much as an op.
             name = node.name
-            op = Operation(kind, operands, types, attrs, name, mark)
+            op = Operation(kind, operands, types, template.attrs, name, mark)
             if controls:
                 op.controls = controls
-            if name in nodes or name in values or not name or ":" in name or name[0] == "^":
+            if name in nodes or name in values or not name or ":" in name or name.startswith("^"):
                 raise self._bad_name(op)
             nodes[name] = op
             if named_outputs is None:
                 self._undefined[op] = {}
             elif in_library:
                 outputs[op] = named_outputs
+                if template.first_output:
+                    values[name + template.first_output] = op.results[0]
             elif types:
                 values[name] = op.results[0]
-            if is_waiting or (found_dtypes != dtypes and dtypes is not None):
+            if is_waiting or not _have_dtypes(operands, template.dtypes):
                 waiting.append((op, node, template))
             ops.append(op)
             mark += 1
@@ -204,12 +212,13 @@ class Body:
         op = self.nodes.get(name)
         if op is None or op in self._undefined or index < 0:
             return None
-        positions = range(len(op.results) - (op.kind == executor.SOURCE))
+        size = len(op.results) - int(op.kind == executor.SOURCE)
         if output:
             positions = self._outputs[op].get(output, range(0))
-        if index >= len(positions):
+            index, size = positions.start + index, positions.stop
+        if index >= size:
             return None
-        value = self._values[reference] = op.results[positions[index]]
+        value = self._values[reference] = op.results[index]
         return value
 
     def _split(self, reference: str) -> tuple[str, str, int]:

@@ -2,11 +2,14 @@
 
 import base64
 import binascii
+import functools
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
 
 from partitioner.diagnostics import PartitionError, UsageError
-from partitioner.dialects.op_table import ArgumentInfo, OpInfo, op_info
+from partitioner.dialects.op_table import ArgumentInfo, op_info
 from partitioner.dialects.protos import message_class, parse_message
 from partitioner.formats.graphdef.attributes import read_attribute
 from partitioner.formats.graphdef.dtypes import (
@@ -26,7 +29,7 @@ from partitioner.ir.types import F32
 _OP_LIST = "tensorflow.OpList"
 
 
-class Definition(NamedTuple):
+class Definition(msgspec.Struct, frozen=True):
     inputs: tuple[ArgumentInfo, ...]
     outputs: tuple[ArgumentInfo, ...]
     kinds: dict[str, str]
@@ -52,15 +55,16 @@ class Definitions:
 
     def _find(self, op: str) -> Definition | None:
         if op in self.functions:
-            return _from_op_def(self.functions[op])._replace(is_function=True)
-        info = op_info(f"tf.{op}")
-        if info is not None and info.has_op_def:
-            return _from_table(info)
+            return msgspec.structs.replace(_from_op_def(self.functions[op]), is_function=True)
+        if (known := _from_table(op)) is not None:
+            return known
         if op not in self._op_defs:
             return None
         op_def = self._op_defs[op]
         self._used.append(op_def)
-        return _from_op_def(op_def)._replace(is_stateless_custom=not op_def.is_stateful)
+        return msgspec.structs.replace(
+            _from_op_def(op_def), is_stateless_custom=not op_def.is_stateful
+        )
 
     def custom_op_list(self) -> bytes:
         """The brought OpDefs that a node has used, as a serialized OpList."""
@@ -90,7 +94,11 @@ def parse_op_defs(text: str) -> list[Any]:
         raise UsageError("bad-option", f"`op_defs` cannot be read. {error}", fix) from None
 
 
-def _from_table(info: OpInfo) -> Definition:
+@functools.lru_cache(maxsize=4096)
+def _from_table(op: str) -> Definition | None:
+    info = op_info(f"tf.{op}")
+    if info is None or not info.has_op_def:
+        return None
     defaults = {
         name: _default(each.default, each.kind)
         for name, each in info.attrs.items()

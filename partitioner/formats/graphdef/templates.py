@@ -1,7 +1,6 @@
 """From a node's op and attributes to the kind, types and attributes of its op in the IR."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from partitioner.diagnostics import GraphError, count, quote
 from partitioner.dialects import executor, tf
@@ -35,14 +34,27 @@ OUTPUT_SHAPES = "_output_shapes"
 REF_TWINS = {f"Ref{op}": op for op in ("Switch", "Merge", "Enter", "Exit", "NextIteration")}
 
 
-class Template(NamedTuple):
-    kind: str
-    types: list[Type]
-    attrs: Attrs
-    dtypes: list[str] | None
-    """Of the inputs, if the attributes tell."""
-    outputs: dict[str, range] | None
-    """The results under each output's name. None for an op without a definition."""
+class Template:
+    def __init__(
+        self,
+        kind: str,
+        types: list[Type],
+        attrs: Attrs,
+        dtypes: list[str] | None,
+        outputs: dict[str, range] | None,
+    ) -> None:
+        self.kind = kind
+        self.types = types
+        self.attrs = attrs
+        self.dtypes = dtypes
+        """Of the inputs, if the attributes tell."""
+        self.outputs = outputs
+        """The results under each output's name. None for an op without a definition."""
+        self.first_output = ""
+        """What a function puts after the node's name to mean its first result, if it has one."""
+        for name, positions in (outputs or {}).items():
+            if name.isidentifier() and 0 in positions:
+                self.first_output = f":{name}:0"
 
 
 def make_template(
@@ -73,14 +85,15 @@ def make_template(
             message = f"The output {quote(arg.name)} of {quote(op)} needs {missing or 'a dtype'}."
             raise GraphError("invalid-attribute", message, "Add the attribute.")
         outputs[arg.name] = range(len(elements), len(elements) + len(some))
-        elements += map(reference_to, some) if arg.is_ref else some
-    most_inputs = most_results if any(map(names_whole_output, node.inputs)) else len(node.inputs)
+        elements += [reference_to(each) for each in some] if arg.is_ref else some
+    has_lists = any(names_whole_output(each) for each in node.inputs)
+    most_inputs = most_results if has_lists else len(node.inputs)
     inputs = [_elements(arg, attrs, most_inputs) for arg in definition.inputs]
     dtypes = None if None in inputs else [each.dtype for some in inputs for each in some or ()]
     kind = _kind(op, definition, attrs)
     types = _result_types(kind, elements, attrs)
     _drop_derived(kind, definition, attrs, types)
-    _add_segment_sizes(kind, attrs, [len(each or ()) for each in inputs], outputs)
+    _add_segment_sizes(kind, attrs, inputs, outputs)
     if kind in traits.CALLER:
         _check_callees(attrs, definition, definitions)
     if kind == executor.SOURCE:
@@ -131,9 +144,10 @@ def _kind(op: str, definition: Definition, attrs: dict[str, Attr]) -> str:
 
 def shapes_in(value: "Attr | None") -> list[Dims | None] | None:
     """The shapes in an attribute that is one shape or a list of them."""
-    listed = value if isinstance(value, tuple) else (value,)
-    shapes = [each.dims for each in listed if isinstance(each, Shape)]
-    return shapes if len(shapes) == len(listed) else None
+    if not isinstance(value, tuple):
+        return [value.dims] if isinstance(value, Shape) else None
+    shapes = [each.dims for each in value if isinstance(each, Shape)]
+    return shapes if len(shapes) == len(value) else None
 
 
 def with_handle_data(element: Type, attrs: dict[str, Attr]) -> Type:
@@ -165,13 +179,13 @@ def _result_types(kind: str, elements: list[Type], attrs: dict[str, Attr]) -> li
     elif len(elements) == 1:
         elements = [with_handle_data(elements[0], attrs)]
     shapes: list[Dims | None] = [None] * len(elements)
-    for known in (recorded, declared):
+    for known in [recorded, declared]:
         if known is not None and len(known) == len(shapes):
-            shapes = [old if new is None else new for old, new in zip(shapes, known, strict=True)]
+            shapes = [shapes[index] if new is None else new for index, new in enumerate(known)]
     if shapes and recorded == shapes and kind != executor.SOURCE:
         del attrs[OUTPUT_SHAPES]
         attrs[marks.HAS_OUTPUT_SHAPES] = True
-    return list(map(tensor_type, elements, shapes))
+    return [tensor_type(each, shapes[index]) for index, each in enumerate(elements)]
 
 
 def _drop_derived(
@@ -181,34 +195,37 @@ def _drop_derived(
     info = op_info(kind)
     if info is None or info.dialect is None or definition.is_function:
         return
-    told = set()
-    for arg in (*definition.inputs, *definition.outputs):
-        told |= {arg.number_attr, arg.type_list_attr}
+    told = []
+    for arg in definition.inputs + definition.outputs:
+        if arg.number_attr or arg.type_list_attr:
+            told += [arg.number_attr, arg.type_list_attr]
         if attrs.get(arg.number_attr) != 0:
-            told.add(arg.type_attr)
+            told.append(arg.type_attr)
     name = SHAPE_ATTRIBUTE.get(kind.removeprefix("tf."), "")
     shapes = shapes_in(attrs.get(name))
     # An empty list says nothing. Beside a list of another length, passes would leave a wrong one.
     if shapes == [each.shape for each in types] or (kind in traits.CALLER and shapes):
-        told.add(name)
+        told.append(name)
     if kind == tf.VAR_HANDLE:
-        told |= {"dtype", "shape"}
-    for name in told & info.dialect.derived:
+        told += ["dtype", "shape"]
+    for name in info.dialect.derived.intersection(told):
         attrs.pop(name, None)
 
 
 def _add_segment_sizes(
-    kind: str, attrs: dict[str, Attr], inputs: list[int], outputs: dict[str, range]
+    kind: str, attrs: dict[str, Attr], inputs: list[list[Type] | None], outputs: dict[str, range]
 ) -> None:
     """MLIR needs these where an op has several lists of operands or of results."""
     info = op_info(kind)
-    if info is not None and info.dialect is not None:
-        for name, is_needed, sizes in (
-            ("operandSegmentSizes", info.dialect.sizes_operands, inputs),
-            ("resultSegmentSizes", info.dialect.sizes_results, map(len, outputs.values())),
-        ):
-            if is_needed:
-                attrs[name] = Opaque(f"array<i32: {', '.join(map(str, sizes))}>")
+    dialect = None if info is None else info.dialect
+    if dialect is not None and dialect.sizes_operands:
+        attrs["operandSegmentSizes"] = _sizes([len(each or ()) for each in inputs])
+    if dialect is not None and dialect.sizes_results:
+        attrs["resultSegmentSizes"] = _sizes([len(each) for each in outputs.values()])
+
+
+def _sizes(sizes: list[int]) -> Opaque:
+    return Opaque(f"array<i32: {', '.join(map(str, sizes))}>")
 
 
 def _check_callees(attrs: dict[str, Attr], definition: Definition, known: Definitions) -> None:
@@ -222,6 +239,8 @@ def _check_callees(attrs: dict[str, Attr], definition: Definition, known: Defini
 
 def _flattened(attrs: dict[str, Attr]) -> Attrs:
     """As in TensorFlow, `f` with an attribute `T` is `f` and `f.T`, and an empty `f` is absent."""
+    if Symbol not in map(type, attrs.values()):
+        return attrs_of(attrs)
     flat = dict(attrs)
     for name, value in attrs.items():
         if isinstance(value, Symbol):

@@ -37,11 +37,11 @@ def dims_of(shape: Any) -> Dims | None:
     """The sizes in a TensorShapeProto."""
     if shape.unknown_rank:
         return None
-    dims = tuple([each.size for each in shape.dim])
+    dims: list[int] = [each.size for each in shape.dim[:]]
     if len(dims) > _HIGHEST_RANK or not all(DYNAMIC <= each < 10**18 for each in dims):
         fix = f"Give at most {_HIGHEST_RANK} sizes, with -1 for an unknown one."
         raise GraphError("invalid-attribute", "A shape has impossible sizes.", fix)
-    return dims
+    return tuple(dims)
 
 
 def constant_type(constant: Dense | Opaque) -> Type:

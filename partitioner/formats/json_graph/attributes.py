@@ -119,7 +119,7 @@ def _as_floats(value: Attr) -> Attr:
 def _text(value: Any) -> str:
     if not isinstance(value, str):
         raise unreadable("A name, a type or a text is no string.", "Write it as a string.")
-    if not value.isascii() and any("\ud800" <= each <= "\udfff" for each in value):
+    if not value.isascii() and any(0xD800 <= ord(each) <= 0xDFFF for each in value):
         raise unreadable("A string has half a surrogate pair.", 'Write bytes as {"bytes": base64}.')
     return value
 

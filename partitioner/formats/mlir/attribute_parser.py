@@ -35,6 +35,7 @@ _SIMPLE_LOCATION = re.compile(
     re.ASCII,
 )
 _COMMENT = re.compile(rf"{STRING}|(//)")
+_LONGEST_REPEATED = 1000
 
 
 class AttributeParser(TypeParser):
@@ -42,6 +43,8 @@ class AttributeParser(TypeParser):
         super().__init__(text)
         self.attribute_aliases: dict[str, Attr] = {}
         self.is_in_op_attrs = False
+        self._dictionaries: dict[str, Attrs] = {}
+        """The outermost ones by their spelling: ops that differ in type have the same few."""
 
     def attribute_text(self) -> str:
         return attribute_text(self.attribute())
@@ -53,17 +56,33 @@ class AttributeParser(TypeParser):
         return found
 
     def dictionary(self) -> Attrs:
-        entries: dict[str, Attr] = {}
+        if self.depth or self.alias_texts:  # Each use of an alias must be counted.
+            return self._dictionary()
+        start = self.pos
+        end = self.text.find("}", start, start + _LONGEST_REPEATED) + 1
+        spelling = self.text[start:end]
+        found = self._dictionaries.get(spelling)
+        if found is not None:
+            self.advance(end)
+            return found
+        found = self._dictionary()
+        if self.end == end:
+            self._dictionaries[spelling] = found
+        return found
 
-        def entry() -> None:
+    def _dictionary(self) -> Attrs:
+        entries: dict[str, Attr] = {}
+        self.expect("{")
+        is_open = not self.peek("}")
+        while is_open:
             start = self.pos
             name = self.name()
             if name in entries or not name:
                 message = f"The attribute name {quote(name)} is empty or given twice."
                 raise self.error(message, "Keep one, with a name.", "duplicate-name", start)
             entries[name] = self.attribute() if self.accept("=") else UNIT
-
-        self.enclosed("{", entry)
+            is_open = self.accept(",")
+        self.expect("}")
         return attrs_of(entries)
 
     def optional_dictionary(self) -> Attrs:

@@ -1,8 +1,8 @@
 """Reads operands, regions and the generic form of ops, and builds the IR from them."""
 
 import re
+import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from partitioner.diagnostics import GraphError, count, quote
 from partitioner.dialects import executor
@@ -16,21 +16,30 @@ from partitioner.ir.types import CONTROL
 
 VALUE_NAME = re.compile(rf"%{SUFFIX_ID}")
 _USE = re.compile(rf"(%{SUFFIX_ID})(?:#([0-9]{{1,9}}))?")
-_TYPE_AND_ATTRS = re.compile(r": [^{}%\n]{1,200}+\{[^{}\n]{0,400}+\}")
 _LABEL = re.compile(rf"\^{SUFFIX_ID}")
 
 Use = Value | Operation
 """What `%name` stands for. An op stands for its own control result."""
 
 
-@dataclass(slots=True)
 class Parameter:
     """A block argument that has been read before its region."""
 
-    name: str
-    type: Type
-    attrs: Attrs = NO_ATTRS
-    loc: str = ""
+    def __init__(self, name: str, type: Type, attrs: Attrs = NO_ATTRS, loc: str = "") -> None:
+        self.name = name
+        self.type = type
+        self.attrs = attrs
+        self.loc = loc
+
+
+class Signature:
+    """What the ops of one kind share whose attributes and types are spelled alike."""
+
+    def __init__(self, kind: str, attrs: Attrs, inputs: list[Type], results: list[Type]) -> None:
+        self.kind = sys.intern(kind)
+        self.attrs = attrs
+        self.inputs = inputs
+        self.results = results
 
 
 class OpParser(AttributeParser):
@@ -42,8 +51,6 @@ class OpParser(AttributeParser):
         self.start = 0
         """Where the op that is being read begins."""
         self._nesting = 0
-        self._parameters: dict[str, tuple[Type, Attrs]] = {}
-        """By their spelling: a model has an argument for each variable, and most are alike."""
 
     def operation(self, block: Block) -> None:
         """Reads one op with its result names, and appends it to `block`."""
@@ -77,14 +84,15 @@ class OpParser(AttributeParser):
         if len(uses) != len(types):
             message = f"The op has {count(len(uses), 'operand')} and {count(len(types), 'type')}."
             raise self.fault(message, "List one type for each operand.")
-        for index, (use, type) in enumerate(zip(uses, types, strict=True)):
+        for index, use in enumerate(uses):
+            type = types[index]
             actual = use.type if isinstance(use, Value) else CONTROL
             if actual is not type:
                 message = f"Operand {index} is {actual}, and the op lists it as {type}."
                 raise self.fault(message, "Give both the same type.", "type-mismatch")
 
     def location(self) -> str:
-        if not (self.peek("loc") and self.keyword("loc")):
+        if not self.keyword("loc"):
             return ""
         self.expect("(")
         text = self.location_text(aliases=True)
@@ -93,14 +101,8 @@ class OpParser(AttributeParser):
 
     def parameter(self) -> Parameter:
         name = self.require(VALUE_NAME, "an argument such as %arg0")[0]
-        start, spelled = self.pos, _TYPE_AND_ATTRS.match(self.text, self.pos)
-        if spelled and (known := self._parameters.get(spelled[0])):
-            self.advance(spelled.end())
-        else:
-            self.expect(":")
-            known = self.type(), self.optional_dictionary()
-            self._parameters[self.text[start : self.end]] = known
-        return Parameter(name, *known, self.location())
+        self.expect(":")
+        return Parameter(name, self.type(), self.optional_dictionary(), self.location())
 
     def region(self, owner: str, parameters: Sequence[Parameter] = ()) -> Block:
         """Reads a region of an op of the kind `owner`. Its names are forgotten at its end."""
@@ -141,25 +143,32 @@ class OpParser(AttributeParser):
         fix = "Write branches and loops as tf.IfRegion and tf.WhileRegion."
         return self.error("A region has more than one block.", fix, "unsupported-syntax")
 
-    def signature(self, kind: str) -> tuple[list[Block], Attrs, list[Type], list[Type]]:
-        """What follows the operands in the generic form: regions, attributes and types."""
+    def properties(self) -> Attrs:
+        """What follows the operands in the generic form, before any region."""
         if self.peek("["):
             raise self._several_blocks()
-        properties = NO_ATTRS
-        if self.accept("<"):
-            properties = self._op_attrs(self.dictionary)
-            self.expect(">")
-        regions = self.enclosed("(", lambda: self.region(kind)) if self.peek("(") else []
-        attrs = self._op_attrs(self.optional_dictionary)
+        if not self.accept("<"):
+            return NO_ATTRS
+        properties = self._op_attrs(is_optional=False)
+        self.expect(">")
+        return properties
+
+    def regions(self, kind: str) -> list[Block]:
+        return self.enclosed("(", lambda: self.region(kind))
+
+    def signature(self, kind: str, properties: Attrs) -> Signature:
+        """The rest of the generic form: attributes and types."""
+        attrs = self._op_attrs(is_optional=True)
         if properties:
             is_known = properties_of(kind) is not None
             attrs = attrs.updated(properties if is_known else {PROPERTIES: properties})
         self.expect(":")
-        return regions, attrs, *self.function_type()
+        inputs, results = self.function_type()
+        return Signature(kind, attrs, inputs, results)
 
-    def _op_attrs(self, read: Callable[[], Attrs]) -> Attrs:
+    def _op_attrs(self, is_optional: bool) -> Attrs:
         self.is_in_op_attrs = True
-        attrs = read()
+        attrs = self.optional_dictionary() if is_optional else self.dictionary()
         self.is_in_op_attrs = False
         return attrs
 

@@ -1,5 +1,7 @@
 """Which attributes MLIR keeps as an op's properties, between `<{` and `}>`."""
 
+import functools
+
 from partitioner.dialects import device, executor
 from partitioner.dialects.op_table import op_info
 from partitioner.ir.module import FUNC, MODULE
@@ -23,6 +25,7 @@ _PROPERTIES = {
 }
 
 
+@functools.lru_cache(maxsize=4096)
 def properties_of(kind: str) -> frozenset[str] | None:
     """None for an op that MLIR may not know: it keeps the properties of those apart."""
     if kind in _PROPERTIES:

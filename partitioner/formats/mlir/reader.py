@@ -2,10 +2,10 @@
 
 import functools
 import re
-import sys
 from collections.abc import Sequence
+from typing import cast
 
-from partitioner.diagnostics import MalformedInputError, count, quote
+from partitioner.diagnostics import GraphError, MalformedInputError, count, quote
 from partitioner.dialects import executor
 from partitioner.formats.bounds import OpBudget
 from partitioner.formats.containers import decoded
@@ -13,7 +13,13 @@ from partitioner.formats.mlir.attribute_text import attribute_text
 from partitioner.formats.mlir.custom_syntax import SHORT_NAMES, SYNTAX
 from partitioner.formats.mlir.generic_forms import RESHAPE, unwrapped
 from partitioner.formats.mlir.locations import is_plain_name, node_name, source_line
-from partitioner.formats.mlir.op_parser import RESULT_NAMES, OpParser, Use, has_control_result
+from partitioner.formats.mlir.op_parser import (
+    RESULT_NAMES,
+    OpParser,
+    Signature,
+    Use,
+    has_control_result,
+)
 from partitioner.formats.mlir.scanner import BARE_ID, STRING, SUFFIX_ID, place_in
 from partitioner.ir import Attr, Attrs, Block, Function, Module, Operation, Type, Value, attrs_of
 from partitioner.ir.attributes import string_attr
@@ -29,15 +35,13 @@ _WRAPS = re.compile(r"tf_executor\.island\s*(?:\([^()]*\)\s*)?wraps\b")
 _SPLIT_MARKER = re.compile(r"^[ \t]*// -----(?://.*|[ \t\r]*)$", re.MULTILINE)
 _LONGEST_LOCATION = 2000
 
-# One op on one line, as MLIR prints it. This is nearly every line of a real model.
+# The start of an op as MLIR prints it on one line. This is nearly every line of a real model.
 _PRINTED_OP = re.compile(
-    r"(?:(%[\w$.-]+)(?::([0-9]{1,9}))?(?:, (%[\w$.-]+))? = )?"
-    r"(tf_executor\.island(?:\(([^()\n]*)\))? wraps )?"
-    r'"(tf\.\w+)"\(([^()\n]*)\) ([^\r\n]*)',
-    re.ASCII,
+    r"(?:(%[a-z_0-9A-Z$.-]++)(?::([0-9]{1,9}))?(?:, (%[a-z_0-9A-Z$.-]++))? = )?"
+    r"(tf_executor\.island(?:\(([^)]*+)\))? wraps )?"
+    r'"(tf\.[A-Za-z0-9_]++)"\(([^)]*+)\) '
 )
-
-_Signature = tuple[Attrs, list[Type], list[Type]]
+_Printed = tuple[str, str, str, str, str, str, str]
 
 
 def read_mlir(data: bytes, limits: Limits | None = None) -> Module:
@@ -50,7 +54,7 @@ class _Reader(OpParser):
         super().__init__(text)
         self._budget = budget
         self._locations: dict[str, str] = {}
-        self._signatures: dict[tuple[str, str], _Signature] = {}
+        self._signatures: dict[tuple[str, str], Signature] = {}
         self._line_end = 0
         """The fast way scans to the end of its line, so it gets one try on each."""
 
@@ -117,65 +121,102 @@ class _Reader(OpParser):
         self._budget.spend(1)
         self.start = self.pos
         in_graph = executor.is_graph(block)
-        if self.pos >= self._line_end and (printed := _PRINTED_OP.match(self.text, self.pos)):
-            self._line_end = printed.end()
-            if self._repeat_signature(printed, block, in_graph):
+        if self.pos >= self._line_end:
+            end = self.text.find("\n", self.pos)
+            self._line_end = len(self.text) if end < 0 else end
+            printed = _PRINTED_OP.match(self.text, self.pos, self._line_end)
+            if printed is not None and self._printed_operation(printed, block, in_graph):
                 return
         self._any_operation(block, in_graph)
 
-    def _repeat_signature(self, printed: re.Match[str], block: Block, in_graph: bool) -> bool:
-        """The fast way: reads an op whose attributes and types are spelled as an earlier op's.
-
-        It declines, with nothing changed, whatever is unusual or wrong.
-        """
-        name, size, control, wraps, waits, kind, inputs, rest = printed.groups()
-        rest, located, location = rest.partition(" loc(")
-        signature = self._signatures.get((kind, rest))
-        if signature is None or in_graph != bool(wraps):
-            return False
-        attrs, input_types, types = signature
-        values = self.values
-        operands = self._known(inputs, Value) if inputs else []
-        controls = self._known(waits, Operation) if waits else ()
-        if operands is None or controls is None or [each.type for each in operands] != input_types:
-            return False
+    def _printed_operation(self, printed: re.Match[str], block: Block, in_graph: bool) -> bool:
+        """The fast way. It declines, with nothing changed, whatever is unusual or wrong."""
+        name, size, control, wraps, waits, kind, inputs = cast(_Printed, printed.groups(""))
         if wraps and not control:
-            name, control = None, None if size else name
+            name, control = "", "" if size else name
+        values = self.values
         if (
-            len(types) != (int(size) if size else 1 if name else 0)
-            or bool(control) != in_graph
+            in_graph != bool(wraps)
+            or in_graph != bool(control)
             or name in values
             or control in values
-            or (control and name == control)
+            or (in_graph and name == control)
         ):
             return False
-        label = (name or control or "%")[1:]
-        op = Operation(sys.intern(kind), operands, types, attrs, label, self.start)
-        op.controls = controls
+        start = printed.end()
+        rest = self.text[start : self._line_end]
+        location = rest.rfind(" loc(")
+        spelling = rest.rstrip() if location < 0 else rest[:location]
+        signature = self._signatures.get((kind, spelling)) or self._signature(kind, spelling, start)
+        if signature is None or len(signature.results) != (int(size) if size else int(bool(name))):
+            return False
+        operands = self._operands(inputs, signature.inputs)
+        if operands is None:
+            return False
+        controls: list[Operation] = []
+        if waits:
+            for each in waits.split(", "):
+                awaited = self._known(each)
+                if not isinstance(awaited, Operation):
+                    return False
+                controls.append(awaited)
+        end = self.end
+        self.advance(start + len(spelling))
+        loc = self.location()
+        if self.peek("{") or self.peek("loc"):  # The island's own.
+            self.pos, self.end = self.start, end
+            return False
+        label = (name or control)[1:]
+        op = Operation(
+            signature.kind, operands, signature.results, signature.attrs, label, self.start
+        )
+        if controls:
+            op.controls = controls
         if name:
             values[name] = op.results
         if control:
-            values[control] = (op,)
+            values[control] = [op]
         block.insert(op)
-        self.advance(printed.end() - len(located) - len(location))
-        if self.text.startswith("loc", self.pos):
-            self._locate(op)
+        if loc:
+            op.loc = loc
+            self.located.append(op)
         return True
 
-    def _known(self, names: str, wanted: type[Use]) -> list | None:  # type: ignore[type-arg]
-        found = []
-        for name in names.split(", "):
-            uses = self.values.get(name)
-            if uses is None:
-                name, _, index = name.partition("#")
-                if not (index.isdecimal() and len(index) < 10):
-                    return None
-                at = int(index)
-                uses = self.values.get(name, ())[at : at + 1]
-            if not uses or not isinstance(uses[0], wanted):
+    def _signature(self, kind: str, spelling: str, start: int) -> Signature | None:
+        """Reads ahead what follows an op's operands, if that is the spelling and has no region."""
+        pos, end, depth = self.pos, self.end, self.depth
+        self.advance(start)
+        try:
+            properties = self.properties()
+            found = None if self.peek("(") else self.signature(kind, properties)
+        except GraphError:  # The general way finds the op's first fault.
+            found = None
+        if found is not None and self.end == start + len(spelling):
+            self._signatures[kind, spelling] = found
+        self.pos, self.end, self.depth = pos, end, depth
+        return self._signatures.get((kind, spelling))
+
+    def _operands(self, listed: str, types: list[Type]) -> list[Value] | None:
+        names = listed.split(", ") if listed else []
+        if len(names) != len(types):
+            return None
+        operands = []
+        for index, name in enumerate(names):
+            value = self._known(name)
+            if not isinstance(value, Value) or value.type is not types[index]:
                 return None
-            found.append(uses[0])
-        return found
+            operands.append(value)
+        return operands
+
+    def _known(self, name: str) -> Use | None:
+        uses = self.values.get(name)
+        if uses is not None:
+            return uses[0] if uses else None
+        name, _, digits = name.partition("#")
+        if not (digits.isascii() and digits.isdigit() and len(digits) < 10):
+            return None
+        uses = self.values.get(name, [])
+        return uses[int(digits)] if int(digits) < len(uses) else None
 
     def _any_operation(self, block: Block, in_graph: bool) -> None:
         start = self.start
@@ -216,12 +257,11 @@ class _Reader(OpParser):
         if "." not in kind:
             raise self.fault(f"{quote(kind)} has no dialect.", "Write a name such as tf.Relu.")
         uses = self.enclosed("(", self.use)
-        start = self.pos
-        regions, attrs, inputs, results = self.signature(kind)
-        if not regions:
-            self._signatures[kind, self.text[start : self.end]] = attrs, inputs, results
-        self.check_types(uses, inputs)
-        op = self.build(kind, uses, results, attrs, regions)
+        properties = self.properties()
+        regions = self.regions(kind) if self.peek("(") else []
+        signature = self.signature(kind, properties)
+        self.check_types(uses, signature.inputs)
+        op = self.build(kind, uses, signature.results, signature.attrs, regions)
         return RESHAPE[kind](self, op) if kind in RESHAPE else op
 
     def _custom(self) -> Operation:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Final, TypeVar
 
 from partitioner.diagnostics import GraphError, Place, quote
 
@@ -19,7 +19,7 @@ _STRING = re.compile(STRING)
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _SIMPLE_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 _BRACKET = re.compile(rf'{CHECKED_STRING}|->|[<>()\[\]{{}}"]')
-_CLOSER = {"<": ">", "(": ")", "[": "]", "{": "}"}
+_CLOSER: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
 
 def place_in(text: str, offset: int) -> Place:
@@ -36,8 +36,12 @@ class Scanner:
         self.advance(0)
 
     def advance(self, end: int) -> None:
-        self.end = end
-        self.pos = _SPACE.match(self.text, end).end()  # type: ignore[union-attr]
+        self.end = self.pos = end
+        if self.peek(" "):
+            self.pos += 1
+        # Most tokens follow one space or none, and a pattern costs more than the token does.
+        if self.text[self.pos : self.pos + 1] in (" ", "\n", "\t", "\r", "/"):
+            self.pos = _SPACE.match(self.text, end).end()  # type: ignore[union-attr]
 
     def error(self, message: str, fix: str, code: str = "syntax", at: int = -1) -> GraphError:
         error = GraphError(code, message, fix)
@@ -50,10 +54,10 @@ class Scanner:
         return self.error(f"Expected {what}, found {found}.", "Correct the text at this place.")
 
     def peek(self, token: str) -> bool:
-        return self.text.startswith(token, self.pos)
+        return self.text[self.pos : self.pos + len(token)] == token
 
     def accept(self, token: str) -> bool:
-        if not self.text.startswith(token, self.pos):
+        if not self.peek(token):
             return False
         self.advance(self.pos + len(token))
         return True
@@ -64,18 +68,18 @@ class Scanner:
 
     def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         found = pattern.match(self.text, self.pos)
-        if found:
+        if found is not None:
             self.advance(found.end())
         return found
 
     def require(self, pattern: re.Pattern[str], what: str) -> re.Match[str]:
         found = self.match(pattern)
-        if not found:
+        if found is None:
             raise self.expected(what)
         return found
 
     def keyword(self, word: str) -> bool:
-        found = BARE_ID.match(self.text, self.pos)
+        found = BARE_ID.match(self.text, self.pos) if self.peek(word) else None
         return found is not None and found[0] == word and self.accept(word)
 
     def separated(self, item: Callable[[], T]) -> list[T]:
@@ -95,8 +99,10 @@ class Scanner:
 
     def string(self) -> bytes:
         start = self.pos
-        data = self.require(_STRING, "a string")[0][1:-1].encode()
+        text = self.require(_STRING, "a string")[0][1:-1]
+        return self._unescaped(text.encode(), start) if "\\" in text else text.encode()
 
+    def _unescaped(self, data: bytes, start: int) -> bytes:
         def unescape(match: re.Match[bytes]) -> bytes:
             if len(match[1]) == 2:
                 return bytes.fromhex(match[1].decode())

@@ -22,11 +22,14 @@ _TF_TYPE = re.compile(
 _ALIAS_USE = re.compile(rf"{STRING}|(//)|[#!]{SUFFIX_ID}")
 _MOST_EXPANSION = 1 << 26
 _MOST_DIMENSIONS = 1024
+_NONE = named_type("none")
 
-# Without aliases or nesting a spelling has one meaning, and models repeat a few hundred of them.
-_PLAIN_TENSOR = re.compile(r"tensor<[\w?*]{0,60}(?:!tf_type\.\w{1,20})?>", re.ASCII)
-_MOST_PLAIN_TENSORS = 4096
-_plain_tensors: dict[str, Type] = {}
+# The types that models repeat. A spelling that matches is parsed once.
+_PLAIN_TENSOR = r"tensor<[\w?*]{0,60}+(?:!tf_type\.\w{1,20}+%s)?>"
+_COMMON_TYPE = re.compile(
+    _PLAIN_TENSOR % f"(?:<{_PLAIN_TENSOR % ''}>)?" + r"|!tf_executor\.control(?![\w$.<-])", re.ASCII
+)
+_DEPTH_OF_COMMON_TYPE = 4
 
 
 class TypeParser(Scanner):
@@ -34,7 +37,8 @@ class TypeParser(Scanner):
         super().__init__(text)
         self.type_aliases: dict[str, Type] = {}
         self.alias_texts: dict[str, str] = {}
-        self.last_type = named_type("none")
+        self._common_types: dict[str, Type] = {}
+        self.last_type = _NONE
         self.depth = self.deepest = 0
         self.alias_depths: dict[str, int] = {}
         self._expansion_left = _MOST_EXPANSION + 4 * len(text)
@@ -86,16 +90,17 @@ class TypeParser(Scanner):
         return inputs, self.enclosed("(", self.type) if self.peek("(") else [self.type()]
 
     def _type(self) -> Type:
-        plain = _PLAIN_TENSOR.match(self.text, self.pos)
-        if plain is None:
+        common = (
+            _COMMON_TYPE.match(self.text, self.pos) if self.peek("t") or self.peek("!") else None
+        )
+        if common is None or self.depth + _DEPTH_OF_COMMON_TYPE > MAX_NESTING:
             return self._any_type()
-        found = _plain_tensors.get(plain[0])
-        if found is not None:
-            self.advance(plain.end())
-            return found
-        if len(_plain_tensors) >= _MOST_PLAIN_TENSORS:
-            _plain_tensors.clear()
-        found = _plain_tensors[plain[0]] = self._any_type()
+        spelling = common[0]
+        found = self._common_types.get(spelling)
+        if found is None:
+            found = self._common_types[spelling] = self._any_type()
+        else:
+            self.advance(self.pos + len(spelling))
         return found
 
     def _any_type(self) -> Type:
@@ -103,6 +108,9 @@ class TypeParser(Scanner):
             return named_type(function_type_text(*self.function_type()))
         if self.peek("!"):
             return self._dialect_type()
+        if self.peek("tensor<"):
+            self.expect("tensor")
+            return self._tensor()
         start = self.pos
         word = self.require(BARE_ID, "a type")[0]
         if word == "tensor":
@@ -126,7 +134,7 @@ class TypeParser(Scanner):
     def _tensor(self) -> Type:
         self.expect("<")
         shape: list[int] | None = None
-        if not self.match(_UNRANKED):
+        if not (self.peek("*") and self.match(_UNRANKED)):
             shape = []
             while dim := self.match(_DIM):
                 shape.append(DYNAMIC if dim[1] == "?" else int(dim[1]))

@@ -1,6 +1,5 @@
 """Writes a module as MLIR text that TensorFlow reads."""
 
-import functools
 import re
 from collections.abc import Sequence
 
@@ -58,7 +57,12 @@ class _Writer:
         self._refs: dict[Value | Operation, str] = {}
         self._taken: set[str] = set()
         self._attr_texts: dict[tuple[str, Attrs], tuple[str, str, str]] = {}
-        self._spaced = functools.cache(_spaced)
+        self._spaced_texts: dict[Attrs, str] = {}
+
+    def _spaced(self, attrs: Attrs) -> str:
+        if attrs not in self._spaced_texts:
+            self._spaced_texts[attrs] = _spaced(attrs)
+        return self._spaced_texts[attrs]
 
     def module(self, module: Module, indent: str) -> None:
         name = f" @{name_text(module.name)}" if module.name else ""
@@ -91,10 +95,16 @@ class _Writer:
 
     def _claim(self, wish: str) -> str:
         """A value name that is free in this function, and is `wish` if it can be."""
-        name, taken = wish, self._taken
-        if not _VALUE_NAME.fullmatch(name):
-            name = _NOT_IN_NAME.sub("_", name)
-            name = f"_{name}" if name[:1].isdigit() else name
+        if not (wish.isascii() and wish.isidentifier()) and not _VALUE_NAME.fullmatch(wish):
+            wish = _NOT_IN_NAME.sub("_", wish.replace("/", "_"))
+            wish = f"_{wish}" if wish[:1].isdigit() else wish
+        return self._claim_valid(wish)
+
+    def _claim_valid(self, name: str) -> str:
+        taken = self._taken
+        if name and name not in taken:
+            taken.add(name)
+            return name
         number = len(taken)
         stem = "" if not name or name.isdigit() else name + "_"
         while not name or name in taken:
@@ -128,12 +138,13 @@ class _Writer:
             text = self._refs[results[0]] = "%" + name
         elif results:
             text = f"%{name}:{len(results)}"
-            self._refs.update({each: f"%{name}#{each.index}" for each in results})
+            for each in results:
+                self._refs[each] = f"%{name}#{each.index}"
         else:
             text = self._refs[op] = "%" + name
         if results and has_control:
-            self._refs[op] = "%" + self._claim(f"ctl_{name}")
-            text = f"{text}, {self._refs[op]}"
+            control = self._refs[op] = "%" + self._claim_valid(f"ctl_{name}")
+            return f"{text}, {control} = ", name
         return text + " = ", name
 
     def _list(self, uses: Sequence[Value | Operation]) -> str:
@@ -212,10 +223,12 @@ class _Writer:
 
     def _generic(self, op: Operation, head: str, controls: Sequence[Operation]) -> str:
         kind = op.kind
-        key = kind, _replicate_attrs(device.Replicate(op)) if kind == device.REPLICATE else op.attrs
-        if key not in self._attr_texts:
-            self._attr_texts[key] = _kind_and_attribute_texts(kind, self._aliased(key[1]))
-        quoted_kind, properties, dictionary = self._attr_texts[key]
+        attrs = _replicate_attrs(device.Replicate(op)) if kind == device.REPLICATE else op.attrs
+        texts = self._attr_texts.get((kind, attrs))
+        if texts is None:
+            texts = _kind_and_attribute_texts(kind, self._aliased(attrs))
+            self._attr_texts[kind, attrs] = texts
+        quoted_kind, properties, dictionary = texts
         inputs = [each.type for each in op.operands]
         results = [each.type for each in op.results]
         if controls:
@@ -231,10 +244,14 @@ class _Writer:
 
 
 def _kind_and_attribute_texts(kind: str, attrs: Attrs) -> tuple[str, str, str]:
-    names = properties_of(kind) or ()
-    properties = {**attrs.dictionary(PROPERTIES), **{k: v for k, v in attrs.items() if k in names}}
+    names = properties_of(kind) or frozenset()
+    properties = dict(attrs.dictionary(PROPERTIES))
+    others: dict[str, Attr] = {}
+    for name, value in attrs.items():
+        if name != PROPERTIES:
+            (properties if name in names else others)[name] = value
     own = f" <{dictionary_text(properties)}>" if properties else ""
-    return string_literal(kind), own, _spaced(attrs.without(PROPERTIES, *names))
+    return string_literal(kind), own, f" {dictionary_text(others)}" if others else ""
 
 
 def _replicate_attrs(view: device.Replicate) -> Attrs:

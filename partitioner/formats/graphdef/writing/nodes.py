@@ -14,8 +14,9 @@ from partitioner.formats.graphdef.definitions import Definitions
 from partitioner.formats.graphdef.writing.constants import unwritable
 from partitioner.formats.graphdef.writing.forms import make_form
 from partitioner.formats.graphdef.writing.values import fill_attributes
-from partitioner.ir import Attr, Attrs, Function, Operation, Type, Value, attrs_of
+from partitioner.ir import Attr, Attrs, Function, Operation, Type, Value
 from partitioner.ir.attributes import string_bytes
+from partitioner.ir.interning import exact_key
 from partitioner.ir.module import Names
 
 NODE_DEF = "tensorflow.NodeDef"
@@ -55,7 +56,7 @@ class Templates:
 
     def __init__(self, definitions: Definitions) -> None:
         self._definitions = definitions
-        self._fields: dict[Attrs, bytes] = {}
+        self._fields: dict[object, bytes] = {}
         self.made: dict[tuple[object, ...], Template] = {}
 
     def make(
@@ -70,8 +71,9 @@ class Templates:
         return self.made[key]
 
     def _field(self, name: str, value: Attr) -> bytes:
-        key = attrs_of({name: value})
-        if key not in self._fields:
+        key: object = name, exact_key(value)
+        field = self._fields.get(key)
+        if field is None:
             node = message_class(NODE_DEF)()
             if name == tf.DEVICE and isinstance(value, str):
                 node.device = value
@@ -81,9 +83,9 @@ class Templates:
                 except DecodeError:
                     raise unwritable(f"Its {quote(name)} is damaged.", "Remove it.") from None
             else:
-                fill_attributes(node.attr, key)
-            self._fields[key] = node.SerializeToString(deterministic=True)
-        return self._fields[key]
+                fill_attributes(node.attr, {name: value})
+            field = self._fields[key] = node.SerializeToString(deterministic=True)
+        return field
 
 
 class Graph:
@@ -185,7 +187,8 @@ class Graph:
     def _name_results(self, op: Operation, results: Sequence[Value], template: Template) -> None:
         for value, output in zip(results, template.outputs, strict=False):
             self.references[value] = f"{self.names[op]}:{output}"
-        if any(each.users for each in results[len(template.outputs) :]):
+        named = len(template.outputs)
+        if named < len(results) and any(each.users for each in results[named:]):
             problem = f"A function must name its outputs, and {quote(template.op)} has no OpDef."
             fix = f'List them in the attribute `{marks.OUTPUT_NAMES}`, as ["output:0"].'
             raise about(op, unwritable(problem, fix))
