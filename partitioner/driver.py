@@ -36,6 +36,7 @@ from partitioner.passes.flattening import (
 )
 from partitioner.passes.manager import PassManager, timed
 from partitioner.passes.registry import parse_pipeline, unused_options
+from partitioner.passes.witness import check_lowered, is_flat, is_lowering
 from partitioner.report import Report, Reporter
 from partitioner.report.dumps import Dump, Dumper
 from partitioner.rewrite.growth import refuse_repeats
@@ -150,13 +151,13 @@ def process(
         try:
             with timed(seconds, "verify"):
                 verify(module)
-            is_flat = OUTPUTS[options.format].needs_flat_graphs
+            needs_flat = OUTPUTS[options.format].needs_flat_graphs
             passes = [] if is_done(module) else passes
             manager = PassManager(context, seconds)
-            coverage = manager.run(module, passes, is_flat or lowers(passes))
+            coverage = manager.run(module, passes, needs_flat or lowers(passes))
             if coverage.gave_up:
                 context.warnings.append(_not_verified(coverage.reason))
-            if is_flat:
+            if needs_flat:
                 defers = has_flat_deferred_callees(module)
                 flattening = manager.run(module, passes_to_flatten(module), defers)
                 if flattening.gave_up and not coverage.gave_up:
@@ -190,7 +191,15 @@ def check(
     with _collector_paused():
         old = _read_valid(before, content_types[0], limits, "first")
         new = _read_valid(after, content_types[1], limits, "second")
-        return check_pair(old, new, unknown_ops_are_pure)
+        verdict = None if is_lowering(old, new) else check_pair(old, new, unknown_ops_are_pure)
+        if verdict is not None and (verdict.outcome != "cannot-tell" or not is_flat(new)):
+            return verdict
+
+        def read_again(options: Options) -> Module:
+            return read_module(after, content_types[1], options, limits or Limits(), [])
+
+        lowered = check_lowered(old, new, read_again)
+        return lowered if verdict is None or lowered.outcome == "same" else verdict
 
 
 def _read_valid(data: bytes, content_type: str, limits: Limits | None, which: str) -> Module:

@@ -51,6 +51,10 @@ def check_pair(before: Module, after: Module, unknown_ops_are_pure: bool = False
     assumed = list(ASSUMPTIONS)
     assumed += [TWO_WORLDS] if reading.two_worlds else []
     assumed += [PURE_UNKNOWN_OPS] if unknown_ops_are_pure else []
+    return verdict_of(comparison, assumed)
+
+
+def verdict_of(comparison: Comparison, assumed: list[str]) -> Verdict:
     if comparison.differences:
         fix = "Do not use the second graph in place of the first."
         findings = [Finding(code, text, fix, ops) for code, text, ops in comparison.differences]

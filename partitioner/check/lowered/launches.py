@@ -65,6 +65,8 @@ class Launches:
         self._keys: dict[int, tuple[Compiled, int]] = {}
         self._copied: dict[int, int] = {}
         """For each result of a copy to a core, the copy."""
+        self.bodies: set[int] = set()
+        """Those of the programs that have been met."""
         self.parts: dict[int, list[int]] = {}
         """The value of each core, for a cluster's output."""
 
@@ -110,6 +112,9 @@ class Launches:
                 for arg in entry.args
             ]
             spmd, host = op.attrs.flag(sharding.USE_SPMD), self._hosts[0][0].host
+            self.bodies.add(self._listed[entry].body)
+            if self._run.ledger.is_pair and Placement(op).topology is None:
+                self._run.ledger.lacks_topology = True
             settings = (len(cores), _xla_ids(op), spmd, tuple(arguments), host)
             self._clusters[op] = Compiled(self._listed[entry], len(cores[0]), outputs, settings)
         return self._clusters[op]
@@ -126,7 +131,9 @@ class Launches:
                 (_decoded(arg.sharding), _dims(arg.shape), arg.is_same_data_across_replicas)
                 for arg in told.args
             ]
-            devices = told.device_assignment.computation_devices
+            self.bodies.add(program.body)
+            is_open = self._run.ledger.lacks_topology
+            devices = [] if is_open else told.device_assignment.computation_devices
             ids = tuple([tuple(each.replica_device_ids) for each in devices])
             spmd, host = told.use_spmd_for_xla_partitioning, self._run.device_of(op)
             settings = (told.num_replicas, ids, spmd, tuple(arguments), host)

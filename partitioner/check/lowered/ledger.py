@@ -18,9 +18,12 @@ _SHORT: Final = 128
 
 
 class Ledger:
-    def __init__(self, respell: bool) -> None:
-        """`respell` is for modules from two texts."""
-        self.rules = SemanticsTable(Terms(), False, respell)
+    def __init__(self, is_pair: bool) -> None:
+        """With `is_pair` the modules come from two texts, and the options are not known."""
+        self.is_pair = is_pair
+        self.lacks_topology = False
+        """Whether an option chose XLA's numbers for the cores of a pair."""
+        self.rules = SemanticsTable(Terms(), False, is_pair)
         self.table: dict[Key, int] = {}
         self.sites: dict[int, Operation] = {}
         """The op behind each effect, for messages."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from partitioner.check.compare import Comparison, Difference
+from partitioner.check.lowered import assumptions
 from partitioner.check.lowered.ledger import Ledger
 from partitioner.check.lowered.programs import Listings, Programs, Reader
 from partitioner.check.lowered.run import WORLD, Fault
@@ -21,9 +22,9 @@ _MOST_DIFFERENCES = 10
 class Lowering:
     """Traces the module at once, so that the passes may then change it."""
 
-    def __init__(self, module: Module, read: Reader, compiles: bool, respell: bool = False) -> None:
+    def __init__(self, module: Module, read: Reader, compiles: bool, is_pair: bool = False) -> None:
         """With `compiles`, the TPU clusters are to become compile and execute ops."""
-        self._ledger = Ledger(respell)
+        self._ledger = Ledger(is_pair)
         self._ledger.of("the start")
         self._programs = Programs(self._ledger, read)
         self._hosts: Hosts | None = tpu_hosts(module) if compiles else None
@@ -63,8 +64,12 @@ class Lowering:
     def compare_with(self, module: Module) -> Comparison:
         old, (new, numbers) = self._tracer, self._trace(functions_of(module), True)
         self.assumed = sorted(old.assumed | new.assumed)
+        if self._ledger.is_pair:
+            self.assumed = [each for each in self.assumed if each != assumptions.PRINTED]
         if self._reason:
             return Comparison(reason=self._reason)
+        if self._ledger.is_pair and not new.launches.bodies <= old.launches.bodies:
+            return Comparison(reason="a TPU program is not the one that this release compiles")
         faults = []
         for name, number in self._numbers.items():
             if name not in numbers and name not in self._optional:

@@ -55,7 +55,7 @@ class Tracer(Run):
         Run.__init__(self, ledger, is_lowered)
         self._functions = functions
         self._lowers = hosts is not None
-        self._launches = Launches(self, functions, programs, hosts or ())
+        self.launches = Launches(self, functions, programs, hosts or ())
         self._forwarding = Forwarding(functions)
         self._names = actions.Names(self)
         self._summaries: dict[object, Summary] = {}
@@ -185,7 +185,7 @@ class Tracer(Run):
             self._holder(op)
         elif kind == device.CLUSTER_FUNC and self._lowers and is_tpu_cluster(op):
             self.assumed.add(assumptions.PRINTED)
-            self._launches.run_cluster(op)
+            self.launches.run_cluster(op)
         elif kind in traits.CALLER:
             self._caller(op)
         elif not self._runtime_op(op):
@@ -195,9 +195,9 @@ class Tracer(Run):
         """False if the op has no meaning of its own here."""
         kind, values, ledger = op.kind, self.values, self.ledger
         if kind == launches.COMPILE:
-            self._launches.compile(op)
+            self.launches.compile(op)
         elif kind in (launches.EXECUTE, launches.EXECUTE_AND_UPDATE):
-            return self._launches.execute(op)
+            return self.launches.execute(op)
         elif kind == tf.COMPILATION_RESULT:
             values[op.result] = ledger.of(launches.STATUS)
         elif kind == _KEY and self._key:
@@ -205,8 +205,8 @@ class Tracer(Run):
         elif kind == _ORDINAL_OF_CORE and self.aliases and len(op.results) == 1:
             number = self._core_number(op.attrs.integer("logical_core"))
             values[op.result] = ledger.integers("i64", (), [number])
-        elif kind == tf.PARTITIONED_OUTPUT and values[op.operands[0]] in self._launches.parts:
-            self.bind(op.results, self._launches.parts[values[op.operands[0]]])
+        elif kind == tf.PARTITIONED_OUTPUT and values[op.operands[0]] in self.launches.parts:
+            self.bind(op.results, self.launches.parts[values[op.operands[0]]])
         elif kind.startswith(executor.PREFIX):
             raise Unmodelled(f"{op.label} belongs to TF1's control flow")
         else:
@@ -256,7 +256,7 @@ class Tracer(Run):
         given = inputs
         if self._lowers and inputs and not op.attrs.keys().isdisjoint(_TAKES_KEY):
             given = inputs[1:]
-            self._launches.look_up(op, inputs[0], given)
+            self.launches.look_up(op, inputs[0], given)
         place = "" if kind == tf.COPY_DYNAMIC else where
         number = ledger.of(label, (form, place), (*given, *[each.number for each in parts]))
         if accesses or acts:
@@ -272,7 +272,7 @@ class Tracer(Run):
         results = [number] if len(op.results) == 1 else self.outputs(op, number)
         self.bind(op.results, results)
         if kind == tf.COPY_DYNAMIC:
-            self._launches.copy(op, number)
+            self.launches.copy(op, number)
         elif kind == rules.TO_BOOL:
             self._truths[number] = self._truths.get(inputs[0], inputs[0])
         for result in op.results:
@@ -458,7 +458,7 @@ class Tracer(Run):
         cluster = self._next_clusters[launch]
         if cluster.kind != device.CLUSTER_FUNC:
             return self._fed
-        return self._launches.cores(cluster)[0][0].number or 0
+        return self.launches.cores(cluster)[0][0].number or 0
 
     def _new_group(self, letter: str) -> str:
         self._groups += 1
@@ -470,9 +470,9 @@ class Tracer(Run):
         clusters = [each for region in op.regions for each in self._clusters_in(region)]
         cores = []
         if clusters and clusters[0].parent is op:
-            self._key = self._launches.keys(clusters[0])[0]
-            if len(self._launches.cores(clusters[0])) == 1:
-                cores = [each.number or 0 for each in self._launches.own_cores(clusters[0])]
+            self._key = self.launches.keys(clusters[0])[0]
+            if len(self.launches.cores(clusters[0])) == 1:
+                cores = [each.number or 0 for each in self.launches.own_cores(clusters[0])]
         results: list[int] = []
         for index, region in enumerate(op.regions):
             if cores and region is not clusters[0].block:
@@ -493,7 +493,7 @@ class Tracer(Run):
         self.aliases = op.attrs.dictionary("devices")
         clusters = self._clusters_in(op.body)
         for cluster in clusters:
-            self.aliases = self.aliases.updated(self._launches.aliases(cluster))
+            self.aliases = self.aliases.updated(self.launches.aliases(cluster))
         given = [self.numbers(view.operands_for(arg)) for arg in op.body.args]
         handles = [arg.index for arg in op.body.args if arg.type.is_resource]
         first = [each[0] for each in given]
@@ -511,7 +511,7 @@ class Tracer(Run):
             for arg, number in zip(op.body.args, arguments, strict=True):
                 own = self.held(number) if arg.type.is_resource else number
                 ledger.make_alike(own, first[arg.index])
-            cores = [str(c) for each in clusters for c in self._launches.own_cores(each)]
+            cores = [str(c) for each in clusters for c in self.launches.own_cores(each)]
             ledger.homes.update([(arguments[index], core) for index in handles for core in cores])
             self._first_core = cores[0] if cores else ""
             self._fed = self._core_number(0) if self._has_enqueues else -1
