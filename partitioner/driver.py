@@ -192,7 +192,7 @@ def check(
         old = _read_valid(before, content_types[0], limits, "first")
         new = _read_valid(after, content_types[1], limits, "second")
         verdict = None if is_lowering(old, new) else check_pair(old, new, unknown_ops_are_pure)
-        if verdict is not None and (verdict.outcome != "cannot-tell" or not is_flat(new)):
+        if verdict is not None and (verdict.outcome == "same" or not is_flat(new)):
             return verdict
 
         def read_again(options: Options) -> Module:

@@ -8,6 +8,7 @@ from partitioner.diagnostics import quote
 from partitioner.dialects import tf
 from partitioner.dialects.device_names import DeviceName, parse_device
 from partitioner.ir import Operation
+from partitioner.ir.attributes import as_integer
 from partitioner.ops import Effect, Ordering, record_of, traits
 from partitioner.ops.resources import resource_name
 
@@ -20,11 +21,14 @@ def accesses_of(run: Run, op: Operation, seen_as: Operation, inputs: tuple[int, 
     accesses: Accesses = {}
     is_free = record.ordering is Ordering.FREE
     writes = not (is_free or record.effect is Effect.READ or op.kind in traits.INSPECTS_HANDLE)
+    indices = op.attrs.array("device_var_reads_indices")
+    updates = zip(indices, op.attrs.array("device_var_updates_indices"), strict=False)
+    only_read = {as_integer(at) for at, update in updates if as_integer(update) == -1}
     for index, value in enumerate(op.operands):
         if value.type.is_ref:
             accesses[REFERENCES] = writes
         elif value.type.is_resource and not is_free:
-            run.touch(accesses, inputs[index], writes)
+            run.touch(accesses, inputs[index], writes and index not in only_read)
     is_plain = record.effect in (Effect.READ, Effect.WRITE) or op.kind in ARITHMETIC_OF
     if is_free or is_plain or op.attrs.flag("is_stateless"):
         return accesses

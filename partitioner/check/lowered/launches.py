@@ -10,7 +10,13 @@ from partitioner.check.lowered.tiles import Tiling
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
 from partitioner.dialects import sharding, tf
-from partitioner.dialects.device_names import DeviceName, core_alias, host_alias, parse_device
+from partitioner.dialects.device_names import (
+    DeviceName,
+    core_alias,
+    host_alias,
+    is_core,
+    parse_device,
+)
 from partitioner.dialects.protos import parse_message
 from partitioner.dialects.sharding import Sharding
 from partitioner.ir import Attr, Attrs, Function, Operation, attrs_of
@@ -51,12 +57,12 @@ class Compiled:
 
 class Launches:
     def __init__(
-        self, run: Run, functions: Mapping[str, Function], programs: Programs, hosts: Hosts
+        self, run: Run, functions: Mapping[str, Function], programs: Programs, hosts: Hosts | None
     ) -> None:
         self._run = run
         self._functions = functions
         self._programs = programs
-        self._hosts = hosts
+        self._hosts, self._compiles = hosts or (), hosts is not None
         self._listings = Listings(run.ledger, functions)
         self._listed: dict[Function, Program] = {}
         self._cores: dict[Operation, list[list[DeviceName]]] = {}
@@ -119,14 +125,14 @@ class Launches:
             self._clusters[op] = Compiled(self._listed[entry], len(cores[0]), outputs, settings)
         return self._clusters[op]
 
-    def _of_compile_op(self, op: Operation) -> Compiled:
+    def _of_compile_op(self, op: Operation) -> Compiled | None:
         if op.attrs not in self._compile_ops:
             program = self._programs.of(op.attrs.string("mlir_module"))
             told = parse_message(
                 "tensorflow.tpu.TPUCompileMetadataProto", op.attrs.data("metadata")
             )
             if program is None or told is None or len(told.retvals) != len(program.outputs):
-                raise Unmodelled(f"the program of {op.label} cannot be read")
+                return None
             arguments = [
                 (_decoded(arg.sharding), _dims(arg.shape), arg.is_same_data_across_replicas)
                 for arg in told.args
@@ -147,13 +153,18 @@ class Launches:
         whole = of("a compilation", compiled.settings, (compiled.program.body, *shapes))
         return [of("a program's key", (i, compiled.cores), (whole,)) for i in range(compiled.cores)]
 
-    def compile(self, op: Operation) -> None:
-        """It only fills a cache, so neither its place in the order nor its count matters."""
+    def compile(self, op: Operation) -> bool:
+        """It only fills a cache, so its order and count are free. False if it cannot be read."""
         run, compiled = self._run, self._of_compile_op(op)
+        if compiled is None:
+            if self._compiles and (run.ledger.is_pair or not run.is_lowered):
+                run.doubt = f"the program of {op.label} cannot be read"
+            return False
         keys = self._make_keys(compiled, run.numbers(op.operands))
         for core, key in enumerate(keys):
             self._keys[key] = compiled, core
         run.bind(op.results, [run.ledger.of(STATUS), *keys])
+        return True
 
     def _tilings(self, op: Operation) -> list[Tiling]:
         cores, inputs = self._of_cluster(op).cores, _shardings(op, sharding.INPUT_SHARDINGS)
@@ -217,6 +228,8 @@ class Launches:
         """False if its key is not straight from a compile op, so that its program is not known."""
         run = self._run
         inputs, core = list(run.numbers(op.operands)), run.device_of(op)
+        if self._compiles and not run.is_lowered:
+            run.doubt = f"{op.label} was in the input, and the passes may move its variables"
         if not inputs or inputs[-1] not in self._keys:
             return False
         key = inputs.pop()
@@ -260,8 +273,7 @@ class Launches:
         if not run.is_lowered:
             run.ledger.places.add((number, (), where))
         elif (number, (), where) not in run.ledger.places:
-            is_core = (parse_device(where) or DeviceName()).type == "TPU"
-            if not is_core or where not in run.ledger.readers.get(number, {where}):
+            if not is_core(where) or where not in run.ledger.readers.get(number, {where}):
                 self._refuse(op, f"copies to {quote(where)}, which does not execute with it")
 
     def look_up(self, op: Operation, traced: int, rest: tuple[int, ...]) -> None:

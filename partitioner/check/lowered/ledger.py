@@ -5,6 +5,7 @@ from typing import Final
 from partitioner.check.rules import Label, SemanticsTable
 from partitioner.check.terms import Terms
 from partitioner.diagnostics import quote
+from partitioner.dialects.op_table import op_info
 from partitioner.ir import Attr, Operation
 from partitioner.ir.attributes import Dense
 from partitioner.ir.literals import integers_of
@@ -41,6 +42,15 @@ class Ledger:
     def of(self, head: object, detail: object = 0, inputs: tuple[int, ...] = ()) -> int:
         table = self.table
         return table.setdefault((head, detail, inputs), len(table) + 1)
+
+    def label(self, op: Operation) -> Label:
+        """A GraphDef has no place for the attributes that only TensorFlow's dialect knows."""
+        info = op_info(op.kind) if self.is_pair else None
+        if info is not None:
+            op = Operation(
+                op.kind, [], (), op.attrs.without(*(op.attrs.keys() - info.attrs.keys()))
+            )
+        return self.rules.of(op).label
 
     def integers(self, dtype: str, shape: tuple[int, ...], values: list[int]) -> int:
         return self.of("a constant", (dtype, shape, tuple(values)))

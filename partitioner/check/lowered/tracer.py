@@ -55,7 +55,7 @@ class Tracer(Run):
         Run.__init__(self, ledger, is_lowered)
         self._functions = functions
         self._lowers = hosts is not None
-        self.launches = Launches(self, functions, programs, hosts or ())
+        self.launches = Launches(self, functions, programs, hosts)
         self._forwarding = Forwarding(functions)
         self._names = actions.Names(self)
         self._summaries: dict[object, Summary] = {}
@@ -195,10 +195,10 @@ class Tracer(Run):
         """False if the op has no meaning of its own here."""
         kind, values, ledger = op.kind, self.values, self.ledger
         if kind == launches.COMPILE:
-            self.launches.compile(op)
-        elif kind in (launches.EXECUTE, launches.EXECUTE_AND_UPDATE):
+            return self.launches.compile(op)
+        if kind in (launches.EXECUTE, launches.EXECUTE_AND_UPDATE):
             return self.launches.execute(op)
-        elif kind == tf.COMPILATION_RESULT:
+        if kind == tf.COMPILATION_RESULT:
             values[op.result] = ledger.of(launches.STATUS)
         elif kind == _KEY and self._key:
             self.bind(op.results, [self._key] * len(op.results))
@@ -238,7 +238,7 @@ class Tracer(Run):
             return
         names_core = kind in _TRANSFERS or kind in traits.FEEDS_ONE_CORE
         seen_as = self._seen_as(op, where) if names_core else op
-        label = ledger.rules.of(seen_as).label
+        label = ledger.label(seen_as)
         accesses = actions.accesses_of(self, op, seen_as, inputs)
         is_pure = effect is Effect.PURE or op.attrs.flag("is_stateless")
         acts = any(accesses.values()) or not (is_pure or effect is Effect.READ)
@@ -246,7 +246,7 @@ class Tracer(Run):
         if kind != tf.TPU_PARTITIONED_CALL:
             parts += [self._named(name) for name in ledger.rules.of(op).symbols]
         elif op.attrs.symbol("f"):
-            label = ledger.rules.of(Operation(kind, [], (), op.attrs.without("f"))).label
+            label = ledger.label(Operation(kind, [], (), op.attrs.without("f")))
         for part in parts:
             _include(accesses, part.accesses)
             acts = acts or part.acts
