@@ -61,12 +61,14 @@ def check_lowered(before: Module, after: Module, read: Callable[[Options], Modul
 def _with_interface_of(before: Module, after: Module, read: Callable[[Options], Module]) -> Module:
     """A GraphDef does not record its feeds and fetches, so they are the nodes of the same names."""
     mains = [each for each in after.functions if marks.PREFIX + marks.EDGES in each.attrs]
-    entries = [each for each in before.functions if each.is_public and ENTRY in each.attrs]
+    entries = [each for each in before.functions if each.is_public]
+    entries = [each for each in entries if ENTRY in each.attrs] or entries
     if len(entries) != 1 or not any(each.is_public for each in mains):
         return after
     nodes = {op.name for op in after.body.walk()}
     awaited = [f"^{each}" for each in entry_names(entries[0], "control_outputs") if each in nodes]
-    fetches = ",".join([*entry_names(entries[0], "outputs"), *awaited])
+    unnamed = [f"output_{index}" for index in range(len(entries[0].result_types))]
+    fetches = ",".join([*(entry_names(entries[0], "outputs") or unnamed), *awaited])
     after = read(Options(feeds=",".join(entry_names(entries[0], "inputs")), fetches=fetches))
     next(each for each in after.functions if each.is_public).name = entries[0].name
     return after

@@ -92,7 +92,7 @@ _PURE = {
 
 
 class Interpreter:
-    """Runs the nodes that the fetch needs. The programs are elementwise, so a core runs its tile."""
+    """Runs the nodes that the fetch needs. A program is elementwise, so it runs on tiles."""
 
     def __init__(self, module, programs):
         (self.function,) = module.functions

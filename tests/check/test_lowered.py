@@ -137,7 +137,11 @@ def test_a_conditional_write_of_a_packed_variable_is_on_each_replicas_core(monke
     module, _ = run(CONDITIONAL_WRITE, "runtime", **TWO)
     devices = sorted(op.attrs["device"] for op in module.body.find("tf.AssignVariableOp"))
     assert devices == [f"{HOST}TPU:0", f"{HOST}TPU:1"]
-    fault = updated(["tf.AssignVariableOp"], device=f"{HOST}TPU:0")
+
+    def fault(module):
+        for op in module.body.find("tf.AssignVariableOp"):
+            op.attrs = op.attrs.updated({"device": f"{HOST}TPU:0"})
+
     fails(monkeypatch, "unwrap-islands", fault, CONDITIONAL_WRITE, "runtime", **TWO)
 
 
@@ -163,7 +167,7 @@ def test_a_graphdef_is_checked_while_it_is_flattened(monkeypatch):
       return %r : {T}
     }}"""
     break_pass(monkeypatch, "unwrap-islands", fault)
-    with pytest.raises(InternalError, match="no edge|No edge"):
+    with pytest.raises(InternalError, match="No edge"):
         partition(as_bytes(source), Options(pipeline="none", format="graphdef"))
 
 
@@ -234,12 +238,7 @@ def test_paths_agree_with_a_search(monkeypatch, seed):
 def test_an_original_is_compared_with_its_lowered_graph(format):
     lowered = partition(MLP, Options(pipeline="runtime", format=format, topology="v3-8")).body
     assert check(MLP, lowered).outcome == "same"
-    assert (
-        check(
-            MLP, lowered.replace(b"tf.Relu\\", b"tf.Tanh\\").replace(b'.Relu"', b'.Tanh"')
-        ).outcome
-        == "cannot-tell"
-    )
+    assert check(MLP, lowered.replace(b"tf.ReluGrad", b"tf.TanhGrad")).outcome == "cannot-tell"
 
 
 def test_a_lowered_graphdef_without_an_edge_differs(monkeypatch):

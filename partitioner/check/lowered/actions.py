@@ -45,13 +45,13 @@ def accesses_of(run: Run, op: Operation, seen_as: Operation, inputs: tuple[int, 
 
 def access_variable(run: Run, op: Operation, allowed: str) -> int:
     """A read, an assignment or a VariableShape. Gives what the variable held."""
-    handle, replica = run.values[op.operands[0]], run.frame.replica
+    handle, replica = run.values[op.operands[0]], run.around + run.frame.replica
     places = run.ledger.places
     if op.kind not in (tf.READ, tf.ASSIGN):
         pass  # A shape is the same on any component.
     elif not run.is_lowered:
         places.add((handle, replica, allowed))
-        places.add((handle, (), run.device_of(op)))  # It may be hoisted.
+        places.add((handle, run.around, run.device_of(op)))  # It may be hoisted.
     elif (handle, replica, allowed) not in places:
         where = quote(allowed) if allowed else "no device"
         message = f"{op.label} uses its variable on {where}, where nothing used it before"

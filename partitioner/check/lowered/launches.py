@@ -272,9 +272,10 @@ class Launches:
         self._copied.update(dict.fromkeys(run.numbers(op.results), number))
         if not run.is_lowered:
             run.ledger.places.add((number, (), where))
-        elif (number, (), where) not in run.ledger.places:
-            if not is_core(where) or where not in run.ledger.readers.get(number, {where}):
-                self._refuse(op, f"copies to {quote(where)}, which does not execute with it")
+            return
+        is_fed = is_core(where) and where in run.ledger.readers.get(number, {where})
+        if not is_fed and (number, (), where) not in run.ledger.places:
+            self._refuse(op, f"copies to {quote(where)}, which does not execute with it")
 
     def look_up(self, op: Operation, traced: int, rest: tuple[int, ...]) -> None:
         """An op that looks a program up was traced with a constant for the program's key."""

@@ -72,6 +72,8 @@ class Run:
         self.aliases: Attrs = NO_ATTRS
         """The `devices` of the replicate in hand."""
         self.replica = 0
+        self.around: tuple[int, ...] = ()
+        """The replicas that have entered the branches and loops around the frame."""
         self.questions = 0
         """How often it has mattered which replica runs."""
         self.variables: dict[int, tuple[int, ...]] = {}

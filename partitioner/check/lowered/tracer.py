@@ -9,40 +9,33 @@ from collections.abc import Mapping
 from typing import Final
 
 from partitioner.check import rules
-from partitioner.check.lowered import actions, assumptions, launches
+from partitioner.check.lowered import actions, assumptions
 from partitioner.check.lowered.forwarding import Forwarding, passes_on
-from partitioner.check.lowered.launches import Launches, is_tpu_cluster
+from partitioner.check.lowered.launches import is_tpu_cluster
+from partitioner.check.lowered.leaves import include
 from partitioner.check.lowered.ledger import Ledger
 from partitioner.check.lowered.order import Lane
+from partitioner.check.lowered.parallel import Parallel
 from partitioner.check.lowered.programs import Programs
-from partitioner.check.lowered.run import WORLD, Accesses, Frame, Run, Summary
+from partitioner.check.lowered.run import WORLD, Accesses, Frame, Summary
 from partitioner.check.terms import Unmodelled
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.device_names import (
     ARGUMENT_DEVICE,
     canonical_device,
-    core_alias,
-    parse_device,
 )
-from partitioner.ir import Attrs, Block, Function, Operation
-from partitioner.ops import Effect, calls, effect_of, traits
+from partitioner.ir import Block, Function, Operation
+from partitioner.ops import calls, traits
 from partitioner.topology.placement import Hosts
 
 _LANES: Final = "_parallel_execution_ids"
 _BRANCH: Final = re.compile(r"([pr]\d+):(\d{1,9})", re.ASCII)
-_ORDINAL: Final = "device_ordinal"
-_KEY: Final = "tf._XlaCompileMlirPlaceholderProgramKey"
-_ORDINAL_OF_CORE: Final = "tf._TPUDeviceOrdinalPlaceholder"
-_TRANSFERS: Final = tf.kinds("_XlaRecvAtHost _XlaSendFromHost")
-_IDLE: Final = frozenset({tf.NO_OP, "tf.TPUCompileSucceededAssert"})
-_TAKES_KEY: Final = ("mini_batch_splits", "mini_batch_in_csr")
-_MOST_COPIES: Final = 5_000_000
 _DEEPEST: Final = 100
 _RUNS_PER_OP: Final = 30
 _SPARE_RUNS: Final = 200_000
 
 
-class Tracer(Run):
+class Tracer(Parallel):
     def __init__(
         self,
         ledger: Ledger,
@@ -51,35 +44,13 @@ class Tracer(Run):
         hosts: Hosts | None,
         is_lowered: bool,
     ) -> None:
-        """`hosts` is None if the TPU clusters stay as they are."""
-        Run.__init__(self, ledger, is_lowered)
+        Parallel.__init__(self, ledger, functions, programs, hosts, is_lowered)
         self._functions = functions
-        self._lowers = hosts is not None
-        self.launches = Launches(self, functions, programs, hosts)
         self._forwarding = Forwarding(functions)
-        self._names = actions.Names(self)
         self._summaries: dict[object, Summary] = {}
         self._lanes: dict[str, Lane] = {"": ()}
-        self._plain: dict[Attrs, dict[str, tuple[object, str]]] = {}
-        """The label and the device of the pure ops that need no more than their operands."""
-        self._truths: dict[int, int] = {}
-        self._packed: set[int] = set()
-        self._first_core = ""
-        """Where the replica in hand reads and writes its packed variables."""
-        self._fed = -1
-        """The core for the embedding enqueues that name none."""
-        self._served = -1
-        """The core for the host transfers that name theirs in an attribute."""
-        self._key = 0
-        self._has_enqueues = any(
-            each.body.may_hold(traits.FEEDS_ONE_CORE)
-            for each in functions.values()
-            if not each.is_declaration
-        )
         self._callee_ops = 0
         """The size of the functions that have been called."""
-        self._next_clusters: dict[Operation, Operation] = {}
-        self._groups = 0
         self._depth = 0
         self._loops = 0
         self._seen: set[Block] = set()
@@ -191,105 +162,6 @@ class Tracer(Run):
         elif not self._runtime_op(op):
             self._action(op, None)
 
-    def _runtime_op(self, op: Operation) -> bool:
-        """False if the op has no meaning of its own here."""
-        kind, values, ledger = op.kind, self.values, self.ledger
-        if kind == launches.COMPILE:
-            return self.launches.compile(op)
-        if kind in (launches.EXECUTE, launches.EXECUTE_AND_UPDATE):
-            return self.launches.execute(op)
-        if kind == tf.COMPILATION_RESULT:
-            values[op.result] = ledger.of(launches.STATUS)
-        elif kind == _KEY and self._key:
-            self.bind(op.results, [self._key] * len(op.results))
-        elif kind == _ORDINAL_OF_CORE and self.aliases and len(op.results) == 1:
-            number = self._core_number(op.attrs.integer("logical_core"))
-            values[op.result] = ledger.integers("i64", (), [number])
-        elif kind == tf.PARTITIONED_OUTPUT and values[op.operands[0]] in self.launches.parts:
-            self.bind(op.results, self.launches.parts[values[op.operands[0]]])
-        elif kind.startswith(executor.PREFIX):
-            raise Unmodelled(f"{op.label} belongs to TF1's control flow")
-        else:
-            return kind in _IDLE
-        return True
-
-    def _core_number(self, core: int) -> int:
-        name = parse_device(self.resolve(core_alias(core)))
-        return -1 if name is None or name.number is None else name.number
-
-    def _seen_as(self, op: Operation, where: str) -> Operation:
-        """A stand-in for an op whose attributes must name the core that executes."""
-        ordinal = op.attrs.integer(_ORDINAL, -1)
-        if op.kind in _TRANSFERS and self._served >= 0:
-            ordinal = self._served
-        elif op.kind in traits.FEEDS_ONE_CORE and ordinal == -1 and not self.is_lowered:
-            ordinal = self._fed
-            if ordinal < 0 and self._lowers:
-                self.doubt = f"no cluster says which core {op.label} feeds"
-                ordinal = 0 if op.kind in traits.ENQUEUES_EMBEDDING else -1
-        return Operation(op.kind, [], (), op.attrs.updated({_ORDINAL: ordinal, tf.DEVICE: where}))
-
-    def _action(self, op: Operation, inner: Summary | None) -> None:
-        """An op that is its own meaning. `inner` stands for its regions or its callees."""
-        kind, ledger = op.kind, self.ledger
-        effect, where, inputs = effect_of(kind), self.device_of(op), self.numbers(op.operands)
-        if effect is Effect.ALLOCATE and op.results and (handle := self._names.handle(op)):
-            self.bind(op.results, [handle, *self.outputs(op, handle)[1:]])
-            return
-        names_core = kind in _TRANSFERS or kind in traits.FEEDS_ONE_CORE
-        seen_as = self._seen_as(op, where) if names_core else op
-        label = ledger.label(seen_as)
-        accesses = actions.accesses_of(self, op, seen_as, inputs)
-        is_pure = effect is Effect.PURE or op.attrs.flag("is_stateless")
-        acts = any(accesses.values()) or not (is_pure or effect is Effect.READ)
-        parts = [] if inner is None else [inner]
-        if kind != tf.TPU_PARTITIONED_CALL:
-            parts += [self._named(name) for name in ledger.rules.of(op).symbols]
-        elif op.attrs.symbol("f"):
-            label = ledger.label(Operation(kind, [], (), op.attrs.without("f")))
-        for part in parts:
-            _include(accesses, part.accesses)
-            acts = acts or part.acts
-        form = op.result.type.dtype if len(op.results) == 1 else str(len(op.results))
-        if kind == "tf.Split":
-            label = ledger.rules.label(kind)  # Its results repeat `num_split`.
-        given = inputs
-        if self._lowers and inputs and not op.attrs.keys().isdisjoint(_TAKES_KEY):
-            given = inputs[1:]
-            self.launches.look_up(op, inputs[0], given)
-        place = "" if kind == tf.COPY_DYNAMIC else where
-        number = ledger.of(label, (form, place), (*given, *[each.number for each in parts]))
-        if accesses or acts:
-            number = self.perform(op, number, accesses, acts)
-        elif not parts and effect is Effect.PURE and kind != rules.TO_BOOL:
-            own = op.attrs.string(tf.DEVICE)
-            is_special = kind in (rules.CAST, tf.PARTITIONED_OUTPUT) or kind in traits.IDENTITY
-            is_special = is_special or given is not inputs or not kind.startswith("tf.")
-            if not is_special and "TPU_REPLICATED" not in own and own not in self.aliases:
-                self._plain.setdefault(op.attrs, {})[kind] = label, canonical_device(own)
-        if accesses:
-            self.step(op, accesses)
-        results = [number] if len(op.results) == 1 else self.outputs(op, number)
-        self.bind(op.results, results)
-        if kind == tf.COPY_DYNAMIC:
-            self.launches.copy(op, number)
-        elif kind == rules.TO_BOOL:
-            self._truths[number] = self._truths.get(inputs[0], inputs[0])
-        for result in op.results:
-            if result.type.is_resource:
-                self._find_origin(op, results[result.index], inputs)
-
-    def _find_origin(self, op: Operation, handle: int, inputs: tuple[int, ...]) -> None:
-        if op.kind in traits.FORWARDS_HANDLES:
-            sources = [inputs[i] for i, each in enumerate(op.operands) if each.type.is_resource]
-            if all(each in self.variables for each in sources):
-                found = {variable for each in sources for variable in self.variables[each]}
-                self.variables[handle] = tuple(sorted(found))
-        elif effect_of(op.kind) is Effect.ALLOCATE and op.kind not in traits.LOOKS_UP_HANDLE:
-            self.variables[handle] = (handle,)
-            self.frame.private.add(handle)
-            actions.place_handle(self, handle, self.device_of(op))
-
     def _named(self, name: str) -> Summary:
         """A function that an op runs in a way of its own, such as a dataset's."""
         function = self._functions.get(name)
@@ -315,10 +187,10 @@ class Tracer(Run):
             return self._summaries[key]
         summary = self._summaries.get((key, self.replica))
         if summary is None:
-            outer, questions = (self._served, self._key), self.questions
-            self._served, self._key = -1, 0
+            outer, questions = (self._served, self._key, self.around), self.questions
+            self._served, self._key, self.around = -1, 0, ()
             summary = self._part(function.body, arguments, "")
-            self._served, self._key = outer
+            self._served, self._key, self.around = outer
             self._summaries[key if questions == self.questions else (key, self.replica)] = summary
         else:
             self.which_replica()
@@ -355,7 +227,7 @@ class Tracer(Run):
     ) -> int:
         accesses: Accesses = {}
         for part in parts:
-            _include(accesses, part.accesses)
+            include(accesses, part.accesses)
         action = self.ledger.of(head, how, (*[each.number for each in parts], *inputs))
         if accesses:
             self.step(op, accesses)
@@ -364,6 +236,7 @@ class Tracer(Run):
     def _control(self, op: Operation, blocks: list[Block]) -> None:
         """A branch or a loop, in either form."""
         inputs, where = list(self.numbers(op.operands)), self.device_of(op)
+        around, self.around = self.around, self.around + self.frame.replica
         if op.kind == tf.WHILE_REGION or op.kind in traits.WHILE:
             self._loop(op, blocks, inputs, where)
         else:
@@ -378,6 +251,7 @@ class Tracer(Run):
                     found = {variable for each in options for variable in self.variables[each]}
                     self.variables[results[result.index]] = tuple(sorted(found))
             self.bind(op.results, results)
+        self.around = around
 
     def _loop(self, op: Operation, blocks: list[Block], inputs: list[int], where: str) -> None:
         forwarded = self._forwarding.arguments(blocks[1])
@@ -440,87 +314,9 @@ class Tracer(Run):
         else:
             raise Unmodelled(f"it is not known when {op.label} runs its regions")
 
-    def _clusters_in(self, block: Block) -> list[Operation]:
-        return [op for op in block.find(device.CLUSTER_FUNC) if self._lowers and is_tpu_cluster(op)]
-
-    def _core_fed_by(self, launch: Operation) -> int:
-        """The first core of the cluster that a launch precedes, or stands beside."""
-        if launch not in self._next_clusters:
-            top = launch
-            while top.parent is not None and not isinstance(top, Function):
-                top = top.parent
-            following = launch
-            for op in reversed(top.body.find(device.LAUNCH, device.CLUSTER_FUNC)):
-                if op.kind == device.LAUNCH:
-                    self._next_clusters[op] = following
-                elif is_tpu_cluster(op) and not op.enclosing(device.REPLICATE):
-                    following = op
-        cluster = self._next_clusters[launch]
-        if cluster.kind != device.CLUSTER_FUNC:
-            return self._fed
-        return self.launches.cores(cluster)[0][0].number or 0
-
-    def _new_group(self, letter: str) -> str:
-        self._groups += 1
-        return f"{letter}-{self._groups}"
-
-    def _parallel(self, op: Operation) -> None:
-        lane, group = self.frame.lane, self._new_group("p")
-        outer = self._key, self._served
-        clusters = [each for region in op.regions for each in self._clusters_in(region)]
-        cores = []
-        if clusters and clusters[0].parent is op:
-            self._key = self.launches.keys(clusters[0])[0]
-            if len(self.launches.cores(clusters[0])) == 1:
-                cores = [each.number or 0 for each in self.launches.own_cores(clusters[0])]
-        results: list[int] = []
-        for index, region in enumerate(op.regions):
-            if cores and region is not clusters[0].block:
-                self._served = cores.pop(0)
-            self.enter((*lane, (group, index)))
-            results += self._block(region, [])
-            self._served = outer[1]
-        self.enter(lane)
-        self._key = outer[0]
-        self.bind(op.results, results)
-
-    def _replicate(self, op: Operation) -> None:
-        view, ledger = device.Replicate(op), self.ledger
-        lane, group = self.frame.lane, self._new_group("r")
-        if _copies(op) > _MOST_COPIES:
-            raise Unmodelled(f"{op.label} has too many replicas to follow each")
-        outer = self.aliases, self.replica, self._first_core, self._fed, self._packed
-        self.aliases = op.attrs.dictionary("devices")
-        clusters = self._clusters_in(op.body)
-        for cluster in clusters:
-            self.aliases = self.aliases.updated(self.launches.aliases(cluster))
-        given = [self.numbers(view.operands_for(arg)) for arg in op.body.args]
-        handles = [arg.index for arg in op.body.args if arg.type.is_resource]
-        first = [each[0] for each in given]
-        for index in handles:
-            first[index] = self.held(first[index])
-        self._packed = {each[0] for each in given[view.replicated_count :]}
-        if given:
-            self.assumed.add(assumptions.ONE_SHAPE)
-        returned, blocks = [], op.body.blocks()
-        for replica in range(view.n):
-            self.replica = replica
-            self._seen.difference_update(blocks)  # The answer has each copy.
-            self.enter((*lane, (group, replica)))
-            arguments = [each[replica % len(each)] for each in given]
-            for arg, number in zip(op.body.args, arguments, strict=True):
-                own = self.held(number) if arg.type.is_resource else number
-                ledger.make_alike(own, first[arg.index])
-            cores = [str(c) for each in clusters for c in self.launches.own_cores(each)]
-            ledger.homes.update([(arguments[index], core) for index in handles for core in cores])
-            self._first_core = cores[0] if cores else ""
-            self._fed = self._core_number(0) if self._has_enqueues else -1
-            self._budget += self._callee_ops  # Callees see other handles.
-            returned.append(self._block(op.body, arguments))
-        self.enter(lane)
-        self.aliases, self.replica, self._first_core, self._fed, self._packed = outer
-        outputs = range(len(op.body.terminator.operands))
-        self.bind(op.results, [each[index] for index in outputs for each in returned])
+    def _allow_copy(self, blocks: list[Block]) -> None:
+        self._seen.difference_update(blocks)  # The answer has each copy.
+        self._budget += self._callee_ops  # Callees see other handles.
 
 
 def _is_open(op: Operation) -> bool:
@@ -537,24 +333,11 @@ def _is_open(op: Operation) -> bool:
     )
 
 
-def _copies(op: Operation) -> int:
-    """How many ops it holds once it is unrolled."""
-    inner = [_copies(each) for region in op.regions for each in region.ops_with_regions]
-    size = sum(inner) + sum([len(region.ops) for region in op.regions])
-    return size * device.Replicate(op).n if op.kind == device.REPLICATE else size
-
-
 def _has_state(op: Operation) -> bool:
     for value in op.operands:
         if value.type.is_ref or value.type.is_resource:
             return True
     return bool(op.regions)
-
-
-def _include(accesses: Accesses, more: Accesses) -> None:
-    for state, writes in more.items():
-        if writes or state not in accesses:
-            accesses[state] = writes
 
 
 def _only_call(block: Block) -> Operation | None:
