@@ -21,6 +21,7 @@ HOT = {
     "ops": "traits flow verifiers",
     "formats/json_graph": "reader writer",
     "check": "evaluator machine memory races terms rules effects summary",
+    "check/lowered": "tracer parallel leaves run ledger order programs launches actions",
     "inference": "solver propagation evaluator result handles lattice transfer",
     "analysis": "effects aliases access_index call_graph dataflow dependences",
     "cost": "boundary loops walk",

@@ -54,9 +54,7 @@ def main():
             counts[pipeline][outcome] += 1
             print(f"{outcome:7} {name} in {pipeline} {detail[:500]}".rstrip(), flush=True)
     for pipeline, count in counts.items():
-        print(
-            f"{pipeline}: {count['ok']} verified, {count['refused']} refused, {count['FAIL']} failed"
-        )
+        print(f"{pipeline}: {', '.join(f'{n} {outcome}' for outcome, n in count.items())}")
     return 1 if any(count["FAIL"] or not count["ok"] for count in counts.values()) else 0
 
 

@@ -44,12 +44,11 @@ class Ledger:
         return table.setdefault((head, detail, inputs), len(table) + 1)
 
     def label(self, op: Operation) -> Label:
-        """A GraphDef has no place for the attributes that only TensorFlow's dialect knows."""
+        """A GraphDef spells out empty lists, and lacks what only TensorFlow's dialect knows."""
         info = op_info(op.kind) if self.is_pair else None
         if info is not None:
-            op = Operation(
-                op.kind, [], (), op.attrs.without(*(op.attrs.keys() - info.attrs.keys()))
-            )
+            idle = [key for key, value in op.attrs.items() if key not in info.attrs or value == ()]
+            op = Operation(op.kind, [], (), op.attrs.without(*idle))
         return self.rules.of(op).label
 
     def integers(self, dtype: str, shape: tuple[int, ...], values: list[int]) -> int:
