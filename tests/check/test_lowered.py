@@ -243,10 +243,10 @@ def test_an_original_is_compared_with_its_lowered_graph(format):
 
 def test_a_lowered_graphdef_without_an_edge_differs(monkeypatch):
     def fault(module):
-        for op in module.body.find("tf.AssignVariableOp"):
+        for op in module.body.find("tf.ReadVariableOp"):
             op.controls = ()
 
-    source = partition(as_bytes(step(1)), Options(pipeline="none", format="mlir")).body
+    source = as_bytes(step(1))
     options = Options(pipeline="runtime", format="graphdef", check=False)
     assert check(source, partition(source, options).body).outcome == "same"
     break_pass(monkeypatch, "unwrap-islands", fault)
