@@ -3,11 +3,14 @@
 import gc
 import json
 import sys
+import tracemalloc
 import weakref
 
 import pytest
 
 from benchmarks import shapes
+from partitioner.check import memory
+from partitioner.check.terms import Terms
 from partitioner.driver import partition
 from partitioner.formats.mlir import type_parser
 from partitioner.formats.mlir.reader import read_mlir
@@ -154,3 +157,23 @@ def test_no_constant_outlives_its_request(pipeline):
     gc.collect()
     constants = [each for each in gc.get_objects() if isinstance(each, Dense)]
     assert not [each for each in constants if each.type.shape == (777,)]
+
+
+def test_the_check_shares_what_it_knows_of_a_pods_handles():
+    state = memory.Memory(Terms())
+    roots = list(range(1000, 2000))
+    state.names.update(dict.fromkeys(roots, "a variable"))
+    tracemalloc.start()
+    state.add_alias(-1, roots)
+    state.write(-1, 1)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 150 * len(roots)
+    state.add_alias(-2, roots[:1])
+    state.write(-2, 1)
+    assert [state.written_rivals(each) for each in roots[:2]] == [[-1, -2], [-1]]
+
+
+def test_a_pods_handles_do_not_use_up_the_checks_allowance(monkeypatch):
+    monkeypatch.setattr(memory, "_MOST_RIVALS", 0)
+    assert json.loads(run(shapes.encode(shapes.pod(64, 5))))["report"]["verified"]

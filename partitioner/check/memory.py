@@ -10,6 +10,8 @@ from partitioner.check.terms import Terms, Unmodelled
 
 _MOST_RIVALS = 2_000_000
 """How many rivals may be looked at in all: with handles of unknown origin, that is quadratic."""
+_RIVALS_PER_VARIABLE = 16
+"""How many more for each known variable, so that linear work never uses the allowance up."""
 
 
 class Fork:
@@ -104,14 +106,18 @@ class Memory:
             roots.update(dict.fromkeys(self._roots.get(source, [source])))
         self._roots[handle] = list(roots)
         rivals = self._rivals[handle] = {}
+        alone = [handle]  # Shared by a pod's many roots, so a list of one is never changed.
         for root in roots:
-            sharers = self._sharers.setdefault(root, [])
+            sharers = self._sharers.get(root, [])
             self.spend(len(sharers))
             for other in (root, *sharers):
                 # Only those that are written count, so that a read has no cost per replica.
                 if other in self.cells:
                     rivals[other] = None
-            sharers.append(handle)
+            if len(sharers) > 1:
+                sharers.append(handle)
+            else:
+                self._sharers[root] = [*sharers, handle] if sharers else alone
 
     def read(self, handle: int) -> int:
         self.accesses.append(handle)
@@ -140,12 +146,17 @@ class Memory:
     def _announce(self, handle: int) -> None:
         if handle not in self.names and handle not in self._roots:
             self._unknown[handle] = None
+        alone = {handle: None}  # Shared in the same way as in `add_alias`.
         for root in self._roots.get(handle, [handle]):
             sharers = self._sharers.get(root, [])
             self.spend(len(sharers))
             for other in (root, *sharers):
                 if other != handle:
-                    self._rivals.setdefault(other, {})[handle] = None
+                    rivals = self._rivals.get(other)
+                    if rivals is not None and len(rivals) > 1:
+                        rivals[handle] = None
+                    else:
+                        self._rivals[other] = rivals | alone if rivals else alone
 
     def written_rivals(self, handle: int) -> list[int]:
         """The other handles that have been written through and may name the same variable."""
@@ -229,5 +240,5 @@ class Memory:
 
     def spend(self, work: int) -> None:
         self._work += work
-        if self._work > _MOST_RIVALS:
+        if self._work > _MOST_RIVALS + _RIVALS_PER_VARIABLE * len(self.names):
             raise Unmodelled("too many of its handles or inputs may stand for one another")

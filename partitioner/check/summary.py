@@ -1,5 +1,6 @@
 """All that can be observed of a module, as numbers that outlive changes to the module."""
 
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -119,7 +120,8 @@ def _arguments(function: Function, evaluator: Evaluator) -> list[int]:
         number = evaluator.terms.of("an argument", index)
         numbers.append(number)
         if arg.type.is_resource:
-            evaluator.memory.names.setdefault(number, f"the variable {arg.label}")
+            # Each summary has these names, and a pod has a million.
+            evaluator.memory.names.setdefault(number, sys.intern(f"the variable {arg.label}"))
             if "tf._composite_device" in arg.attrs:
                 evaluator.composites.add(number)
     return numbers
