@@ -1,76 +1,115 @@
 """Branches and loops, in a form that is the same whether variables are passed or written."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 
+from partitioner.check import terms as heads
 from partitioner.check.machine import Machine
-from partitioner.check.terms import Terms, Unmodelled
+from partitioner.check.terms import LoopVariable, Terms, Unmodelled
 from partitioner.dialects import tf
-from partitioner.ir import Operation
+from partitioner.ir import Operation, Value
 from partitioner.ops import traits
 
-_EXACT_ROUNDS = 64
+_HOPEFUL_ROUNDS = 3
 """A chain of slots that start alike takes a round for each link, so a long one is cut short."""
-_MOST_ROUNDS = 2 * _EXACT_ROUNDS
+_MOST_ROUNDS = 30
 
 Part = Callable[[int, Sequence[int]], list[int]]
 """Runs the op's region or function with this index on these arguments."""
+Branch = tuple[int, int, int]
+"""A selector, the index of one of its branches, and their number."""
+
+
+def selector_of(terms: Terms, condition: int) -> int:
+    return terms.of(heads.CONDITION, 0, [terms.truth_of.get(condition, condition)])
 
 
 def run_branches(machine: Machine, op: Operation, count: int, part: Part) -> None:
-    """Each result and each variable becomes a choice, by the selector, among the branches'."""
-    terms, memory, scope = machine.terms, machine.memory, machine.scope
     if not op.operands or not count:
         raise Unmodelled(f"{op.label} has no selector or no branch")
     selector, *arguments = machine.numbers(op.operands)
     if op.kind in traits.IF or op.kind == tf.IF_REGION:
-        selector = terms.of("a condition", 0, [terms.truth_of.get(selector, selector)])
-    mark = len(memory.journal)
+        selector = selector_of(machine.terms, selector)
+    returned = _choose(machine, selector, count, lambda index: part(index, arguments))
+    if any(len(each) != len(op.results) for each in returned):
+        raise Unmodelled(f"a branch of {op.label} does not give one value for each output")
+    options = list(zip(*returned, strict=True))
+    merged = [machine.terms.branch_choice(selector, each) for each in options]
+    for result in op.results:
+        if result.type.is_resource:
+            machine.memory.add_alias(merged[result.index], options[result.index])
+    machine.bind(op.results, merged)
+
+
+def run_under(machine: Machine, guard: Sequence[Branch], run: Callable[[], None]) -> None:
+    """Runs something that happens only if each of these branches is taken."""
+    taken = machine.memory.taken or {}
+    open = [each for each in guard if taken.get(each[0]) != each[1]]
+    if not open:
+        run()
+        return
+    selector, wanted, count = open[0]
+
+    def branch(index: int) -> list[int]:
+        if index == wanted:
+            run_under(machine, open[1:], run)
+        return []
+
+    _choose(machine, selector, count, branch)
+
+
+def _choose(
+    machine: Machine, selector: int, count: int, branch: Callable[[int], list[int]]
+) -> list[list[int]]:
+    """Runs each branch. Each variable becomes a choice, by the selector, among the branches'."""
+    terms, memory, scope = machine.terms, machine.memory, machine.scope
+    mark, taken = len(memory.journal), memory.taken
     returned, writes = [], []
     handles: set[int] = set()
     for index in range(count):
-        machine.scope = terms.of("a branch", index, [scope, selector])
-        returned.append(part(index, arguments))
+        machine.scope = terms.of(heads.BRANCH, (index, count), [scope, selector])
+        memory.taken = None if taken is None else {**taken, selector: index}
+        returned.append(branch(index))
         handles.update(memory.written_since(mark))
         writes.append(memory.undo(mark))
-    machine.scope = scope
-    if any(len(each) != len(op.results) for each in returned):
-        raise Unmodelled(f"a branch of {op.label} does not give one value for each output")
-
-    written = sorted(handles)
-    for values, cells in zip(returned, writes, strict=True):
+    written, held = sorted(handles), []
+    for index, cells in enumerate(writes):
+        memory.taken = None if taken is None else {**taken, selector: index}
         memory.redo(cells)
-        values += [memory.view(handle) for handle in written]
+        held.append([memory.view(handle) for handle in written])
         memory.undo(mark)
-    options = list(zip(*returned, strict=True))
-    merged = [
-        each[0] if len(set(each)) == 1 else terms.of("a choice of branch", 0, [selector, *each])
-        for each in options
-    ]
-    for result in op.results:
-        if result.type.is_resource:
-            memory.add_alias(merged[result.index], options[result.index])
-    machine.bind(op.results, merged[: len(op.results)])
-    for handle, value in zip(written, merged[len(op.results) :], strict=True):
-        memory.store(handle, value)
+    machine.scope, memory.taken = scope, taken
+    for handle, options in zip(written, zip(*held, strict=True), strict=True):
+        memory.store(handle, terms.branch_choice(selector, options))
+    return returned
 
 
 def run_loop(machine: Machine, op: Operation, part: Part) -> None:
-    """Loop variables and the variables that the loop writes are slots alike.
+    machine.bind(op.results, loop_values(machine, op, op.operands, part))
 
-    A slot is named by what it starts with and not by its position. The first round takes all
-    slots to be constant. Each further one tells apart those that the last has shown to differ,
-    until slots with one name are equal in every iteration.
+
+def loop_values(
+    machine: Machine, op: Operation, operands: Sequence[Value], part: Part
+) -> list[int]:
+    """Runs a loop. Its variables, and the resource variables that it writes, are slots alike.
+
+    The first round takes all slots to be constant. Each further one gives a symbol to those that
+    the last has shown to change. A loop in a loop starts from what it found the time before, so
+    that the work does not multiply with the depth.
     """
     terms, memory, scope = machine.terms, machine.memory, machine.scope
     machine.loops += 1
-    first = machine.numbers(op.operands)
-    count, names = len(first), list(first)
-    handles: list[int] = []
-    start = _Checkpoint(machine)
+    serial = terms.of("the loop", memory.count(machine.identity), [machine.identity])
+    first = machine.numbers(operands)
+    count, start = len(first), _Checkpoint(machine)
+    varying, handles = machine.loop_hints.get(serial, (set(), []))
     for rounds in range(1, _MOST_ROUNDS + 1):
+        first[count:] = [memory.view(handle) for handle in handles]
+        names = [
+            _symbol(terms, serial, index, entry) if index in varying else entry
+            for index, entry in enumerate(first)
+        ]
         for index, handle in sorted(enumerate(handles, count), key=lambda each: each[1]):
-            if names[index] != first[index]:
+            if index in varying:
                 memory.store(handle, names[index])
         machine.scope = terms.of("a loop's condition", 0, [scope])
         answer = part(0, names[:count])
@@ -80,73 +119,49 @@ def run_loop(machine: Machine, op: Operation, part: Part) -> None:
         if not answer or len(following) != count or len(last) != len(names):
             raise Unmodelled(f"{op.label} does not pass on one value for each loop variable")
         new = sorted(set(memory.written_since(start.journal)).difference(handles))
-        handles += new
+        handles = handles + new
         following += [memory.view(handle) for handle in handles]
         memory.undo(start.journal)
-        entries = [memory.view(handle) for handle in new]
-        first += entries
-        names += entries
-        refined = _refined(terms, machine.loops, first, names, following)
-        if refined == names and not new:
+        names += [memory.view(handle) for handle in new]
+        changed = {at for at, name in enumerate(names) if name != following[at]} - varying
+        if not changed and not new:
             break
-        names = refined
-        if rounds == _EXACT_ROUNDS:
-            names = _by_position(terms, machine.loops, op, names)
-            memory.doubt = f"{op.label} passes values through a long chain of its variables"
+        varying = varying | changed
+        if rounds == _HOPEFUL_ROUNDS:
+            varying.update(at for at, each in enumerate(operands) if not each.type.is_resource)
         start.forget_effects()
     else:
         raise Unmodelled(f"{op.label} passes values through too long a chain of its variables")
+    for index in varying:
+        variable = LoopVariable(serial, machine.loops, first[index], following[index])
+        terms.loop_variables[names[index]] = variable
+    if all(each in memory.names or each in terms.choices for each in handles):
+        machine.loop_hints[serial] = varying, handles
+
+    goes_on = terms.truth_of.get(answer[0], answer[0])
+    on_replicas = min([goes_on, *[following[index] for index in varying]]) < 0
+    loop = (terms.varying if on_replicas else terms.invariant)(
+        heads.LOOP, (machine.loops, serial), [goes_on]
+    )
     machine.scope = scope
     machine.loops -= 1
-
-    steps = {(name, after) for name, after in zip(names, following, strict=True) if name != after}
-    goes_on = terms.truth_of.get(answer[0], answer[0])
-    loop = terms.of("a loop", 0, [goes_on, *[each for step in sorted(steps) for each in step]])
     for index in range(start.events, len(machine.events)):
         event, source = machine.events[index]
-        machine.events[index] = terms.of("each iteration", 0, [loop, event]), source
+        machine.events[index] = terms.of(heads.EACH_ITERATION, 0, [loop, event]), source
     results = [
-        entry if entry == name == value else terms.of("a loop's result", 0, [loop, value])
+        entry if entry == name == value else terms.of(heads.LOOP_RESULT, 0, [loop, value])
         for entry, name, value in zip(first, names, last, strict=True)
     ]
-    machine.bind(op.results, results[:count])
-    if any(
-        each.type.is_resource and results[each.index] != first[each.index] for each in op.results
-    ):
+    if any(each.type.is_resource and results[at] != first[at] for at, each in enumerate(operands)):
         memory.doubt = f"a handle changes from one iteration of {op.label} to the next"
     for handle, value in sorted(zip(handles, results[count:], strict=True)):
         memory.store(handle, value)
+    return results[:count]
 
 
-def _refined(
-    terms: Terms, depth: int, first: list[int], names: list[int], following: list[int]
-) -> list[int]:
-    slots = list(zip(first, names, following, strict=True))
-    successors: dict[int, set[int]] = {}
-    for _, name, after in slots:
-        successors.setdefault(name, set()).add(after)
-    refined = []
-    for entry, name, after in slots:
-        if name == entry:
-            refined.append(name if after == name else terms.of("a loop variable", depth, [entry]))
-        elif len(successors[name]) > 1:
-            refined.append(terms.of("a loop variable", depth, [name, after]))
-        else:
-            refined.append(name)
-    return refined
-
-
-def _by_position(terms: Terms, depth: int, op: Operation, names: list[int]) -> list[int]:
-    """Tells apart all slots that share a name. That is sound, but a new order looks different."""
-    handles = {index for index, value in enumerate(op.operands) if value.type.is_resource}
-    sharers = Counter(names)
-    seen: Counter[int] = Counter()
-    apart = list(names)
-    for index, name in enumerate(names):
-        if sharers[name] > 1 and index not in handles:
-            seen[name] += 1
-            apart[index] = terms.of("a loop variable", (depth, seen[name]), [name])
-    return apart
+def _symbol(terms: Terms, loop: int, index: int, entry: int) -> int:
+    number = terms.varying if entry < 0 else terms.invariant
+    return number(heads.LOOP_VARIABLE, (loop, index, entry < 0), ())
 
 
 class _Checkpoint:

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 
-from partitioner.check import rules
+from partitioner.check import embeddings, rules
+from partitioner.check import terms as heads
+from partitioner.check.callees import Callee
+from partitioner.check.coverage import OWN_HANDLES
 from partitioner.check.homes import Home, Homes, Name, name_of
 from partitioner.check.machine import Machine
 from partitioner.check.rules import OpSemantics
-from partitioner.check.terms import Unmodelled
+from partitioner.check.terms import Compound, Unmodelled
 from partitioner.diagnostics import quote
 from partitioner.dialects import tf
-from partitioner.ir import Operation
-from partitioner.ir.attributes import Dense
-from partitioner.ir.types import I1, tensor_type
+from partitioner.ir import Operation, attrs_of
 from partitioner.ops import record_of, traits
-
-_TRUE = Dense("true", tensor_type(I1, ()))
 
 
 class Effects:
@@ -25,12 +24,17 @@ class Effects:
         self._memory = machine.memory
         self.path = self._terms.of("no call")
         """The calls that led to the op in hand, by name."""
+        self.acts_on_device = False
+        """Whether an op of a cluster has acted on state that has no handle."""
         self._opaque: set[int] = set()
         self._acting: dict[str, bool] = {}
 
     def run(self, op: Operation, rule: OpSemantics) -> None:
         machine, role = self._machine, rule.role
         inputs = machine.numbers(op.operands)
+        if op.kind in embeddings.REWRITTEN:
+            self._embedding(op, rule, inputs)
+            return
         # A TPUPartitionedCall's callee always acts, and may be set aside while the passes run.
         if rule.symbols and (
             op.kind == tf.TPU_PARTITIONED_CALL or any(map(self._may_act, rule.symbols))
@@ -50,6 +54,21 @@ class Effects:
         else:
             self._access(op, rule, role, inputs)
 
+    def _embedding(self, op: Operation, rule: OpSemantics, inputs: list[int]) -> None:
+        machine, kind = self._machine, op.kind
+        config = op.attrs.data("config")
+        data = self._terms.of("a batch's deduplication data", config, [machine.replica()])
+        if kind == embeddings.DEDUPLICATION:
+            machine.bind(op.results, [data])
+            return
+        if kind in embeddings.PLAIN_FORMS and inputs[-1:] == [data]:
+            kind, inputs = embeddings.PLAIN_FORMS[kind], inputs[:-1]
+        label = machine.rules.label(kind, attrs_of({"config": config.hex()}))
+        rule = OpSemantics(rules.COUNTED, label, rule.tag, rule.is_outside)
+        draw = self._draw(op, rule, inputs)
+        machine.events.append((draw, op))
+        self.give(op, rule, [draw])
+
     def give(self, op: Operation, rule: OpSemantics, inputs: Sequence[int]) -> None:
         self._machine.bind(op.results, self.results(op, rule, inputs))
 
@@ -58,14 +77,20 @@ class Effects:
         if len(op.results) == 1:
             return [terms.of(rule.label, op.results[0].type.dtype, inputs)]
         whole = terms.of(rule.label, len(op.results), inputs)
-        return [terms.of_one("an output", (v.index, v.type.dtype), whole) for v in op.results]
+        outputs = [terms.of_one(heads.OUTPUT, (v.index, v.type.dtype), whole) for v in op.results]
+        terms.outputs[whole] = outputs
+        return list(outputs)
 
     def _draw(self, op: Operation, rule: OpSemantics, inputs: list[int]) -> int:
         """A number that no other run of an op has."""
         machine = self._machine
-        node = self._terms.of("a node", op.origin, [self.path]) if machine.reading.by_name else 1
+        node = 1
+        if machine.reading.by_location:
+            node = self._terms.of("a node", op.source_location)
+        elif machine.reading.by_name:
+            node = self._terms.of("a node", op.origin, [self.path])
         alike = self._terms.of(rule.label, "run", [*inputs, machine.replica(), machine.scope, node])
-        return self._terms.of_one("a run", self._memory.count(alike), alike)
+        return self._terms.of_one(heads.RUN, self._memory.count(alike), alike)
 
     def _make_handle(self, op: Operation, rule: OpSemantics, inputs: list[int]) -> None:
         name = name_of(op)
@@ -98,28 +123,63 @@ class Effects:
     def _access(self, op: Operation, rule: OpSemantics, role: int, inputs: list[int]) -> None:
         machine, memory = self._machine, self._memory
         handles = [inputs[i] for i, value in enumerate(op.operands) if value.type.is_resource]
+        if handles and memory.on_device and op.kind in traits.TAKES_ORDERING_TOKENS:
+            # A compiled program runs its collectives in order, with or without tokens.
+            inputs, handles = inputs[: -len(handles)], []
         if role == rules.WORLD:
             has_references = any(value.type.is_ref for value in op.operands)
             if not (has_references and op.kind in traits.UPDATES_REFERENCE):
                 handles.append(machine.device_world if memory.on_device else machine.world)
+                self.acts_on_device = self.acts_on_device or memory.on_device
             if has_references:
                 handles.append(machine.references)
+        if handles and role == rules.WORLD and not machine.rules.unknown_ops_are_pure:
+            self._terms.assumed[OWN_HANDLES] = None
+        self._act(op, rule, role, inputs, handles)
+
+    def _act(
+        self, op: Operation, rule: OpSemantics, role: int, inputs: list[int], handles: list[int]
+    ) -> None:
+        machine, memory, terms = self._machine, self._memory, self._terms
+        compound = Compound(op.source_location, len(inputs), len(handles))
         memory.opaquely_used.update(handles)
-        inputs += [memory.read(handle) for handle in handles]
-        if role != rules.READS:
-            # An update is one step, so it makes a difference whether each replica takes it.
-            inputs = [self._terms.of(rule.label, "update", [*inputs, machine.replica()])]
-            for index, handle in enumerate(handles):
-                value = self._terms.of("an updated value", index, inputs)
-                self._opaque.add(value)
-                memory.write(handle, value)
-            if role == rules.WORLD:
-                machine.events.append((inputs[0], op))
+        inputs += [memory.load(handle) for handle in handles]
+        if role == rules.READS:
+            results = self.results(op, rule, inputs)
+            if len(results) == 1:
+                terms.compounds[results[0]] = compound
+            machine.bind(op.results, results)
+            return
+        # An update is one step, so it makes a difference whether each replica takes it.
+        update = terms.of(rule.label, "update", [*inputs, machine.replica()])
+        terms.compounds[update] = compound
+        for index, handle in enumerate(handles):
+            value = terms.of_one(heads.UPDATED, index, update)
+            self._opaque.add(value)
+            memory.assign(handle, value)
+        if role == rules.WORLD:
+            machine.events.append((update, op))
         if op.kind in traits.RECURRENT:
             for at in record_of(op.kind).overwrites:
                 if at < len(op.operands) and op.operands[at].type.is_tensor:
-                    machine.bind([op.operands[at]], [self._terms.of("a new state", at, inputs)])
-        self.give(op, rule, inputs)
+                    machine.bind([op.operands[at]], [terms.of("a new state", at, [update])])
+        self.give(op, rule, [update])
+
+    def call(self, op: Operation, name: str, callee: Callee) -> None:
+        """A call of a function that is compared on its own, where its handles are distinct."""
+        machine, memory = self._machine, self._memory
+        rule = OpSemantics(rules.WORLD, machine.rules.label(f"a call of {name}"), "", False)
+        inputs = machine.numbers(op.operands)
+        handles = [inputs[i] for i, value in enumerate(op.operands) if value.type.is_resource]
+        if len(set(handles)) < len(handles) or not all(each in memory.names for each in handles):
+            raise Unmodelled(f"{op.label}, one of too many calls, may pass a variable twice")
+        memory.doubt = f"there are too many calls to follow {op.label} into its callee"
+        if callee.finds_handles:
+            handles.append(self._terms.of("a handle that a callee finds"))
+        if callee.acts:
+            self._act(op, rule, rules.WORLD, inputs, [*handles, machine.world, machine.references])
+        else:
+            self.give(op, rule, inputs)
 
     def accumulate(self, op: Operation, rule: OpSemantics) -> None:
         """AssignAdd or AssignSub. Among replicas, only a cluster may split it up."""
@@ -130,27 +190,27 @@ class Effects:
             return
         memory.opaquely_used.add(inputs[0])
         label = machine.rules.label(rules.ARITHMETIC_OF[op.kind])
-        held, dtype = memory.read(inputs[0]), op.operands[1].type.dtype
-        memory.write(inputs[0], self._terms.of_two(label, dtype, held, inputs[1]))
+        held, dtype = memory.load(inputs[0]), op.operands[1].type.dtype
+        memory.assign(inputs[0], self._terms.of_two(label, dtype, held, inputs[1]))
 
     def shape(self, op: Operation) -> None:
         value = self._machine.number(op.operands[0])
         if op.kind == rules.VARIABLE_SHAPE:
-            value = self._memory.read(value)
+            value = self._memory.load(value)
         label = self._machine.rules.label(tf.SHAPE)
         shape = self._terms.of(label, op.result.type.dtype, [self._terms.with_same_shape(value)])
         self._machine.bind(op.results, [shape])
 
     def is_initialized(self, op: Operation, rule: OpSemantics) -> None:
         handle = self._machine.number(op.operands[0])
-        held = self._memory.read(handle)
+        held = self._memory.load(handle)
         cell = self._memory.cells.get(handle)
         if self._machine.reading.is_strict and self._machine.reading.races is not None:
             self._memory.doubt = f"{op.label} asks for a variable while replicas race"
         if cell is None or cell[0] in self._opaque:
             self.give(op, rule, [held])
         else:
-            self._machine.bind(op.results, [self._machine.rules.constant(_TRUE)])
+            self._machine.bind(op.results, [self._machine.rules.constant(rules.TRUE)])
 
     def holds_only_pure_ops(self, op: Operation) -> bool:
         for inner in op.walk():

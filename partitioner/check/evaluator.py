@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from partitioner.check import rules, transfers
+from partitioner.check import rules, tf1, transfers
 from partitioner.check.control_flow import run_branches, run_loop
 from partitioner.check.effects import Effects
 from partitioner.check.graphs import ops_to_run
 from partitioner.check.homes import Homes
-from partitioner.check.machine import Frame, Machine, Reading
+from partitioner.check.machine import JOINS, SPLITS, Frame, Machine, Reading, layout_of
 from partitioner.check.memory import Fork
 from partitioner.check.rules import (
     ACCUMULATE,
@@ -20,7 +20,7 @@ from partitioner.check.rules import (
 )
 from partitioner.check.terms import Unmodelled
 from partitioner.diagnostics import quote
-from partitioner.dialects import device, executor, sharding, tf
+from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Function, Operation
 from partitioner.ops import calls, traits
 
@@ -72,15 +72,21 @@ class Evaluator(Machine):
             raise Unmodelled("its calls and loops are recursive or too deeply nested")
         self._depth += 1
         self.bind(block.args, arguments)
-        if tf.METADATA in block.kinds or executor.ISLAND in block.kinds:
+        if not tf1.KINDS.isdisjoint(block.kinds) and block.find(*tf1.KINDS):
+            self.memory.doubt = "TF1's control flow leaves more open than branches and loops do"
+            self.memory.taken = self.memory.taken or {}
+            tf1.DataflowGraph(self, ops, lambda nodes, g: self._run_tagged(nodes, True, g)).run()
+        elif tf.METADATA in block.kinds or executor.ISLAND in block.kinds:
             self._run_tagged(ops, executor.is_graph(block))
         else:
             self.run_ops(ops)
         self._depth -= 1
         return self.numbers(block.terminator.operands)
 
-    def _run_tagged(self, ops: list[Operation], is_graph: bool) -> None:
-        """Runs each stretch of ops with one tag as a part of that cluster."""
+    def _run_tagged(
+        self, ops: list[Operation], is_graph: bool, dataflow: tf1.DataflowGraph | None = None
+    ) -> None:
+        """Runs the ops with each tag as a part of that cluster."""
         memory = self.memory
         home = _Place(self.frame, memory.fork, memory.on_device)
         places: dict[str, _Place] = {}
@@ -105,9 +111,16 @@ class Evaluator(Machine):
                 place.fork,
                 place.on_device,
             )
-            index = self._run_stretch(ops, index, tag)
+            if dataflow is None:
+                index = self._run_same_tag(ops, index, tag)
+            else:
+                dataflow.run_node(ops[index])
+                index += 1
             place.left_at = len(memory.accesses)
         self.frame, memory.fork, memory.on_device = home.frame, home.fork, home.on_device
+        for place in places.values():
+            if place.frame is not home.frame:
+                self.keep_types(place.frame)
         if places and home.fork is None:
             memory.leave_cluster()
         done = 0
@@ -118,9 +131,9 @@ class Evaluator(Machine):
     def run_ops(self, ops: list[Operation]) -> None:
         index = 0
         while index < len(ops):
-            index = self._run_stretch(ops, index, self.rules.of(ops[index]).tag)
+            index = self._run_same_tag(ops, index, self.rules.of(ops[index]).tag)
 
-    def _run_stretch(self, ops: list[Operation], start: int, tag: str) -> int:
+    def _run_same_tag(self, ops: list[Operation], start: int, tag: str) -> int:
         """Runs up to the first op with another tag, and returns its index. This is the hot loop."""
         known, terms, values = self.rules.known, self.terms, self.frame.values
         for index in range(start, len(ops)):
@@ -147,10 +160,10 @@ class Evaluator(Machine):
             elif role == CONSTANT and results:
                 values[results[0]] = rule.constant
             elif role == READ:
-                values[results[0]] = self.memory.read(self.number(op.operands[0]))
+                values[results[0]] = self.memory.load(self.number(op.operands[0]))
             elif role == ASSIGN:
                 handle, value = self.numbers(op.operands)
-                self.memory.write(handle, value)
+                self.memory.assign(handle, value)
             elif rule.is_outside and self.memory.on_device:
                 self.memory.on_device = False
                 self._run_other(op, rule)
@@ -176,14 +189,16 @@ class Evaluator(Machine):
     def _run_special(self, op: Operation, rule: OpSemantics) -> None:
         kind, terms = op.kind, self.terms
         joins_replicated_inputs = (
-            kind == tf.PARTITIONED_INPUT
+            kind in JOINS
             and self.memory.fork is None
             and any(each.op and each.op.kind == tf.REPLICATED_INPUT for each in op.operands)
         )
         if kind in (tf.METADATA, tf.REPLICATED_INPUT) or joins_replicated_inputs:
             return  # Inputs are worked out for whoever uses them.
-        if kind in traits.IDENTITY or (
-            kind == rules.CAST and op.operands[0].type.dtype == op.result.type.dtype
+        if (
+            kind in traits.IDENTITY
+            or kind == tf.ANNOTATE_DYNAMIC
+            or (kind == rules.CAST and op.operands[0].type.dtype == op.result.type.dtype)
         ):
             self.bind(op.results, self.numbers(op.operands))
         elif kind in (tf.SHAPE, rules.VARIABLE_SHAPE):
@@ -203,27 +218,19 @@ class Evaluator(Machine):
             self.effects.give(op, rule, [self.replica()] if "Ordinal" in kind else [])
         elif kind.startswith(executor.PREFIX):
             raise Unmodelled(f"{op.label} belongs to TF1's control flow")
+        elif kind in JOINS and op.operands:
+            inputs = self.numbers(op.operands)
+            self.bind(op.results, [self.join(layout_of(op), inputs, op.result.type.is_resource)])
+        elif kind in SPLITS and len(op.operands) == 1 and not op.operands[0].type.is_resource:
+            layout, whole = layout_of(op), self.number(op.operands[0])
+            self.bind(op.results, [terms.shard(layout, whole, each.index) for each in op.results])
         else:
             inputs = self.numbers(op.operands)
-            if kind == tf.PARTITIONED_OUTPUT and inputs[0] in terms.copies:
-                # Splitting one replica's output gives that replica's part of splitting them all.
-                value, replica = terms.copies[inputs[0]]
-                results = [terms.on_replica(each, replica) for each in self._split(op, value)]
-            elif kind == tf.PARTITIONED_OUTPUT:
-                results = self._split(op, inputs[0])
-            else:
-                results = self.effects.results(op, rule, inputs)
+            results = self.effects.results(op, rule, inputs)
             for result in op.results:
                 if result.type.is_resource:
                     self.memory.add_alias(results[result.index], inputs)
             self.bind(op.results, results)
-
-    def _split(self, op: Operation, value: int) -> list[int]:
-        choice = self.terms.choices.get(value)
-        if choice is None or len(choice.options) == 1:
-            return self.effects.results(op, self.rules.of(op), [value])
-        shards = zip(*[self._split(op, each) for each in choice.options], strict=True)
-        return [self.terms.choice(choice.form, each) for each in shards]
 
     def _give_copies(self, op: Operation, values: Sequence[int], replicas: int) -> None:
         copies = [self.terms.on_replica(each, r) for each in values for r in range(replicas)]
@@ -268,9 +275,6 @@ class Evaluator(Machine):
         self.effects.give(op, self.rules.of(op), inputs)
 
     def _run_cluster(self, op: Operation, run: Callable[[], list[int]]) -> None:
-        is_sharded = self.reading.two_worlds and op.attrs.integer(sharding.CORES, 1) > 1
-        if is_sharded and any(tf.MAP_TAG in each.attrs for each in op.walk()):
-            raise Unmodelled(f"host ops of {op.label} are mapped over several cores")
         memory, fork, on_device = self.memory, self.memory.fork, self.memory.on_device
         outermost = fork if fork is not None and not fork.cluster else None
         if outermost is not None:
@@ -303,14 +307,17 @@ class Evaluator(Machine):
 
     def _run_parallel(self, op: Operation) -> None:
         memory = self.memory
-        hosts = [region for region in op.regions if region.find(*transfers.ON_HOST)]
+        regions = (
+            transfers.distinct_regions(op, self.rules) if self.reading.two_worlds else op.regions
+        )
+        hosts = [region for region in regions if region.find(*transfers.ON_HOST)]
         is_followed = self.reading.two_worlds and bool(hosts)
         if is_followed and (len(hosts) > 1 or self._host is not None):
             raise Unmodelled(f"{op.label} has several host regions")
         host = self._host = transfers.Host(self, hosts[0]) if is_followed else self._host
         mark = len(memory.journal)
         accessed = []
-        for region in op.regions:
+        for region in regions:
             start = len(memory.accesses)
             if not (is_followed and region is hosts[0]):
                 self.run_block(region)
@@ -332,6 +339,8 @@ class Evaluator(Machine):
         callees = [self.functions.get(name) for name in calls.callees_of(op)]
         functions = [each for each in callees if each is not None and not each.is_declaration]
         if len(functions) < len(callees):
+            if op.kind not in traits.CALL:
+                self.memory.doubt = f"{op.label} runs a function that has no body"
             role = rules.STATELESS if op.attrs.flag("is_stateless") else rules.WORLD
             self.effects.run(op, OpSemantics(role, self.rules.of(op).label, "", False))
             return
@@ -341,11 +350,16 @@ class Evaluator(Machine):
             if len(arguments) != len(functions[index].args):
                 raise Unmodelled(f"{op.label} does not fit {quote(functions[index].name)}")
             returned = self.run_block(functions[index].body, arguments)
+            self.keep_types(self.frame)
             self.frame = frame
             return returned
 
         if op.kind == device.CLUSTER_FUNC:
             self._run_cluster(op, lambda: part(0, self.numbers(op.operands)))
+            return
+        callee = self.reading.summarized.get(functions[0].name) if functions else None
+        if callee is not None and op.kind in traits.CALL:
+            self.effects.call(op, functions[0].name, callee)
             return
         path = self.effects.path
         self.memory.nesting += 1

@@ -27,7 +27,7 @@ def ops_to_run(block: Block, reading: Reading) -> list[Operation]:
         ops = _needed(block)
     if reading.ranks and is_graph:
         ops = _by_rank(ops, reading.ranks)
-    if is_graph and executor.ISLAND in block.kinds:
+    if is_graph and executor.ISLAND in block.kinds and executor.SWITCH not in block.kinds:
         ops = [e for op in ops for e in (op.body.ops[:-1] if op.kind == executor.ISLAND else [op])]
     return ops
 
@@ -38,11 +38,16 @@ def _has_fetches(graph: Block) -> bool:
 
 
 def _needed(graph: Block) -> list[Operation]:
-    needed = {graph.terminator}
-    for op in graph.ops[::-1]:
-        if op in needed or any(_always_runs(each.kind) for each in op.walk()):
-            needed.add(op)
-            needed.update(predecessors(op))
+    roots = graph.find(*[kind for kind in graph.possible_kinds() if _always_runs(kind)])
+    pending = [graph.terminator, *[graph.ancestor_of(op) or op for op in roots]]
+    needed = set(pending)
+    while pending:
+        op = pending.pop()
+        sources = list(op.results[1].users) if op.kind == executor.SOURCE else predecessors(op)
+        for source in sources:
+            if source not in needed:
+                needed.add(source)
+                pending.append(source)
     return [op for op in graph.ops[:-1] if op in needed]
 
 

@@ -4,19 +4,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from partitioner.check.callees import Callee
+from partitioner.check.facts import meet
 from partitioner.check.homes import Homes
 from partitioner.check.memory import Fork, Memory
 from partitioner.check.races import Races, StrictMemory
 from partitioner.check.rules import SemanticsTable
-from partitioner.check.terms import ALIKE, PACKED, RAGGED, Unmodelled
-from partitioner.dialects import device, executor, tf
-from partitioner.ir import Block, Function, Operation, Value
+from partitioner.check.terms import ALIKE, JOIN, PACKED, RAGGED, Join, Layout, Unmodelled
+from partitioner.dialects import device, executor, sharding, tf
+from partitioner.ir import Block, Function, Operation, Type, Value
+from partitioner.ir.attributes import as_integer
 from partitioner.ir.types import DYNAMIC, Dims
+
+JOINS = (tf.PARTITIONED_INPUT, sharding.PARTITIONED_INPUT_V1)
+SPLITS = (tf.PARTITIONED_OUTPUT, sharding.PARTITIONED_OUTPUT_V1)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read a module. Both sides of a comparison must agree on the first four."""
+    """How to read a module. Both sides of a comparison must agree on all but `ranks`."""
 
     by_name: bool = True
     """Whether draws that are alike are told apart by their nodes, or else by their order."""
@@ -31,6 +37,13 @@ class Reading:
     """The order to prefer for the nodes of a graph, where its edges leave a choice."""
     homes: Homes | None = None
     """Where the first graph of the comparison has its named resources."""
+    by_location: bool = False
+    """Whether a node is known by its place in the input, since inlining changes its name."""
+    has_tf1: bool = False
+    """Whether either module has TF1's control flow."""
+    keeps_types: bool = False
+    summarized: Mapping[str, Callee] = field(default_factory=dict)
+    """The functions that are compared on their own, and not run in the place of their calls."""
 
 
 class Frame:
@@ -66,6 +79,13 @@ class Machine(ABC):
         self.scope = self.terms.of("the function")
         """The branches and loops that the op in hand is in."""
         self.loops = 0
+        self.identity = self.terms.fresh()
+        """Keeps the loops of this run apart from those of any other."""
+        self.loop_hints: dict[int, tuple[set[int], list[int]]] = {}
+        """For a loop in a loop, the slots that varied and the handles written when it last ran."""
+        self.types: dict[int, Type] = {}
+        if reading.has_tf1:
+            self.memory.taken = {}
         self.events: list[tuple[int, Operation]] = []
         """Each run of an op with an effect, other than on a variable."""
         self._referred: dict[Value, int] = {}
@@ -91,6 +111,16 @@ class Machine(ABC):
             else:
                 known[value] = number
 
+    def keep_types(self, frame: Frame) -> None:
+        """Records what the frame's values declare, since passes refine types in place."""
+        if not self.reading.keeps_types:
+            return
+        types = self.types
+        for value, number in frame.values.items():
+            known = types.setdefault(number, value.type)
+            if known is not value.type:
+                types[number] = meet(known, value.type) or known
+
     def numbers(self, values: Sequence[Value]) -> list[int]:
         known = self.frame.values
         return [known.get(value) or self._find(value) for value in values]
@@ -112,7 +142,7 @@ class Machine(ABC):
         if op is not None:
             if op.kind in (executor.ISLAND, device.LAUNCH):
                 return self.number(op.body.terminator.operands[value.index])
-            if op.kind in (tf.REPLICATED_INPUT, tf.PARTITIONED_INPUT):
+            if op.kind == tf.REPLICATED_INPUT or op.kind in JOINS:
                 number = self._marked_input(op)
                 if frame.outer is not None:
                     frame.values[value] = number
@@ -140,12 +170,38 @@ class Machine(ABC):
             return self.replicated(op.operands, inputs)
         if op.kind == tf.REPLICATED_INPUT and len(inputs) == 1:
             return inputs[0]
+        if op.kind in JOINS and inputs:
+            return self.join(layout_of(op), inputs, op.result.type.is_resource)
+        if any(each in self.terms.joins for each in inputs):
+            self.memory.doubt = f"{op.label} replicates partitioned inputs for no cluster"
         number = self.terms.of(self.rules.of(op).label, op.result.type.dtype, inputs)
         if op.result.type.is_resource:
             self.memory.add_alias(number, inputs)
         return number
 
+    def join(self, layout: Layout, shards: Sequence[int], is_handle: bool) -> int:
+        if not is_handle:
+            return self.terms.join(layout, shards)
+        if len(set(shards)) == 1:
+            shards = shards[:1]
+            if layout[0]:
+                self.memory.doubt = "one packed handle stands for all tiles of a variable"
+        handle = self.terms.of(JOIN, layout, shards)
+        self.memory.joins[handle] = self.terms.joins[handle] = Join(layout, shards)
+        self.memory.add_alias(handle, shards)
+        return handle
+
     def replicated(self, values: Sequence[Value], inputs: Sequence[int]) -> int:
+        first = self.terms.joins.get(inputs[0])
+        if first is not None:
+            # The replicas' partitioned inputs are a partitioned input of replicated shards.
+            joins = [self.terms.joins.get(each, Join(((), None), ())) for each in inputs]
+            if all(e.layout == first.layout and len(e.shards) == len(first.shards) for e in joins):
+                cores = list(zip(*[each.shards for each in joins], strict=True))
+                if len(cores) == 1 and len(set(cores[0])) == 1:
+                    cores = [cores[0][:1]]
+                shards = [self.replicated(values, each) for each in cores]
+                return self.join(first.layout, shards, values[0].type.is_resource)
         is_packed = len(inputs) == 1 and inputs[0] in self.composites
         number = self.terms.choice(PACKED if is_packed else _form(values), inputs)
         if values[0].type.is_resource:
@@ -165,6 +221,19 @@ class Machine(ABC):
     def replica(self) -> int:
         fork = self.memory.fork
         return self.terms.of("the host") if fork is None else fork.replica
+
+
+def layout_of(op: Operation) -> Layout:
+    """The same for both versions of a partitioned input or output."""
+    tiles = [as_integer(each) or 1 for each in op.attrs.array("partition_dims")]
+    if op.kind in (sharding.PARTITIONED_INPUT_V1, sharding.PARTITIONED_OUTPUT_V1):
+        axis, count = op.attrs.integer("partition_dim"), max(len(op.operands), len(op.results))
+        cuts = [(axis, count)] if axis >= 0 else []
+    else:
+        cuts = list(enumerate(tiles))
+    encoded = op.attrs.get(sharding.SHARDING)
+    meaning = sharding.decode(encoded) or encoded if isinstance(encoded, str | bytes) else None
+    return tuple([each for each in cuts if each[1] != 1]), meaning
 
 
 def _form(values: Sequence[Value]) -> str:

@@ -6,7 +6,9 @@ several variables has rivals, and a read also depends on what those have written
 
 from collections.abc import Iterable
 
-from partitioner.check.terms import Terms, Unmodelled
+from partitioner.check import terms as heads
+from partitioner.check.coverage import ANY_LAST
+from partitioner.check.terms import Join, Terms, Unmodelled
 
 _MOST_RIVALS = 2_000_000
 """How many rivals may be looked at in all: with handles of unknown origin, that is quadratic."""
@@ -62,6 +64,11 @@ class Memory:
         self.first_values: dict[int, int] = {}
         self.counts: dict[int, int] = {}
         self.counted: list[int] = []
+        self.taken: dict[int, int] | None = None
+        """With TF1's control flow: the branch that each selector has taken to get here."""
+        self.joins: dict[int, Join] = {}
+        """The handles of partitioned variables. Only their shards have cells."""
+        self._joined: dict[int, int] = {}
         self._apart: set[int] = set()
         self._roots: dict[int, list[int]] = {}
         self._sharers: dict[int, list[int]] = {}
@@ -119,6 +126,22 @@ class Memory:
             else:
                 self._sharers[root] = [*sharers, handle] if sharers else alone
 
+    def load(self, handle: int) -> int:
+        """`read`, for a handle that may be partitioned."""
+        join = self.joins.get(handle) if self.joins else None
+        if join is None:
+            return self.read(handle)
+        return self.terms.join(join.layout, [self.read(each) for each in join.shards])
+
+    def assign(self, handle: int, value: int) -> None:
+        join = self.joins.get(handle) if self.joins else None
+        if join is None:
+            self.write(handle, value)
+            return
+        for index, shard in enumerate(join.shards):
+            self._joined[shard] = handle
+            self.write(shard, self.terms.shard(join.layout, value, index))
+
     def read(self, handle: int) -> int:
         self.accesses.append(handle)
         if (fork := self.fork) is not None:
@@ -132,6 +155,11 @@ class Memory:
         self.store(handle, value)
 
     def store(self, handle: int, value: int) -> None:
+        if self.joins and handle in self.joins:
+            join = self.joins[handle]
+            for index, shard in enumerate(join.shards):
+                self.store(shard, self.terms.shard(join.layout, value, index))
+            return
         old = self.cells.get(handle)
         self.journal.append((handle, old))
         if old is None and (self._roots or handle not in self.names):
@@ -174,6 +202,9 @@ class Memory:
         cell = self.cells.get(handle)
         if handle in self.names and handle not in self._rivals and not self._unknown:
             return self._own(handle, cell)
+        if handle in self.joins:
+            join = self.joins[handle]
+            return self.terms.join(join.layout, [self.view(each) for each in join.shards])
         since = -1 if cell is None else cell[1]
         later = [each for each in self.written_rivals(handle) if self.cells[each][1] > since]
         choice = self.terms.choices.get(handle)
@@ -194,30 +225,39 @@ class Memory:
             if len(later) > 1 and handle not in self.names:
                 self.doubt = "a handle may name any of several variables that are written"
         writes = [self._as_rival(each) for each in later]
-        return self.terms.of("a variable with several handles", 0, [own, *writes])
+        return self.terms.of(heads.OVERLAP, 0, [own, *writes])
 
     def _own(self, handle: int, cell: Cell | None) -> int:
         if cell is None:
             first = self.first_values.get(handle)
-            return first or self.terms.of_one("a variable's first value", 0, handle)
+            return first or self.terms.of_one(heads.FIRST_VALUE, 0, handle)
         value, _, fork = cell
+        if self.taken:
+            value = self.terms.given(value, self.taken)
         if fork is self.fork:
             return value
         if handle > 0:
             # Any replica may write last. Replica 0 is the one that the passes choose.
+            if value < 0 and handle not in self._apart:
+                self.terms.assumed[ANY_LAST] = None
             return self.terms.on_replica(value, 0)
-        return self.terms.of("an earlier write", 0, [handle, self._as_rival(handle)])
+        return self.terms.of(heads.EARLIER_WRITE, 0, [handle, self._as_rival(handle)])
 
     def _as_rival(self, handle: int) -> int:
         cell = self.cells[handle]
         if handle < 0 and cell[2] is not self.fork:
-            return self.terms.invariant("the writes of all replicas", 0, [handle, cell[0]])
-        return self.terms.of("a write", 0, [handle, self._own(handle, cell)])
+            return self.terms.invariant(heads.ALL_WRITES, 0, [handle, cell[0]])
+        return self.terms.of(heads.WRITE, 0, [handle, self._own(handle, cell)])
 
     def written_since(self, mark: int) -> list[int]:
-        """Outside a replicate, a replicated handle gives way to its variables."""
+        """Outside a replicate, a replicated handle gives way to its variables.
+
+        In a cluster, shards give way to their partitioned variable, which is lifted as one value.
+        """
         handles: dict[int, None] = {}
         for handle in dict.fromkeys([entry[0] for entry in self.journal[mark:]]):
+            if self.on_device:
+                handle = self._joined.get(handle, handle)
             choice = self.terms.choices.get(handle) if self.fork is None else None
             handles.update(dict.fromkeys([handle] if choice is None else choice.options))
         return sorted(handles.keys() - self.retired)

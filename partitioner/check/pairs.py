@@ -81,7 +81,7 @@ def _best_comparison(
     failures = []
     for each in readings:
         summaries = summarize(new, names, table, replace(each, ranks={}))
-        comparison = compare(summarize(old, names, table, each), summaries, table.terms)
+        comparison = compare(summarize(old, names, table, each), summaries, table)
         if comparison.is_same:
             comparison = compare_races(old, new, summaries, table, each)
             if comparison.differences and _calls(new, names) < _calls(old, names):

@@ -4,12 +4,14 @@ import sys
 from typing import Final
 
 from partitioner.check.constants import respelled
+from partitioner.check.expansions import Expansions
 from partitioner.check.terms import Terms
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.cluster_tags import cluster_tag
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import NO_ATTRS, Attr, Attrs, Operation, attrs_of
-from partitioner.ir.attributes import symbols_in
+from partitioner.ir.attributes import Dense, symbols_in
+from partitioner.ir.types import I1, I32, tensor_type
 from partitioner.ops import Effect, effect_of, traits
 
 # Plain numbers, not an enum: the hottest loop compares them.
@@ -31,7 +33,10 @@ WORLD: Final = 11
 
 ARITHMETIC_OF = {"tf.AssignAddVariableOp": "tf.AddV2", "tf.AssignSubVariableOp": "tf.Sub"}
 VARIABLE_SHAPE = "tf.VariableShape"
+MODELLED = frozenset({*ARITHMETIC_OF, VARIABLE_SHAPE})
+"""The compound ops whose meaning the check has of itself."""
 IS_INITIALIZED = "tf.VarIsInitializedOp"
+TRUE = Dense("true", tensor_type(I1, ()))
 CAST = "tf.Cast"
 TO_BOOL = "tf.ToBool"
 PLUMBING = tf.kinds("_XlaCompileMlirPlaceholderProgramKey _TPUDeviceOrdinalPlaceholder")
@@ -43,6 +48,7 @@ HANDLE_CARRIERS = tf.kinds(
 MARKERS = frozenset({tf.METADATA, tf.REPLICATED_INPUT, tf.REPLICATED_OUTPUT})
 _STRUCTURE = (
     {tf.IDENTITY, tf.IDENTITY_N, tf.SHAPE, VARIABLE_SHAPE, IS_INITIALIZED, CAST, TO_BOOL}
+    | {tf.ANNOTATE_DYNAMIC}
     | traits.CONTROL_REGIONS
     | MARKERS
     | HANDLE_CARRIERS
@@ -73,10 +79,11 @@ _BY_EFFECT = {
 class Label:
     """A kind of op with the attributes that decide what it computes. Compare with `is`."""
 
-    __slots__ = ("kind",)
+    __slots__ = ("attrs", "kind")
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, attrs: Attrs) -> None:
         self.kind = kind
+        self.attrs = attrs
 
 
 class OpSemantics:
@@ -99,6 +106,9 @@ class SemanticsTable:
         self._respell = respell
         self.terms = terms
         self.unknown_ops_are_pure = unknown_ops_are_pure
+        self.modes: dict[Label, dict[int, None]] = {}
+        """For an embedding enqueue, the constants that may have replaced its mode."""
+        self.expansions = Expansions(terms)
         self.known: dict[Attrs, dict[str, OpSemantics]] = {}
         self._labels: dict[tuple[str, Attrs], Label] = {}
 
@@ -110,24 +120,24 @@ class SemanticsTable:
         return rule
 
     def label(self, kind: str, attrs: Attrs = NO_ATTRS) -> Label:
-        label = self._labels.get((kind, attrs))
+        key = attrs
+        if self._respell and attrs:
+            key = attrs_of({name: respelled(value) for name, value in attrs.items()})
+        label = self._labels.get((kind, key))
         if label is None:
-            label = self._labels[kind, attrs] = Label(kind)
+            label = self._labels[kind, key] = Label(kind, attrs)
         return label
 
     def constant(self, value: Attr) -> int:
-        return self.terms.of(self.label(tf.CONST, self._spelled({"value": value})))
+        return self.terms.of(self.label(tf.CONST, attrs_of({"value": value})))
 
-    def _spelled(self, entries: dict[str, Attr]) -> Attrs:
-        if self._respell:
-            entries = {name: respelled(value) for name, value in entries.items()}
-        return attrs_of(entries) if entries else NO_ATTRS
+    def integer(self, value: int) -> int:
+        return self.constant(Dense(str(value), tensor_type(I32, ())))
 
     def _make(self, kind: str, attrs: Attrs) -> OpSemantics:
         role = self._role(kind, attrs)
-        label = self.label(
-            kind, self._spelled({} if role == CONSTANT else _meaningful(kind, attrs))
-        )
+        kept = {} if role == CONSTANT else _meaningful(kind, attrs)
+        label = self.label(kind, attrs_of(kept) if kept else NO_ATTRS)
         is_member = kind not in MARKERS and kind != device.CLUSTER
         rule = OpSemantics(role, label, tag_of(attrs) if is_member else "", tf.OUTSIDE_TAG in attrs)
         if role == CONSTANT:
@@ -165,7 +175,7 @@ def _meaningful(kind: str, attrs: Attrs) -> dict[str, Attr]:
     known = info.attrs if info else {}
     kept: dict[str, Attr] = {}
     for name, value in attrs.items():
-        if name.startswith("_") or name in (tf.DEVICE, "is_stateless", "T"):
+        if name.startswith("_") or name in (tf.DEVICE, "is_stateless", "T", "Nordering_token"):
             continue
         if name not in known or not known[name].optional or known[name].default != value:
             kept[name] = value

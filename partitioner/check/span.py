@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from partitioner.check.compare import Comparison
+from partitioner.check.compare import Comparison, Difference
+from partitioner.check.expansions import Expansion
 from partitioner.check.rules import SemanticsTable
 from partitioner.ir import Module
 
@@ -20,7 +21,7 @@ class Span(ABC):
         """
         self.table = table
         self.passes: list[str] = []
-        """Those that have run. The watcher adds them."""
+        """Those that have run."""
         self.assumed: list[str] = []
         """What the comparison relied on, once it is made."""
 
@@ -32,6 +33,14 @@ class Span(ABC):
     @abstractmethod
     def admits(self, name: str, module: Module) -> bool:
         """Whether it reaches over this pass too, which is about to run. If not, it ends here."""
+
+    def enter(self, name: str, module: Module) -> None:
+        """Called before each of its passes."""
+        self.passes.append(name)
+
+    def leave(self, name: str, module: Module, expansions: Sequence[Expansion]) -> list[Difference]:
+        """Called after each of its passes, for what can be seen only then."""
+        return []
 
     @abstractmethod
     def compare_with(self, module: Module) -> Comparison: ...

@@ -4,17 +4,18 @@ import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from partitioner.check.coverage import DISTINCT_ARGUMENTS
 from partitioner.check.evaluator import Evaluator
 from partitioner.check.homes import Homes
 from partitioner.check.machine import Reading
 from partitioner.check.memory import Fork, Memory
 from partitioner.check.races import Races, is_easily_settled, race_in
 from partitioner.check.rules import SemanticsTable
-from partitioner.check.terms import Unmodelled
+from partitioner.check.terms import ARGUMENT, Unmodelled
 from partitioner.diagnostics import quote
 from partitioner.dialects.entry_points import is_marked_entry
 from partitioner.dialects.saved_model import joined_arguments
-from partitioner.ir import Function, Operation
+from partitioner.ir import Function, Operation, Type
 from partitioner.ops import calls, traits
 
 
@@ -23,12 +24,15 @@ class Behavior:
 
     def __init__(self, function: Function) -> None:
         self.function = function
+        self.is_public = function.is_public
         self.signature = [arg.type.dtype for arg in function.args]
         self.unmodelled = ""
         """Why there is no summary after all."""
         self.doubt = ""
         self.has_open_order = False
         """Whether a graph's edges may leave the order of a cluster and a conflicting op open."""
+        self.acts_on_device = False
+        self.types: dict[int, Type] = {}
         self.results: list[int] = []
         self.variables: dict[int, int] = {}
         self.names: dict[int, str] = {}
@@ -109,7 +113,11 @@ def _fill(summary: Behavior, evaluator: Evaluator) -> None:
         each in memory.cells or memory.written_rivals(each) for each in evaluator.interleaved
     )
     summary.keep_accesses(evaluator.forks, memory)
-    summary.doubt = memory.doubt
+    summary.doubt, summary.acts_on_device = memory.doubt, evaluator.effects.acts_on_device
+    evaluator.keep_types(evaluator.frame)
+    summary.types = evaluator.types
+    if summary.variables and sum(arg.type.is_resource for arg in function.args) > 1:
+        terms.assumed[DISTINCT_ARGUMENTS] = None
 
 
 def _arguments(function: Function, evaluator: Evaluator) -> list[int]:
@@ -117,7 +125,7 @@ def _arguments(function: Function, evaluator: Evaluator) -> list[int]:
     joined = joined_arguments(function)
     for arg in function.args:
         index = joined.get(arg, arg).index
-        number = evaluator.terms.of("an argument", index)
+        number = evaluator.terms.of(ARGUMENT, index)
         numbers.append(number)
         if arg.type.is_resource:
             # Each summary has these names, and a pod has a million.

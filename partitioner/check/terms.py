@@ -4,10 +4,64 @@ A negative number stands for a value that depends on the replica, which stays a 
 """
 
 from collections.abc import Sequence
-from typing import cast
+from itertools import islice
+from typing import Final, NamedTuple, cast
+
+from partitioner.check.coverage import ONE_SHAPE
 
 Key = tuple[object, ...]
 """What is computed, one more detail such as a dtype or an index, and the inputs' numbers."""
+
+Layout = tuple[tuple[tuple[int, int], ...], object]
+"""Each axis that is cut, with its number of tiles, and the sharding."""
+
+# The heads that are looked at again. Compare them with `is`.
+ARGUMENT: Final = "an argument"
+BRANCH: Final = "a branch"
+BRANCH_CHOICE: Final = "a choice of branch"
+CONDITION: Final = "a condition"
+EACH_ITERATION: Final = "each iteration"
+FIRST_VALUE: Final = "a variable's first value"
+JOIN: Final = "a partitioned input"
+LOOP: Final = "a loop"
+LOOP_RESULT: Final = "a loop's result"
+LOOP_VARIABLE: Final = "a loop variable"
+MAPPED: Final = "a core's part of a host result"
+ON_REPLICA: Final = "the output of a replica"
+OUTPUT: Final = "an output"
+REPLICATED: Final = "a replicated input"
+OVERLAP: Final = "a variable with several handles"
+WRITE: Final = "a write"
+ALL_WRITES: Final = "the writes of all replicas"
+EARLIER_WRITE: Final = "an earlier write"
+RUN: Final = "a run"
+SHARD: Final = "a shard"
+UPDATED: Final = "an updated value"
+
+
+def inputs_in(key: Key) -> tuple[int, ...]:
+    return cast(tuple[int, ...], key[2:])
+
+
+class LoopVariable(NamedTuple):
+    loop: int
+    depth: int
+    entry: int
+    step: int
+    """Its next value, as a term of the loop's variables."""
+
+
+class Compound(NamedTuple):
+    """An op on state. Its term's inputs are its operands, and then what the state held."""
+
+    location: int
+    operands: int
+    held: int
+
+
+class Join(NamedTuple):
+    layout: Layout
+    shards: Sequence[int]
 
 
 class Unmodelled(Exception):
@@ -43,6 +97,30 @@ class Terms:
         """For a racing read of a mirrored variable, what that held before."""
         self.truth_of: dict[int, int] = {}
         """For a result of ToBool, its input: a condition may be either."""
+        self.loop_variables: dict[int, LoopVariable] = {}
+        self.compounds: dict[int, Compound] = {}
+        self.joins: dict[int, Join] = {}
+        self.outputs: dict[int, list[int]] = {}
+        """For an op with several results, their numbers."""
+        self.assumed: dict[str, None] = {}
+        """What the numbers rest on, since it was last cleared."""
+        self._keys: list[Key] = []
+
+    def key_of(self, number: int) -> Key:
+        keys, index = self._keys, abs(number) - 1
+        if index >= len(keys):
+            keys += list(islice(reversed(self.table), len(self.table) - len(keys)))[::-1]
+        return keys[index]
+
+    def fresh(self) -> int:
+        return self.of("nothing else", len(self.table))
+
+    def held_before(self, updated: int) -> int:
+        """What an update has replaced, or 0."""
+        _, index, update = self.key_of(updated)
+        assert isinstance(index, int) and isinstance(update, int)
+        compound = self.compounds.get(update)
+        return inputs_in(self.key_of(update))[compound.operands + index] if compound else 0
 
     def of(self, head: object, detail: object = 0, inputs: Sequence[int] = ()) -> int:
         numbers, start = tuple(inputs), cast(Key, (head, detail))
@@ -68,7 +146,7 @@ class Terms:
     def choice(self, form: str, options: Sequence[int]) -> int:
         if form != PACKED and options.count(options[0]) == len(options):
             return options[0]
-        number = self.varying("a replicated input", form, options)
+        number = self.varying(REPLICATED, form, options)
         self.choices[number] = Choice(form, options)
         return number
 
@@ -78,7 +156,7 @@ class Terms:
         choice = self.choices.get(value)
         if choice is not None and choice.form != PACKED and replica < len(choice.options):
             return self.on_replica(choice.options[replica], replica)
-        number = self.invariant("the output of a replica", replica, [value])
+        number = self.invariant(ON_REPLICA, replica, [value])
         self.copies[number] = value, replica
         return number
 
@@ -87,4 +165,51 @@ class Terms:
         choice = self.choices.get(self.shaped_like.get(value, value))
         if choice is None or choice.form == RAGGED or min(choice.options) < 0:
             return value
+        self.assumed[ONE_SHAPE] = None
         return choice.options[0]
+
+    def branch_choice(self, selector: int, options: Sequence[int]) -> int:
+        if len(set(options)) == 1:
+            return options[0]
+        return self.of(BRANCH_CHOICE, 0, [selector, *options])
+
+    def given(self, value: int, taken: dict[int, int]) -> int:
+        """The value where each of these selectors has taken that branch."""
+        while True:
+            key = self.key_of(value)
+            inputs = inputs_in(key)
+            if key[0] is not BRANCH_CHOICE or inputs[0] not in taken:
+                return value
+            value = inputs[1 + taken[inputs[0]]]
+
+    def join(self, layout: Layout, shards: Sequence[int]) -> int:
+        if not layout[0] and len(set(shards)) == 1:
+            return shards[0]
+        whole = self._whole_of(shards[0])
+        if whole and all(self.shard(layout, whole, at) == each for at, each in enumerate(shards)):
+            return whole
+        number = self.of(JOIN, layout, shards)
+        self.joins[number] = Join(layout, shards)
+        return number
+
+    def _whole_of(self, shard: int) -> int:
+        if shard in self.copies:
+            value, replica = self.copies[shard]
+            whole = self._whole_of(value)
+            return whole and self.on_replica(whole, replica)
+        key = self.key_of(shard)
+        return inputs_in(key)[0] if key[0] is SHARD else 0
+
+    def shard(self, layout: Layout, value: int, index: int) -> int:
+        """Where no axis is cut, each core has all of the value."""
+        join, choice = self.joins.get(value), self.choices.get(value)
+        if join is not None and join.layout == layout and index < len(join.shards):
+            return join.shards[index]
+        if not layout[0]:
+            return value
+        if value in self.copies:
+            whole, replica = self.copies[value]
+            return self.on_replica(self.shard(layout, whole, index), replica)
+        if choice is not None and len(choice.options) > 1:
+            return self.choice(choice.form, [self.shard(layout, e, index) for e in choice.options])
+        return self.of(SHARD, (layout, index), [value])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from partitioner.check import coverage
 from partitioner.check.clusters import ClusterSpan
+from partitioner.check.expansions import Expansion
 from partitioner.check.graphs import Controls, broken_edge, control_edges
 from partitioner.check.lowered.lowering import CalleeListings
 from partitioner.check.lowered.span import LoweredSpan, Stage
@@ -49,13 +50,17 @@ class Watcher:
             kind = next((each for each in _SPANS if each.starts_at(rest, module)), None)
             self._span = kind(module, rest, self._table, previous) if kind else None
         if self._span is not None:
-            self._span.passes.append(name)
+            self._span.enter(name, module)
             return
         _extend(self._coverage.not_checked, [name])
         if name == coverage.DISSOLVING:
             self._controls = control_edges(module)
 
-    def after(self, index: int, module: Module) -> None:
+    def after(self, index: int, module: Module, expansions: Sequence[Expansion]) -> None:
+        """`expansions` are those that the pass has made."""
+        name = self._passes[index]
+        if self._span is not None and (found := self._span.leave(name, module, expansions)):
+            raise InternalError.of([_failure([name], each.message, each.ops) for each in found[:1]])
         while self._controls:
             if edge := broken_edge(self._controls.pop()):
                 message = f"{edge[1].label} no longer waits for {edge[0].label}."
@@ -64,8 +69,9 @@ class Watcher:
     def finish(self, module: Module) -> coverage.Coverage:
         self._close(module)
         report = self._coverage
-        if not report.reason and not report.checked:
-            report.reason = coverage.NOTHING_MOVES
+        if report.not_checked or not report.checked:
+            unverified = coverage.NOT_COVERED if report.not_checked else coverage.NOTHING_RAN
+            report.reason = report.reason or unverified
         return report
 
     def confirm(self, callees: CalleeListings, module: Module) -> None:

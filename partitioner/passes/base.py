@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Protocol
 
 from partitioner.analysis.cache import A, Analysis
+from partitioner.check.expansions import Expansion
 from partitioner.diagnostics import Finding
 from partitioner.inference.evaluator import Outcomes
 from partitioner.ir import Function, Module, Operation
@@ -29,6 +30,8 @@ class Context:
     outcomes: Outcomes = field(default_factory=dict)
     """What shape rules have said, for the next inference."""
     observers: list[Observer] = field(default_factory=list)
+    expansions: list[Expansion] = field(default_factory=list)
+    """What the running pass has made of compound ops, for the check."""
     programs: dict[str, list[Function]] = field(default_factory=dict)
     """For the text of each TPU program, the functions that it was printed from, the entry last.
 

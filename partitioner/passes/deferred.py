@@ -74,7 +74,7 @@ class DeferredCallees:
         for function in copy.functions:
             if function.name in called:
                 function.visibility = "public"
-        scratch = replace(context, rewriter=Rewriter(), observers=[])
+        scratch = replace(context, rewriter=Rewriter(), observers=[], expansions=[])
         scratch.options = replace(context.options, shapes="")  # It names the callers' inputs.
         for each in passes:
             if isinstance(each, RewriteForTpu):

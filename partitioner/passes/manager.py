@@ -57,7 +57,8 @@ class PassManager:
                 self._verify(module, f"The pass {each.name}")
             if watcher and has_run:
                 with timed(self._seconds, "check"):
-                    watcher.after(index, module)
+                    watcher.after(index, module, context.expansions)
+            context.expansions.clear()
         coverage = Coverage(not_checked=names, reason=TURNED_OFF)
         if watcher:
             with timed(self._seconds, "check"):

@@ -110,7 +110,7 @@ def test_a_pass_that_merges_namesakes_is_caught(monkeypatch, devices):
         named(module, "b").erase()
 
     source = program(devices, "write a", "read b")
-    assert answer(source, coverage.LIFTING)["report"]["verified"]
-    break_pass(monkeypatch, coverage.LIFTING, merge)
+    assert answer(source, coverage.REFINING)["report"]["verified"]
+    break_pass(monkeypatch, coverage.REFINING, merge)
     with pytest.raises(InternalError, match="result 0"):
-        answer(source, coverage.LIFTING)
+        answer(source, coverage.REFINING)

@@ -42,7 +42,7 @@ def break_pass(monkeypatch, name, fault):
 
 
 def test_every_listed_pass_exists():
-    for name in coverage.FORMING | coverage.MOVING:
+    for name in coverage.COMPARED | coverage.INSPECTING:
         assert [each.name for each in parse_pipeline(name)] == [name]
 
 
@@ -50,8 +50,29 @@ def test_the_report_says_what_was_covered():
     report = answer(MLP)["report"]
     assert report["verified"]
     assert {coverage.FORMATION, coverage.LIFTING} <= set(report["check"]["checked"])
-    assert "tf-device-decompose-resource-ops-in-cluster" in report["check"]["not_checked"]
-    assert report["check"]["assumed"][: len(coverage.ASSUMPTIONS)] == list(coverage.ASSUMPTIONS)
+    assert coverage.DECOMPOSITION in report["check"]["checked"]
+    assert report["check"]["not_checked"] == []
+
+
+@pytest.mark.parametrize("pipeline", ["partition", "auto", "bridge"])
+def test_a_pipeline_has_no_pass_that_the_check_does_not_know(pipeline):
+    names = {each.name for each in parse_pipeline(pipeline)}
+    assert names - coverage.COMPARED - coverage.INSPECTING <= {"tf-decompose-reduce-dataset"}
+
+
+def test_only_what_an_answer_relied_on_is_assumed():
+    assert coverage.DECOMPOSITION_RULES in answer(MLP)["report"]["check"]["assumed"]
+    assert answer(HOST_OP, coverage.HOISTING)["report"]["check"]["assumed"] == []
+
+
+def test_a_pass_that_is_not_covered_leaves_the_answer_unverified():
+    response = answer(HOST_OP, f"{coverage.HOISTING},tf-device-launch-outlining,preflight")
+    assert response["report"]["check"]["checked"] == [coverage.HOISTING]
+    assert response["report"]["verified"]  # The second had nothing to do.
+    response = answer(HOST_OP, f"{coverage.EXTRACTION},tf-device-launch-outlining")
+    assert response["report"]["check"]["not_checked"] == ["tf-device-launch-outlining"]
+    assert not response["report"]["verified"]
+    assert not response["diagnostics"]
 
 
 @pytest.mark.parametrize("options", [{"check": False}, {"pipeline": "none"}])
@@ -67,7 +88,7 @@ def test_a_graph_that_cannot_be_modelled_is_still_returned():
       "other.repeat"() ({ "other.end"() : () -> () }) : () -> ()
       return
     }"""
-    response = answer(source, coverage.HOISTING)
+    response = answer(source, coverage.REFINING)
     assert response["graph"]["functions"]
     assert not response["report"]["verified"]
     assert "regions" in response["report"]["check"]["reason"]
@@ -107,5 +128,4 @@ def test_an_effect_that_is_mapped_over_cores_is_no_fault(cores):
       return
     }""".replace("CORES", str(cores))
     report = answer(source, coverage.EXTRACTION)["report"]
-    assert report["verified"] == (cores == 1)
-    assert ("several cores" in report["check"]["reason"]) == (cores > 1)
+    assert report["verified"]

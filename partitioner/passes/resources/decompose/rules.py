@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from partitioner.check.expansions import Expansion
+from partitioner.check.rules import MODELLED
 from partitioner.dialects import device
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import Block, Operation, Type, Value
@@ -33,7 +35,14 @@ def decompose(ops: Sequence[Operation], context: Context, *, in_cluster: bool) -
         on_device = in_cluster or op.enclosing(device.CLUSTER) is not None
         shared = constants.setdefault(op.block, {})
         formula = Formula(op, F32, shared, on_device=on_device, thorough=in_cluster)
-        return expand(formula, _spell, rewriter, "only plain reads and writes can leave a cluster")
+        return expand(formula, spell, rewriter, "only plain reads and writes can leave a cluster")
+
+    def spell(formula: Formula) -> list[Term]:
+        op, terms = formula.source, _spell(formula)
+        if op.kind not in MODELLED:
+            results = [each.value for each in terms]
+            context.expansions.append(Expansion(op, list(op.operands), formula.ops, results))
+        return terms
 
     apply_patterns(ops, dict.fromkeys(ALL_RULES, pattern), context.rewriter, once=True)
 
