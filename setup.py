@@ -20,7 +20,8 @@ HOT = {
     "dialects": "tf device",
     "ops": "traits flow verifiers",
     "formats/json_graph": "reader writer",
-    "check": "evaluator machine memory races terms rules effects summary",
+    "check": "evaluator machine memory races terms rules effects summary control_flow compare"
+    " matcher laws facts expansions graphs",
     "check/lowered": "tracer parallel leaves run ledger order programs launches actions",
     "inference": "solver propagation evaluator result handles lattice transfer",
     "analysis": "effects aliases access_index call_graph dataflow dependences",

@@ -161,11 +161,12 @@ class _Judge:
 
     def differences(self) -> list[Difference]:
         # Values first: their uses show which draw stands for which.
-        values = [*self._results(), *self._variables()]
+        results, variables = list(self._results()), list(self._variables())
+        values = results + variables
         if not self._same_counts(self._old.published, self._new.published):
             clause = "replicas may see other writes of one another than before"
             values.append(Difference("new-race", clause, []))
-        return [*self._events(bool(values)), *values]
+        return [*self._events(bool(variables)), *values]
 
     def _cause(self, old: int, new: int) -> str:
         """Why two terms differ, or "" if they may be equal."""

@@ -16,6 +16,9 @@ from partitioner.ops import Effect, effect_of, traits
 if TYPE_CHECKING:
     from partitioner.check.rules import Label, SemanticsTable
 
+_REPLACE_THEIR_VARIABLE = tf.kinds("ResourceApplyAdagradDA")
+"""The new value of the first variable does not depend on its old one."""
+
 
 class Expansion(NamedTuple):
     """A pass's claim that `ops` compute what `source` did. The comparison shows if it used them."""
@@ -157,7 +160,7 @@ class _Reader:
         updated = len(self._handles) if effect_of(source.kind) is Effect.WRITE else 0
         if not source.attrs.flag("update_slots", True):
             updated = 1
-        used = set(formula.results)
+        used = {*formula.results, *[count] * (source.kind in _REPLACE_THEIR_VARIABLE)}
         for index, handle in enumerate(self._handles):
             is_written = self.held[index] != count + index
             if is_written != (self._handles.index(handle) < updated):

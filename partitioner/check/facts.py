@@ -4,7 +4,7 @@ Facts are worked out on demand, from the types that the input declares and the o
 rules.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Final, TypeAlias
 
 from partitioner.check import terms as heads
@@ -14,7 +14,7 @@ from partitioner.dialects import tf
 from partitioner.ir import Type, tensors
 from partitioner.ir.attributes import Dense
 from partitioner.ir.literals import integer_fits, nested_literal
-from partitioner.ir.types import DYNAMIC, handle_type, named_type, shapes_agree, tensor_type
+from partitioner.ir.types import DYNAMIC, I32, handle_type, named_type, shapes_agree, tensor_type
 from partitioner.lazy import np
 from partitioner.ops import record_of, traits
 from partitioner.ops.contents import NO_VALUE, join_contents, join_shapes, pack, unpack
@@ -34,6 +34,8 @@ from partitioner.ops.shaping import (
 Fact: TypeAlias = tuple[Type, Elements | None]
 
 _NOTHING: Final[Fact] = (named_type("none"), None)
+SELECTS: Final = tf.kinds("Select SelectV2")
+_INDEX: Final = tensor_type(I32, ())
 _BAD_SITE: Final = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 """Rules trust an op's attributes and arity."""
 _PASSED_ON: Final = (
@@ -43,6 +45,13 @@ _PASSED_ON: Final = (
     heads.WRITE,
     heads.ALL_WRITES,
     heads.EARLIER_WRITE,
+)
+_DERIVED: Final = (
+    heads.BRANCH_CHOICE,
+    heads.CONDITION,
+    heads.FIRST_VALUE,
+    heads.OVERLAP,
+    heads.REPLICATED,
 )
 _MOST_LOOKED_AT: Final = 200
 _STEPS_PER_TERM: Final = 50
@@ -86,7 +95,11 @@ class Facts:
         while pending and len(seen) < _MOST_LOOKED_AT:
             number = pending.pop()
             key = self._terms.key_of(number)
-            if is_exact(self.of(number)[0]) or key[0] is heads.BRANCH_CHOICE:
+            head = key[0]
+            chooses = (
+                head.kind in SELECTS if isinstance(head, Label) else head is heads.BRANCH_CHOICE
+            )
+            if chooses or is_exact(self.of(number)[0]):
                 continue
             if key[0] in (heads.ARGUMENT, heads.FIRST_VALUE, heads.RUN):
                 return False
@@ -148,8 +161,6 @@ class Facts:
             return inputs if compound is None else inputs[: compound.operands]
         if head == heads.LOOP_VARIABLE:
             return [self._terms.loop_variables[number].entry]
-        if head == heads.BRANCH_CHOICE:
-            return inputs[1:]
         if head == heads.UPDATED:
             held = self._terms.held_before(number)
             return [held] if held else []
@@ -157,7 +168,7 @@ class Facts:
             return self._sources(inputs[0], self._terms.key_of(inputs[0]))
         if head in _PASSED_ON:
             return inputs[-1:]
-        return inputs if head in (heads.REPLICATED, heads.OVERLAP, heads.FIRST_VALUE) else ()
+        return inputs if head in _DERIVED else ()
 
     def _derive(self, number: int, key: Key, given: list[Fact]) -> Fact:
         head = key[0]
@@ -183,6 +194,14 @@ class Facts:
             return (given[0][0].subtypes[0], None) if given[0][0].subtypes else _NOTHING
         if head == heads.UPDATED:
             return given[0][0], None
+        if head is heads.CONDITION:  # The index of the branch, as a Case would have it.
+            type, elements = given[0]
+            is_known = is_exact(type) and type.shape == () and elements and None not in elements
+            return (_INDEX, (int(elements == (0,)),) if is_known else None)
+        if head is heads.BRANCH_CHOICE:
+            (type, elements), *given = given
+            if type.shape == () and elements and (index := elements[0]) is not None:
+                return given[index if 0 <= index < len(given) else -1]
         fact = given[0]
         for each in given[1:]:
             fact = _join(fact, each)
@@ -216,22 +235,23 @@ class Facts:
         name = str(dtype[1] if isinstance(dtype, tuple) else dtype)
         return tensor_type(named_type(name if name[0] in "ifbuc" else f"!tf_type.{name}"))
 
-    def constant(self, root: int) -> Dense | None:
-        """The term's value, if it is small and certain."""
+    def constant(self, root: int, simplest: Callable[[int], int]) -> Dense | None:
+        """The term's value, if it is small and certain. `simplest` gives an equal term."""
         found, stack = self._constants, [root]
         while stack:
             number = stack[-1]
             key = self._terms.key_of(number)
             known = found.get(number) or self._spelled(number, key)
             if known is None and number not in found:
-                sources = self._fold_inputs(number, key)
+                equal = simplest(number)
+                sources = [equal] if equal != number else self._fold_inputs(number, key)
                 missing = [each for each in sources if each not in found]
                 if missing and all(found.get(each, True) for each in sources):
                     stack.append(missing[0])
                     continue
                 given = [value for each in sources if (value := found.get(each)) is not None]
                 if sources and len(given) == len(sources):
-                    known = self._folded(number, key, given)
+                    known = given[0] if equal != number else self._folded(number, key, given)
             found[stack.pop()] = known
         return found[root]
 
@@ -254,7 +274,8 @@ class Facts:
         if isinstance(head, Label):
             is_small = size_of(self.shape(number)) <= MOST_ELEMENTS
             return inputs_in(key) if is_small and record_of(head.kind).fold is not None else ()
-        return self._sources(number, key) if head in (heads.REPLICATED, heads.BRANCH_CHOICE) else ()
+        is_choice = head is heads.REPLICATED or head is heads.BRANCH_CHOICE
+        return inputs_in(key)[head is heads.BRANCH_CHOICE :] if is_choice else ()
 
     def _folded(self, number: int, key: Key, given: list[Dense]) -> Dense | None:
         results = [number]

@@ -6,7 +6,7 @@ from typing import Final
 from partitioner.check import terms as heads
 from partitioner.check.coverage import SHARDS_ALIKE
 from partitioner.check.expansions import Expansions
-from partitioner.check.facts import Facts, is_exact
+from partitioner.check.facts import SELECTS, Facts, is_exact
 from partitioner.check.rules import IS_INITIALIZED, TO_BOOL, TRUE, Label, SemanticsTable
 from partitioner.check.terms import Key, inputs_in
 from partitioner.dialects import tf
@@ -19,7 +19,6 @@ _COPIES: Final = tf.kinds("Snapshot StopGradient PreventGradient")
 _KEEP_ORDER: Final = tf.kinds("Reshape Squeeze BroadcastTo Slice Pad PadV2 Tile")
 """With a result of the operand's shape, they can have moved nothing."""
 _REDUCTIONS: Final = tf.kinds("Sum Prod Mean Min Max All Any")
-_SELECTS: Final = tf.kinds("Select SelectV2")
 _NEUTRAL: Final = {
     **dict.fromkeys(tf.kinds("Add AddV2 LogicalOr"), (0, 2)),
     **dict.fromkeys(tf.kinds("Mul LogicalAnd"), (1, 2)),
@@ -40,13 +39,16 @@ class Laws:
         self._expansions: Expansions = table.expansions
         self.facts = facts
         self._rewrites: dict[int, list[Rewrite]] = {}
+        self._depth = 0
 
     def rewrites(self, number: int) -> list[Rewrite]:
         found = self._rewrites.get(number)
-        if found is None:
+        if found is None and self._depth < _MOST_STEPS:
             self._rewrites[number] = []  # A loop's step leads back to its variable.
+            self._depth += 1
             found = self._rewrites[number] = self._find(number, self._terms.key_of(number))
-        return found
+            self._depth -= 1
+        return found or []
 
     def simplest(self, number: int) -> int:
         for _ in range(_MOST_STEPS):
@@ -107,7 +109,7 @@ class Laws:
         found = self.facts.integers(number)
         if found is not None or not is_exact(self.facts.of(number)[0]):
             return found
-        constant = self.facts.constant(number)
+        constant = self.constant(number)
         return None if constant is None else integers_of(constant) or booleans_of(constant)
 
     def _of_branch(self, selector: int, options: Sequence[int]) -> list[Rewrite]:
@@ -118,6 +120,8 @@ class Laws:
         real = [each for each in options if self._kind(each) != "tf.FakeParam"]
         if len(real) == 1:
             return [(real[0], True)]
+        if len(alike := {self.simplest(each) for each in options}) == 1:
+            return [(alike.pop(), True)]
         key = self._terms.key_of(selector)
         if key[0] == heads.CONDITION and self._flags(inputs_in(key)[0], options[0], options[1]):
             return [(options[0], True)]
@@ -166,7 +170,7 @@ class Laws:
         if kind == TO_BOOL:
             type = facts.of(first)[0]
             return _if(first, type.dtype == "i1" and (type.shape == () or None))
-        if kind in _SELECTS and len(inputs) == 3:
+        if kind in SELECTS and len(inputs) == 3:
             mask = self._elements(first)
             if mask is None:
                 return [(inputs[1], False), (inputs[2], False)]
@@ -214,7 +218,7 @@ class Laws:
         return found
 
     def constant(self, number: int) -> Dense | None:
-        return self.facts.constant(number) or self.facts.constant(self.simplest(number))
+        return self.facts.constant(number, self.simplest)
 
 
 def _if(number: int, holds: bool | None) -> list[Rewrite]:

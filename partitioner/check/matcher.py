@@ -27,13 +27,17 @@ Pair = tuple[int, int]
 class _Attempt:
     """Pairs whose equality would show that of a goal."""
 
-    __slots__ = ("is_guess", "left", "outcome", "right")
+    __slots__ = ("is_guess", "left", "outcome", "right", "steps")
 
-    def __init__(self, left: Sequence[int], right: Sequence[int], outcome: int) -> None:
+    def __init__(
+        self, left: Sequence[int], right: Sequence[int], outcome: int, steps: Pair | None = None
+    ) -> None:
         self.left = left
         self.right = right
         self.outcome = outcome
-        self.is_guess = outcome == UNSURE
+        self.is_guess = outcome == UNSURE and steps is None
+        self.steps = steps
+        """In an induction over a loop, what is left to show once the goal is supposed."""
 
 
 class _Goal:
@@ -71,8 +75,8 @@ class Matcher:
         self._outcomes: dict[Pair, int] = {}
         self._causes: dict[Pair, Pair] = {}
         self._runs: dict[int, int] = {}
-        self._supposed: list[Pair] = []
-        self._refuted: dict[Pair, int] = {}
+        self._supposed: list[tuple[Pair, Pair]] = []
+        self._refuted: dict[tuple[Pair, Pair], int] = {}
         self._goals = 0
 
     def match(self, old: int, new: int) -> int:
@@ -92,13 +96,13 @@ class Matcher:
 
     def _steps_hold(self) -> bool:
         """If a pair of loop variables is refuted, all that may have rested on it is forgotten."""
-        variables, holds = self._terms.loop_variables, True
+        holds = True
         while self._supposed:
-            pair = self._supposed.pop()
-            steps = variables[pair[0]].step, variables[pair[1]].step
+            pair, steps = claim = self._supposed.pop()
             outcome = SAME if steps[0] == steps[1] else self._solve(steps[0], steps[1])
-            if outcome < self._refuted.get(pair, SAME):
-                self._refuted[pair], self._causes[pair], holds = outcome, steps, False
+            if outcome < self._refuted.get(claim, SAME):
+                self._refuted[claim], holds = outcome, False
+                self._causes.setdefault(pair, steps)
         if not holds:
             self._outcomes = {k: v for k, v in self._outcomes.items() if v == DIFFERENT}
             self.partners = {}
@@ -123,6 +127,8 @@ class Matcher:
                 continue
             if attempt.outcome == UNSURE > goal.best and attempt.is_guess:
                 self.guess = self.guess or (goal.old, goal.new)
+            if attempt.steps is not None and attempt.outcome > goal.best:
+                self._supposed.append(((goal.old, goal.new), attempt.steps))
             goal.best = max(goal.best, attempt.outcome)
             if goal.others is None and goal.best != DIFFERENT:
                 self._record(goal.old, goal.new)
@@ -139,10 +145,7 @@ class Matcher:
     def _record(self, old: int, new: int) -> None:
         """The two have matched part by part."""
         self.partners[new] = old
-        head = self._terms.key_of(old)[0]
-        if head is heads.LOOP_VARIABLE:
-            self._supposed.append((old, new))
-        elif head is heads.RUN:
+        if self._terms.key_of(old)[0] is heads.RUN:
             self._runs[old], self._runs[new] = new, old
 
     def _goal(self, old: int, new: int) -> _Goal:
@@ -161,8 +164,7 @@ class Matcher:
             one, other = self._terms.loop_variables[old], self._terms.loop_variables[new]
             if one.depth != other.depth:
                 return _HOPELESS
-            outcome = self._refuted.get((old, new), SAME)
-            return _Attempt([one.entry], [other.entry], outcome)
+            return self._induction((old, new), (one.entry, other.entry), (one.step, other.step))
         if head is heads.RUN:
             is_shared = old in self._shared_runs or new in self._shared_runs
             if is_shared or self._runs.get(old, new) != new or self._runs.get(new, old) != old:
@@ -173,6 +175,13 @@ class Matcher:
         elif len(was) != len(now) or was[1] != now[1]:
             return _HOPELESS
         return _Attempt(inputs_in(was), inputs_in(now), SAME)
+
+    def _induction(self, goal: Pair, first: Pair, steps: Pair) -> _Attempt:
+        return _Attempt(first[:1], first[1:], self._refuted.get((goal, steps), SAME), steps)
+
+    def _variable_of(self, number: int, key: Key) -> heads.LoopVariable | None:
+        inner = inputs_in(key)[1] if key[0] is heads.LOOP_RESULT else number
+        return self._terms.loop_variables.get(inner)
 
     def _by_laws(self, old: int, new: int) -> list[_Attempt]:
         terms, laws = self._terms, self.laws
@@ -190,6 +199,11 @@ class Matcher:
         if was[0] is heads.BRANCH_CHOICE or (was[0] is heads.REPLICATED and was[1] != heads.PACKED):
             options = inputs_in(was)[was[0] is heads.BRANCH_CHOICE :]
             found.append(_Attempt(options, [new] * len(options), SAME))
+        # A loop variable that starts as some value, and never leaves it, is that value.
+        if (one := self._variable_of(old, was)) is not None:
+            found.append(self._induction((old, new), (one.entry, new), (one.step, new)))
+        if (other := self._variable_of(new, now)) is not None:
+            found.append(self._induction((old, new), (old, other.entry), (old, other.step)))
         # What does not depend on the replica is the same on each.
         if was[0] is heads.ON_REPLICA and new > 0:
             found.append(_Attempt(inputs_in(was), [new], SAME))

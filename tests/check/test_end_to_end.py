@@ -234,6 +234,14 @@ def test_deep_nests_are_verified(monkeypatch, source, pipeline):
     assert is_caught(source, pipeline)
 
 
+def test_a_loop_must_keep_its_condition(monkeypatch):
+    break_pass(
+        monkeypatch, coverage.LIFTING, lambda m: m.body.find("tf.Less")[1].set_kind("tf.Equal")
+    )
+    with pytest.raises(InternalError, match="ends with another value"):
+        answer(nested_loops(2))
+
+
 CONDITIONAL = """
 func.func @main(%x: tensor<f32>, %p: tensor<i1>) -> tensor<f32>
     attributes {tf.entry_function = {}} {
