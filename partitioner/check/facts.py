@@ -14,10 +14,18 @@ from partitioner.dialects import tf
 from partitioner.ir import Type, tensors
 from partitioner.ir.attributes import Dense
 from partitioner.ir.literals import integer_fits, nested_literal
-from partitioner.ir.types import DYNAMIC, I32, handle_type, named_type, shapes_agree, tensor_type
+from partitioner.ir.types import (
+    DYNAMIC,
+    I32,
+    handle_type,
+    join_shapes,
+    named_type,
+    shapes_agree,
+    tensor_type,
+)
 from partitioner.lazy import np
 from partitioner.ops import record_of, traits
-from partitioner.ops.contents import NO_VALUE, join_contents, join_shapes, pack, unpack
+from partitioner.ops.contents import NO_VALUE, join_contents, pack, unpack
 from partitioner.ops.shaping import (
     MOST_ELEMENTS,
     Container,
