@@ -145,6 +145,21 @@ def test_a_conditional_write_of_a_packed_variable_is_on_each_replicas_core(monke
     fails(monkeypatch, "unwrap-islands", fault, CONDITIONAL_WRITE, "runtime", **TWO)
 
 
+def test_a_launched_op_of_another_dialect_stays_in_its_replica():
+    source = f"""func.func @main(%x: {T}) {{
+      tf_device.replicate {{n = 2 : i32}} {{
+        "tf_device.launch"() ({{
+          "other.log"(%x) : ({T}) -> ()
+          tf_device.return
+        }}) {{device = "/device:CPU:0"}} : () -> ()
+        tf_device.return
+      }}
+      return
+    }}"""
+    first, second = run(source, LOWER)[0].body.find("other.log")
+    assert first not in second.controls
+
+
 def test_ops_that_conflict_may_not_be_marked_as_parallel(monkeypatch):
     def fault(module):
         for index, op in enumerate(module.body.find("tf.AssignVariableOp")):

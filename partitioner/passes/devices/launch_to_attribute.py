@@ -41,7 +41,7 @@ class LaunchToAttribute(Pass):
                     if key not in placed:
                         placed[key] = _placed(op, launch)
                     op.attrs = placed[key]
-                elif op.kind in _UNROLLED and PARALLEL_IDS in launch.attrs:
+                elif PARALLEL_IDS in launch.attrs and _stays_in_branch(op, launch):
                     op.attrs = op.attrs.updated({PARALLEL_IDS: launch.attrs[PARALLEL_IDS]})
             returned = splice(launch.body, launch)
             tf.forward_values(dict(zip(launch.results, returned, strict=True)))
@@ -50,6 +50,11 @@ class LaunchToAttribute(Pass):
             for graph in module.body.find(executor.GRAPH)[::-1]:
                 islands = [node for node in graph.body.ops if node.kind == executor.ISLAND]
                 split_islands(graph.body, islands, context.rewriter)
+
+
+def _stays_in_branch(op: Operation, launch: Operation) -> bool:
+    """A node without its branch would end the parallel group, and make later replicas wait."""
+    return op.kind in _UNROLLED or (op.block is launch.body and op.next is not None)
 
 
 def _placed(op: Operation, launch: Operation) -> Attrs:
