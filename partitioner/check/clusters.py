@@ -14,11 +14,13 @@ from partitioner.check.machine import Reading
 from partitioner.check.rules import SemanticsTable
 from partitioner.check.span import Span
 from partitioner.check.summary import Behavior, entry_points, summarize
-from partitioner.dialects import executor, tf
+from partitioner.dialects import device, executor, tf
 from partitioner.ir import Function, Module, Operation
 from partitioner.ir.rewrite import clone_function
+from partitioner.ops import Effect, effect_of
 
-_FEW_VALUES = 5000
+_ACCESSES = (Effect.READ, Effect.WRITE)
+_FEW_VALUES = 1000
 """Up to this size a copy costs too little to risk needing one and having none."""
 _SETTLE_RACES = frozenset({coverage.LIFTING, coverage.SINKING, coverage.HOISTING})
 _ANNOTATIONS = {
@@ -56,6 +58,8 @@ class ClusterSpan(Span):
         self._racing: dict[str, Function] = {}
         """The functions as they were before any race was settled."""
         self._racing_from = 0
+        self._given: list[annotations.Fault] = []
+        """What was wrong with the annotations before the pass in hand."""
         self._modes: Modes | None = None
         if self._reading.has_tf1 or any(each.has_open_order for each in self._before.values()):
             self._keep_copy(functions)
@@ -68,7 +72,7 @@ class ClusterSpan(Span):
         return passes[0] in reach and is_ordered
 
     def admits(self, name: str, module: Module) -> bool:
-        """The only cut is at extraction, if it matters which of a cluster's effects are the host's.
+        """The main cut is at extraction, if it matters which of a cluster's effects are the host's.
 
         The input does not show that, since ops without a kernel go there untagged.
         """
@@ -76,18 +80,23 @@ class ClusterSpan(Span):
             if any(each.acts_on_device for each in self._before.values()):
                 return False
             self._follows_transfers = True
+        if name == coverage.DISSOLVING_XLA and self._follows_transfers:
+            # The effects of a cluster for the host become the host's own.
+            clusters = module.body.find(device.CLUSTER)
+            return all(op.attrs.get(tf.DEVICE_TYPE_TAG, "TPU") == "TPU" for op in clusters)
         return name in self._reach
 
     def enter(self, name: str, module: Module) -> None:
-        is_first = name == coverage.LIFTING or not (self.passes or coverage.LIFTING in self._reach)
-        if is_first and not self._racing and not self._reading.is_strict and self._may_race():
+        is_first = name in _SETTLE_RACES and _SETTLE_RACES.isdisjoint(self.passes)
+        if is_first and self._may_race(module, name == coverage.LIFTING):
             self._racing = {key: clone_function(f, key) for key, f in _functions(module).items()}
             self._racing_from = len(self.passes)
         self._modes = Modes(module) if name == coverage.ENQUEUE_MODES else None
+        self._given = _faults(name, module)
         super().enter(name, module)
 
     def leave(self, name: str, module: Module, expansions: Sequence[Expansion]) -> list[Difference]:
-        found = list(_ANNOTATIONS[name](module)) if name in _ANNOTATIONS else []
+        found = [each for each in _faults(name, module) if each not in self._given]
         found += self._modes.learn(self.table) if self._modes else []
         for each in expansions:
             self.table.terms.assumed[coverage.DECOMPOSITION_RULES] = None
@@ -95,8 +104,8 @@ class ClusterSpan(Span):
                 found.append((f"What stands for {each.source.label} {fault}.", each.source))
         return [Difference("effect-differs", message, [op]) for message, op in found]
 
-    def _may_race(self) -> bool:
-        lifts = coverage.LIFTING in self._reach
+    def _may_race(self, module: Module, lifts: bool) -> bool:
+        lifts = lifts and not _has_compound_ops(module)
         return any(
             each.has_hard_races(lifts) if self._is_large else each.has_races()
             for each in self._before.values()
@@ -152,8 +161,19 @@ def _reach(passes: Sequence[str]) -> set[str]:
     return reach if coverage.FORMATION in reach else reach - coverage.ORDERING
 
 
+def _faults(name: str, module: Module) -> list[annotations.Fault]:
+    return list(_ANNOTATIONS[name](module)) if name in _ANNOTATIONS else []
+
+
 def _functions(module: Module) -> dict[str, Function]:
     return {each.name: each for each in module.functions}
+
+
+def _has_compound_ops(module: Module) -> bool:
+    """Whether a cluster does more with a variable than lifting can take out of it."""
+    kinds = module.body.possible_kinds() - {tf.READ, tf.ASSIGN}
+    found = module.body.find(*[each for each in kinds if effect_of(each) in _ACCESSES])
+    return any(op.enclosing(device.CLUSTER) is not None for op in found)
 
 
 def _has_host_ops(module: Module) -> bool:

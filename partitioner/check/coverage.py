@@ -19,6 +19,7 @@ INSPECTING = frozenset(
 
 PRUNING = "tf-executor-graph-pruning"
 DISSOLVING = "tf-executor-to-functional-conversion"
+DISSOLVING_XLA = "dissolve-xla-clusters"
 FORMATION = "tf-tpu-cluster-formation"
 REFINING = "refine-types"
 GUARDING = "guard-shared-writes"
@@ -81,7 +82,7 @@ RESTRUCTURING = frozenset(
         "symbol-dce",
         "place-host-ops",
         "tf-tpu-host-computation-expansion",
-        "dissolve-xla-clusters",
+        DISSOLVING_XLA,
         "tf-device-cluster-outlining",
         ENQUEUE_MODES,
         "tf-rewrite-tpu-embedding-ops",

@@ -57,7 +57,7 @@ class Effects:
     def _embedding(self, op: Operation, rule: OpSemantics, inputs: list[int]) -> None:
         machine, kind = self._machine, op.kind
         config = op.attrs.data("config")
-        data = self._terms.of("a batch's deduplication data", config, [machine.replica()])
+        data = self._terms.of("a batch's deduplication data", 0, [machine.replica()])
         if kind == embeddings.DEDUPLICATION:
             machine.bind(op.results, [data])
             return
@@ -142,7 +142,10 @@ class Effects:
     ) -> None:
         machine, memory, terms = self._machine, self._memory, self._terms
         compound = Compound(op.source_location, len(inputs), len(handles))
-        memory.opaquely_used.update(handles)
+        is_decomposed = memory.on_device and role != rules.WORLD
+        (memory.compounded if is_decomposed else memory.opaquely_used).update(handles)
+        if is_decomposed and len(handles) > 1 and memory.may_overlap(handles):
+            memory.doubt = f"{op.label} may be given one variable twice"
         inputs += [memory.load(handle) for handle in handles]
         if role == rules.READS:
             results = self.results(op, rule, inputs)
@@ -188,7 +191,7 @@ class Effects:
         if memory.fork is not None and not memory.on_device:
             self._access(op, rule, rules.WRITES, inputs)
             return
-        memory.opaquely_used.add(inputs[0])
+        (memory.compounded if memory.on_device else memory.opaquely_used).add(inputs[0])
         label = machine.rules.label(rules.ARITHMETIC_OF[op.kind])
         held, dtype = memory.load(inputs[0]), op.operands[1].type.dtype
         memory.assign(inputs[0], self._terms.of_two(label, dtype, held, inputs[1]))

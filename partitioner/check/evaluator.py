@@ -221,9 +221,12 @@ class Evaluator(Machine):
         elif kind in JOINS and op.operands:
             inputs = self.numbers(op.operands)
             self.bind(op.results, [self.join(layout_of(op), inputs, op.result.type.is_resource)])
-        elif kind in SPLITS and len(op.operands) == 1 and not op.operands[0].type.is_resource:
+        elif kind in SPLITS and len(op.operands) == 1:
             layout, whole = layout_of(op), self.number(op.operands[0])
-            self.bind(op.results, [terms.shard(layout, whole, each.index) for each in op.results])
+            shards = [terms.shard(layout, whole, each.index) for each in op.results]
+            for shard in shards if op.operands[0].type.is_resource else ():
+                self.memory.add_alias(shard, [whole])
+            self.bind(op.results, shards)
         else:
             inputs = self.numbers(op.operands)
             results = self.effects.results(op, rule, inputs)

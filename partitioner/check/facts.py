@@ -228,14 +228,14 @@ class Facts:
         return [self._facts[each] for each in self._sources(call, self._terms.key_of(call))]
 
     def _apply(self, label: Label, given: list[Fact], results: Sequence[int]) -> list[Fact]:
-        declared = [self._type_for(each) for each in results]
+        declared = [self.declared(each) for each in results]
         memo = (label, tuple(given), tuple(declared))
         found = self._inferred.get(memo)
         if found is None:
             found = self._inferred[memo] = _infer(label, given, declared)
         return found
 
-    def _type_for(self, number: int) -> Type:
+    def declared(self, number: int) -> Type:
         type = self._types.get(number)
         if type is not None:
             return type

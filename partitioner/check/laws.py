@@ -176,7 +176,7 @@ class Laws:
                 return [(inputs[1], False), (inputs[2], False)]
             chosen = inputs[1 if mask and mask[0] else 2]
             return _if(chosen, len(set(mask)) == 1 and self._has_shape_of(number, chosen))
-        if kind in _NEUTRAL and len(inputs) == 2 and is_exact(facts.of(number)[0]):
+        if kind in _NEUTRAL and len(inputs) == 2 and is_exact(facts.declared(number)):
             return self._without_neutral(number, kind, inputs)
         if kind == IS_INITIALIZED and self._terms.key_of(first)[0] == heads.UPDATED:
             return [(self._table.constant(TRUE), True)]  # Or the update has failed.

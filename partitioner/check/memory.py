@@ -59,6 +59,8 @@ class Memory:
         """Those, each time that one is made."""
         self.opaquely_used: set[int] = set()
         """The handles that are not only read and assigned, or are arguments of a replicate."""
+        self.compounded: set[int] = set()
+        """The handles that a cluster gives to compound ops, which are to be decomposed."""
         self.retired: set[int] = set()
         """Cells that have ended with their cluster, so that no loop around it carries them."""
         self.first_values: dict[int, int] = {}
@@ -92,6 +94,10 @@ class Memory:
 
     def is_apart(self, handle: int) -> bool:
         return handle in self._apart
+
+    def may_overlap(self, handles: list[int]) -> bool:
+        roots = [root for each in handles for root in dict.fromkeys(self._roots.get(each, [each]))]
+        return len(set(roots)) < len(roots) or not all(each in self.names for each in roots)
 
     def count(self, number: int) -> int:
         """How often this has now been called with the number."""

@@ -66,6 +66,8 @@ def is_easily_settled(race: Race, fork: Fork, memory: Memory, with_lifting: bool
                 places[handle] = place
     if not race.handles.isdisjoint(memory.opaquely_used):
         return False
+    if not (with_lifting or race.handles.isdisjoint(memory.compounded)):
+        return False
     return all(each in memory.names and not memory.written_rivals(each) for each in race.handles)
 
 

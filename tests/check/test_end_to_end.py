@@ -83,6 +83,21 @@ def test_the_ops_of_a_rule_must_stay_as_it_made_them(monkeypatch):
         answer(STEP)
 
 
+def test_one_variable_in_two_places_of_an_update_is_no_fault():
+    source = f"""
+    func.func @main(%lr: tensor<f32>, %g: tensor<2xf32>) {{
+      "tf_device.cluster"() ({{
+        %v = "tf.VarHandleOp"() {{container = "", shared_name = "v"}} : () -> {VARIABLE}
+        %w = "tf.VarHandleOp"() {{container = "", shared_name = "v"}} : () -> {VARIABLE}
+        "tf.ResourceApplyKerasMomentum"(%v, %w, %lr, %g, %lr)
+          : ({VARIABLE}, {VARIABLE}, tensor<f32>, tensor<2xf32>, tensor<f32>) -> ()
+        tf_device.return
+      }}) {{num_cores_per_replica = 1}} : () -> ()
+      return
+    }}"""
+    assert "twice" in answer(source)["report"]["check"]["reason"]
+
+
 def unary(kind, constant, result="2x3xi32", x="2x3xi32"):
     value, type = constant.split(" : ")
     return f"""
