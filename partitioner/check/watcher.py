@@ -6,6 +6,7 @@ from partitioner.check import coverage
 from partitioner.check.clusters import ClusterSpan
 from partitioner.check.expansions import Expansion
 from partitioner.check.graphs import Controls, broken_edge, control_edges
+from partitioner.check.lowered.dissolving import DissolvingSpan
 from partitioner.check.lowered.lowering import CalleeListings
 from partitioner.check.lowered.span import LoweredSpan, Stage
 from partitioner.check.rules import SemanticsTable
@@ -14,7 +15,7 @@ from partitioner.check.terms import Terms
 from partitioner.diagnostics import Finding, InternalError
 from partitioner.ir import Module, Operation
 
-_SPANS: tuple[type[Span], ...] = (ClusterSpan,)
+_SPANS: tuple[type[Span], ...] = (ClusterSpan, DissolvingSpan)
 """Where no open span admits a pass, the first of these that can start there does."""
 
 

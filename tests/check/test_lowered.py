@@ -89,6 +89,17 @@ def test_the_report_lists_the_passes_that_ran(pipeline):
     assert {"tf-replicate-to-island", "unwrap-islands"} <= set(report["check"]["checked"])
 
 
+def test_all_of_flatten_is_verified_and_its_first_pass_is_compared(monkeypatch):
+    assert answer(MLP, "flatten")["report"]["verified"]
+
+    def fault(module):
+        op = module.body.find("tf.MatMul")[0]
+        op.set_operands(op.operands[::-1])
+
+    name = "tf-executor-to-functional-conversion"
+    assert "is not the op that it was" in fails(monkeypatch, name, fault, MLP, "flatten")
+
+
 def test_a_stage_with_other_options_is_not_covered():
     pipeline = UNROLL.replace("island{legacy-graph-export=false}", "island")
     assert "unwrap-islands" in answer(CONDITIONAL_WRITE, pipeline)["report"]["check"]["not_checked"]
