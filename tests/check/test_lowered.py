@@ -17,6 +17,7 @@ from partitioner.passes.registry import parse_pipeline
 from tests.check.lowered_programs import HOST, VAR, T, step
 from tests.check.test_watcher import break_pass
 from tests.semantics.control_programs import ControlProgram
+from tests.semantics.graph_programs import PlacedProgram
 from tests.semantics.nested import Writer
 from tests.semantics.programs import Program
 from tests.support import answer, as_bytes, run
@@ -232,6 +233,7 @@ def test_a_tree_of_calls_is_summarized_once_for_each_function():
 @pytest.mark.parametrize("seed", range(12))
 def test_sound_answers_are_verified(seed):
     sources = [Program(seed, "body").json, ControlProgram(seed, "body").json]
+    sources.append(PlacedProgram(44 + seed, "graph").json)
     sources.append(Writer(seed, host_ops=True).module())
     for source in sources:
         for pipeline in ("runtime", "flatten"):

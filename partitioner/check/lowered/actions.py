@@ -71,7 +71,6 @@ class Names:
     def __init__(self, run: Run) -> None:
         self._run = run
         self.handles: set[int] = set()
-        self._seen: dict[object, dict[tuple[bool, ...], list[tuple[DeviceName, int]]]] = {}
 
     def handle(self, op: Operation) -> int:
         """0 if the op makes a new resource on each run."""
@@ -82,18 +81,28 @@ class Names:
             run.doubt = f"{op.label} is in a replicate, and names its resource after itself"
         name, where = (op.attrs.data("container"), shared), run.device_of(op)
         handle = run.ledger.of("a named resource", (name, where))
-        if handle not in run.variables:
-            device = parse_device(where) or DeviceName()
-            form, forms = tuple([part is None for part in device]), self._seen.setdefault(name, {})
-            others = [pair for other, pairs in forms.items() if other != form for pair in pairs]
-            rivals = [number for other, number in others if other.meet(device) is not None]
-            if rivals:
-                run.doubt = f"the device of {op.label} leaves open which resource it names"
+        if handle not in run.ledger.named:
+            self._register(handle, name, parse_device(where) or DeviceName())
+        if handle not in self.handles:
             self.handles.add(handle)
-            forms.setdefault(form, []).append((device, handle))
-            run.variables[handle] = (handle, *rivals)
+            run.variables[handle] = tuple(run.ledger.named[handle])
             place_handle(run, handle, where)
+        if len(run.variables[handle]) > 1:
+            run.doubt = f"the device of {op.label} leaves open which resource it names"
         return handle
+
+    def _register(self, handle: int, name: object, device: DeviceName) -> None:
+        """Each pair of handles whose devices may be one gets a variable in common."""
+        ledger = self._run.ledger
+        ledger.named[handle] = [handle]
+        form, forms = tuple([part is None for part in device]), ledger.forms.setdefault(name, {})
+        for other, rival in [pair for key, pairs in forms.items() if key != form for pair in pairs]:
+            if other.meet(device) is not None:
+                shared = ledger.of("a variable on an open device", 0, (rival, handle))
+                ledger.named[handle].append(shared)
+                ledger.named[rival].append(shared)
+                ledger.is_stale = True
+        forms.setdefault(form, []).append((device, handle))
 
 
 def place_handle(run: Run, handle: int, where: str) -> None:

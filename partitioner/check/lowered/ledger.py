@@ -5,6 +5,7 @@ from typing import Final
 from partitioner.check.rules import Label, SemanticsTable
 from partitioner.check.terms import Terms
 from partitioner.diagnostics import quote
+from partitioner.dialects.device_names import DeviceName
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import Attr, Operation
 from partitioner.ir.attributes import Dense
@@ -34,8 +35,12 @@ class Ledger:
         """Each handle that is one replica's own, with each core of that replica."""
         self.readers: dict[int, set[str]] = {}
         """For each copy of dynamic size, the cores that execute with its results."""
+        self.named: dict[int, list[int]] = {}
+        """The variables that each handle with a name may stand for."""
+        self.forms: dict[object, dict[tuple[bool, ...], list[tuple[DeviceName, int]]]] = {}
+        """The handles of each name, by the parts of their device that are open."""
         self.is_stale = False
-        """Whether a shape had its number before it was known to be like another."""
+        """Whether a shape or a handle was used before it was known to be like another."""
         self._like: dict[int, int] = {}
         self._measured: set[int] = set()
 
