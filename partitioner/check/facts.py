@@ -191,6 +191,8 @@ class Facts:
             inner, outputs = self._terms.key_of(whole), self._terms.outputs[whole]
             label = inner[0]
             assert isinstance(label, Label)
+            if number not in outputs:  # A later op on these inputs had results of other dtypes.
+                return _NOTHING
             return self._apply(label, self._operands(inner, given), outputs)[outputs.index(number)]
         if not given:
             return _NOTHING
