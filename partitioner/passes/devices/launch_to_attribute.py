@@ -19,6 +19,8 @@ _UNROLLED = (device.REPLICATE, device.PARALLEL_EXECUTE)
 class LaunchToAttribute(Pass):
     """Replaces each `tf_device.launch` by its ops, and writes its device on every tf op in it.
 
+    An op of any dialect keeps the launch's `_parallel_execution_ids`.
+
     An op that names another device than its launch is an error. With `legacy-graph-export=false`,
     every island is then split into a node for each op, which
     tf-executor-update-control-dependencies must put in order.
