@@ -69,7 +69,7 @@ class ClusterSpan(Span):
         reach = _reach(passes)
         # No summary shows the order that the edges of a graph leave open.
         is_ordered = not reach.isdisjoint(coverage.MOVING) or not module.body.find(executor.GRAPH)
-        return passes[0] in reach and is_ordered
+        return passes[0] in reach and is_ordered and _is_modelled(passes[0], module)
 
     def admits(self, name: str, module: Module) -> bool:
         """The main cut is at extraction, if it matters which of a cluster's effects are the host's.
@@ -84,7 +84,7 @@ class ClusterSpan(Span):
             # The effects of a cluster for the host become the host's own.
             clusters = module.body.find(device.CLUSTER)
             return all(op.attrs.get(tf.DEVICE_TYPE_TAG, "TPU") == "TPU" for op in clusters)
-        return name in self._reach
+        return name in self._reach and _is_modelled(name, module)
 
     def enter(self, name: str, module: Module) -> None:
         is_first = name in _SETTLE_RACES and _SETTLE_RACES.isdisjoint(self.passes)
@@ -159,6 +159,11 @@ def _reach(passes: Sequence[str]) -> set[str]:
     """The passes that a span may come to. Any other one ends it, unless it is skipped."""
     reach = set(coverage.COMPARED.intersection(passes))
     return reach if coverage.FORMATION in reach else reach - coverage.ORDERING
+
+
+def _is_modelled(name: str, module: Module) -> bool:
+    reductions = module.body.find("tf.ReduceDataset") if name == coverage.REDUCING else []
+    return not any(tf.DEVICE_TYPE_TAG in op.attrs for op in reductions)
 
 
 def _faults(name: str, module: Module) -> list[annotations.Fault]:

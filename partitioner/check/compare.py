@@ -103,6 +103,11 @@ def _differences(
     facts = Facts(table.terms, old.types)
     judge = _Judge(old, new, table, facts, simplifies)
     found = judge.differences()
+    if found and simplifies:
+        # Such a write still hides others, among handles that may overlap.
+        laws, guards = judge.matcher.laws, old.write_guards.items()
+        if any(laws.taken(selector, (0, count)) is not None for selector, count in guards):
+            raise Unmodelled("a branch that is never taken may have written a variable")
     if not found:
         partners = judge.matcher.partners
         claims = {partners.get(number, number): type for number, type in new.types.items()}

@@ -78,6 +78,8 @@ def _choose(
         held.append([memory.view(handle) for handle in written])
         memory.undo(mark)
     machine.scope, memory.taken = scope, taken
+    if not all(map(memory.is_apart, written)):
+        machine.write_guards[selector] = count
     for handle, options in zip(written, zip(*held, strict=True), strict=True):
         memory.store(handle, terms.branch_choice(selector, options))
     return returned

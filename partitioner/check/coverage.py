@@ -30,6 +30,8 @@ EXTRACTION = "tf-extract-outside-compilation"
 DECOMPOSITION = "tf-device-decompose-resource-ops-in-cluster"
 ALIASING = "tf-device-mark-input-output-aliases"
 SHARDING = "tf-tpu-sharding-identification"
+REDUCING = "tf-decompose-reduce-dataset"
+"""It is compared only where it leaves every op as it is."""
 ENQUEUE_MODES = "tf-tpu-update-embedding-enqueue-op-inputs"
 REPLICATION = "tf-annotate-parameter-replication"
 
@@ -84,6 +86,7 @@ RESTRUCTURING = frozenset(
         "tf-tpu-host-computation-expansion",
         DISSOLVING_XLA,
         "tf-device-cluster-outlining",
+        REDUCING,
         ENQUEUE_MODES,
         "tf-rewrite-tpu-embedding-ops",
         "tf-drop-while-shape-invariant-in-device-cluster",

@@ -83,6 +83,8 @@ class Machine(ABC):
         """Keeps the loops of this run apart from those of any other."""
         self.loop_hints: dict[int, tuple[set[int], list[int]]] = {}
         """For a loop in a loop, the slots that varied and the handles written when it last ran."""
+        self.write_guards: dict[int, int] = {}
+        """The selectors that decide whether a variable is written, with their branches' number."""
         self.types: dict[int, Type] = {}
         if reading.has_tf1:
             self.memory.taken = {}

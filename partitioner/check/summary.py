@@ -32,6 +32,7 @@ class Behavior:
         self.has_open_order = False
         """Whether a graph's edges may leave the order of a cluster and a conflicting op open."""
         self.acts_on_device = False
+        self.write_guards: dict[int, int] = {}
         self.types: dict[int, Type] = {}
         self.results: list[int] = []
         self.variables: dict[int, int] = {}
@@ -115,7 +116,7 @@ def _fill(summary: Behavior, evaluator: Evaluator) -> None:
     summary.keep_accesses(evaluator.forks, memory)
     summary.doubt, summary.acts_on_device = memory.doubt, evaluator.effects.acts_on_device
     evaluator.keep_types(evaluator.frame)
-    summary.types = evaluator.types
+    summary.types, summary.write_guards = evaluator.types, evaluator.write_guards
     if summary.variables and sum(arg.type.is_resource for arg in function.args) > 1:
         terms.assumed[DISTINCT_ARGUMENTS] = None
 

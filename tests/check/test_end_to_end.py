@@ -1,6 +1,7 @@
 """Each pass from the input to clusters is spanned: a fault in it is caught, and its work is not."""
 
 import gzip
+import re
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from partitioner.ir import Builder
 from partitioner.ir.types import F32, tensor_type
 from partitioner.passes.resources.decompose.rules import ALL_RULES
 from tests.check.test_watcher import MLP, break_pass
+from tests.semantics.control_programs import ControlProgram
 from tests.support import answer
 
 MODELS = Path(__file__).parents[1] / "models"
@@ -170,6 +172,13 @@ def test_a_constant_branch_and_an_assert_that_holds_may_go(monkeypatch):
         answer(BRANCH.replace("true", "false"), "refine-types")
 
 
+@pytest.mark.parametrize("seed", [*range(10), 116, 277])
+def test_simplifying_a_random_step_is_no_fault(seed):
+    """These have constant branches that write through overlapping handles."""
+    report = answer(ControlProgram(seed, "regions").json, "partition,simplify")["report"]
+    assert report["verified"] or re.search("never taken|race", report["check"]["reason"])
+
+
 def test_a_wrong_type_is_not_verified(monkeypatch):
     def retype(module):
         module.body.find("tf.Neg")[0].result.type = tensor_type(F32, [3])
@@ -255,6 +264,18 @@ def test_a_loop_must_keep_its_condition(monkeypatch):
     )
     with pytest.raises(InternalError, match="ends with another value"):
         answer(nested_loops(2))
+
+
+def test_the_hosts_of_mapped_ops_must_all_run_them(monkeypatch):
+    def drop(module):
+        (parallel,) = module.body.find("tf_device.parallel_execute")
+        parallel.regions[1].find("tf._XlaSendFromHost", "tf._XlaSendFromHostV2")[0].erase()
+
+    case = Path(__file__).parents[1] / "passes/cases" / coverage.EXTRACTION / "mapped_columns.mlir"
+    source = case.read_text().split("// -----")[0]
+    assert is_verified(source, coverage.EXTRACTION)
+    break_pass(monkeypatch, coverage.EXTRACTION, drop)
+    assert is_caught(source, coverage.EXTRACTION)
 
 
 CONDITIONAL = """

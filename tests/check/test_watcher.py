@@ -57,7 +57,7 @@ def test_the_report_says_what_was_covered():
 @pytest.mark.parametrize("pipeline", ["partition", "auto", "bridge"])
 def test_a_pipeline_has_no_pass_that_the_check_does_not_know(pipeline):
     names = {each.name for each in parse_pipeline(pipeline)}
-    assert names - coverage.COMPARED - coverage.INSPECTING <= {"tf-decompose-reduce-dataset"}
+    assert names <= coverage.COMPARED | coverage.INSPECTING
 
 
 def test_only_what_an_answer_relied_on_is_assumed():
