@@ -16,10 +16,13 @@ from setuptools.errors import BaseError, CCompilerError
 # it would lose its fields' types or its manual. Compiled code copies a tuple of fixed length, so
 # never rely on the identity of one.
 HOT = {
-    "ir": "core module types builder rewrite verifier",
+    "ir": "core module types builder rewrite verifier interning topological payloads",
     "dialects": "tf device",
     "ops": "traits flow verifiers",
-    "formats/json_graph": "reader writer",
+    "formats": "bounds",
+    "formats/json_graph": "reader writer attributes",
+    "formats/mlir": "scanner type_parser attribute_parser op_parser reader writer attribute_text",
+    "formats/graphdef": "binary_nodes body templates marks wire",
     "check": "evaluator machine memory races terms rules effects summary control_flow compare"
     " matcher laws facts expansions graphs",
     "check/lowered": "tracer parallel leaves run ledger order programs launches actions",

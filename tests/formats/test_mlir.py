@@ -158,3 +158,17 @@ def test_arguments_that_are_spelled_alike_keep_their_own_attributes_and_location
     (function,) = load(f"func.func @f({args}) {{ return }}").functions
     assert [arg.attrs.get("a.b") for arg in function.args] == ["x", "x", "x}", "x}y", None] * 2
     assert [arg.name for arg in function.args[:3]] == ["a0", "second", "a2"]
+
+
+def test_an_alias_of_one_text_does_not_change_the_next():
+    function = "func.func private @f(tensor<7x3x!tf_type.string>)"
+    assert "tensor<7x3xf32>" in write_mlir(load(f"!tf_type.string = f32\n{function}"))
+    assert "tensor<7x3x!tf_type.string>" in write_mlir(load(function))
+
+
+@pytest.mark.parametrize("gap", [" ", "\n", ' loc("b") ', "\r\n"])
+def test_an_island_keeps_its_attributes_after_an_op_that_is_spelled_alike(gap):
+    op = 'tf_executor.island wraps "tf.NoOp"() : () -> ()'
+    graph = f"tf_executor.graph {{\n%a = {op}\n%b = {op}{gap}{{own}}\ntf_executor.fetch\n}}"
+    (island,) = load(f"func.func @f() {{\n{graph}\nreturn\n}}").body.find("tf_executor.island")
+    assert list(island.attrs) == ["own"]

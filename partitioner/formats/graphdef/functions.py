@@ -106,7 +106,8 @@ def may_act(kind: str) -> bool:
 
 def _unlisted_effects(body: Body, roots: list[Value | Operation]) -> list[Operation]:
     """TensorFlow's executor runs a function's stateful nodes even if nothing waits for them."""
-    acting = [op for op in body.ops if may_act(op.kind) and not op.attrs.flag("is_stateless")]
+    kinds = set(filter(may_act, {op.kind for op in body.ops}))
+    acting = [op for op in body.ops if op.kind in kinds and not op.attrs.flag("is_stateless")]
     needed = needed_for(roots) if not set(roots).issuperset(acting) else set(acting)
     return [op for op in acting if op not in needed]
 

@@ -51,6 +51,7 @@ def edges_checksum(function: Function) -> int:
     for op in function.body.ops[0].body.ops:
         if op.controls:
             name = "" if op.kind in (executor.SINK, executor.FETCH) else op.origin
-            names = [name, *sorted({each.origin for each in op.controls})]
-            total += zlib.crc32("^".join(names).encode())
+            names = [each.origin for each in op.controls]
+            listed = names[0] if len(names) == 1 else "^".join(sorted(set(names)))
+            total += zlib.crc32(f"{name}^{listed}".encode())
     return total

@@ -1,6 +1,5 @@
 """Decodes the binary encoding."""
 
-import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -9,22 +8,18 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from partitioner.diagnostics import MalformedInputError
-from partitioner.dialects.protos import message_class
 from partitioner.formats.bounds import OpBudget
-from partitioner.formats.graphdef import marks
-from partitioner.formats.graphdef.attributes import read_attribute
+from partitioner.formats.graphdef.binary_nodes import AttributeDecoder, NodeDecoder
 from partitioner.formats.graphdef.source import (
     GRAPH_DEF,
     META_GRAPH,
     SAVED_MODEL,
-    Node,
     Nodes,
     Source,
     find_graph,
     lean_class,
 )
 from partitioner.ir import Attr
-from partitioner.ir.attributes import string_attr
 
 # The field numbers that lead from each message to its GraphDefs, and from a GraphDef to its nodes.
 _TO_GRAPH = {GRAPH_DEF: (), META_GRAPH: (2,), SAVED_MODEL: (2, 2)}
@@ -39,52 +34,35 @@ def decode_binary(data: bytes, tags: str, budget: OpBudget, name: str = "") -> S
     """`name` is the message's type, if it is known."""
     name = name or _message_type(data)
     _check_size(data, name, budget)
+    decoder, attributes = NodeDecoder(), AttributeDecoder()
+
+    def nodes(serialized: Sequence[bytes], pointer: str) -> Nodes:
+        budget.spend(len(serialized))
+        return Nodes(decoder.nodes(list(serialized[:])), pointer)
+
+    def attrs(key: Any) -> dict[str, Attr]:
+        try:
+            return attributes.attrs(key)
+        except DecodeError:
+            raise _malformed() from None
+
     try:
-        message = lean_class(name).FromString(data)
-    except DecodeError:
+        graph, meta_graph, path = find_graph(lean_class(name).FromString(data), tags)
+        pointer = "".join(f"/{each}" for each in path)
+        bodies = [
+            nodes(each.node_def, f"{pointer}/library/function/{index}/node_def")
+            for index, each in enumerate(graph.library.function)
+        ]
+        main = nodes(graph.node, f"{pointer}/node")
+    except (DecodeError, UnicodeDecodeError):
         raise _malformed() from None
-    graph, meta_graph, path = find_graph(message, tags)
-    pointer = "".join(f"/{each}" for each in path)
-    bodies = [
-        _nodes(each.node_def, f"{pointer}/library/function/{index}/node_def", budget)
-        for index, each in enumerate(graph.library.function)
-    ]
-    main = _nodes(graph.node, f"{pointer}/node", budget)
-    decode = functools.partial(_attrs, known={})
-    return Source(graph, meta_graph, main, bodies, decode, lambda: graph.debug_info)
+    return Source(graph, meta_graph, main, bodies, attrs, lambda: graph.debug_info)
 
 
 def _malformed() -> MalformedInputError:
     message = "The input is not a binary GraphDef, MetaGraphDef or SavedModel."
     fix = "Send the whole file unchanged: with curl, use --data-binary."
     return MalformedInputError("malformed-protobuf", message, fix)
-
-
-def _nodes(messages: Sequence[Any], pointer: str, budget: OpBudget) -> Nodes:
-    budget.spend(len(messages))
-    keys: dict[tuple[bytes, ...], tuple[bytes, ...]] = {}
-    nodes = []
-    for each in messages:
-        key = (each.experimental_debug_info, each.experimental_type, *each.attr[:])
-        nodes.append(
-            Node(each.name, each.op, each.input[:], each.device, keys.setdefault(key, key))
-        )
-    return Nodes(nodes, pointer)
-
-
-def _attrs(key: tuple[bytes, ...], known: dict[bytes, tuple[str, Attr]]) -> dict[str, Attr]:
-    for entry in key[2:]:
-        if entry not in known:
-            try:
-                pair = message_class("tensorflow.NodeDef.AttrEntry").FromString(entry)
-            except DecodeError:
-                raise _malformed() from None
-            known[entry] = pair.key, read_attribute(pair.key, pair.value)
-    attrs = dict([known[entry] for entry in key[2:]])
-    for name, data in zip((marks.DEBUG_INFO, marks.FULL_TYPE), key, strict=False):
-        if data:
-            attrs[name] = string_attr(data)
-    return attrs
 
 
 def _message_type(data: bytes) -> str:

@@ -15,6 +15,7 @@ META_GRAPH = "tensorflow.MetaGraphDef"
 SAVED_MODEL = "tensorflow.SavedModel"
 INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op", "table_initializer")
 """The collections of a MetaGraphDef that list the ops to run once it is loaded."""
+_LEFT_AS_BYTES = (".tensorflow.NodeDef", ".tensorflow.GraphDebugInfo")
 
 
 class Node(msgspec.Struct, gc=False):
@@ -66,9 +67,9 @@ def find_graph(message: Any, tags: str) -> tuple[Any, Any, tuple[str | int, ...]
 
 @functools.cache
 def lean_class(name: str) -> Any:
-    """A message class in whose NodeDefs each attribute and other submessage stays bytes.
+    """A message class in which each NodeDef stays bytes, and so does a GraphDef's debug info.
 
-    So does a GraphDef's debug info.
+    In the class of a NodeDef, each attribute and other submessage does.
     """
     from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
@@ -83,7 +84,7 @@ def lean_class(name: str) -> Any:
         schema = descriptor_pb2.FileDescriptorProto.FromString(file.serialized_pb)
         for message in schema.message_type:
             for field in (each for each in message.field if each.type == each.TYPE_MESSAGE):
-                if message.name == "NodeDef" or field.type_name == ".tensorflow.GraphDebugInfo":
+                if message.name == "NodeDef" or field.type_name in _LEFT_AS_BYTES:
                     field.type = field.TYPE_BYTES
                     field.ClearField("type_name")
         pool.Add(schema)

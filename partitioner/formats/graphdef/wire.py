@@ -14,3 +14,12 @@ def varint(number: int) -> bytes:
 def length_delimited(tag: bytes, content: bytes) -> bytes:
     size = len(content)
     return tag + (_SHORT[size] if size < 0x80 else varint(size)) + content
+
+
+def node_field(tag: bytes, name: str, op: str, inputs: list[str], rest: tuple[bytes, ...]) -> bytes:
+    """A NodeDef as a field. `rest` is its other fields, serialized."""
+    parts = [length_delimited(b"\x0a", name.encode()), length_delimited(b"\x12", op.encode())]
+    for each in inputs:
+        parts.append(length_delimited(b"\x1a", each.encode()))
+    parts += rest
+    return length_delimited(tag, b"".join(parts))

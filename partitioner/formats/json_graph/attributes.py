@@ -5,8 +5,6 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
-
 from partitioner.diagnostics import GraphError, quote
 from partitioner.dialects import device, tf
 from partitioner.dialects.op_table import op_info
@@ -78,8 +76,11 @@ def encode_attribute(value: Attr) -> Any:
 _decoder = json.JSONDecoder(object_pairs_hook=unique_keys)
 
 
-def decode_attrs(raw: msgspec.Raw | bytes, kind: str = "", type: Type | None = None) -> Attrs:
-    """The `attrs` of an op of this kind whose first result has this type."""
+def decode_attrs(raw: Any, kind: str = "", type: Type | None = None) -> Attrs:
+    """The `attrs` of an op of this kind whose first result has this type.
+
+    `raw` is bytes or a `msgspec.Raw`, which its stub calls bytes and compiled code would refuse.
+    """
     try:
         entries = _decoder.decode(str(raw, "utf-8")) if raw else {}
     except ValueError as error:

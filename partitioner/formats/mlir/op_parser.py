@@ -52,7 +52,7 @@ class OpParser(AttributeParser):
         """Where the op that is being read begins."""
         self._nesting = 0
 
-    def operation(self, block: Block) -> None:
+    def operation(self, block: Block, in_graph: bool) -> None:
         """Reads one op with its result names, and appends it to `block`."""
         raise NotImplementedError
 
@@ -114,8 +114,7 @@ class OpParser(AttributeParser):
         if owner in ("func.func", "builtin.module"):
             self.values = {}
         known = len(self.values)
-        # The op is made after its regions, whose ops need to know whether they are in a graph.
-        block = Operation(owner, []).add_region()
+        block, in_graph = Block(), owner == executor.GRAPH
         self.expect("{")
         if self.match(_LABEL):
             if self.peek("("):
@@ -132,9 +131,9 @@ class OpParser(AttributeParser):
         while not self.accept("}"):
             if self.peek("^"):
                 raise self._several_blocks()
-            self.operation(block)
-        while len(self.values) > known:
-            self.values.popitem()
+            self.operation(block, in_graph)
+        while self.values is outer and len(outer) > known:
+            outer.popitem()
         self.start, self.values = start, outer
         self._nesting -= 1
         return block

@@ -69,7 +69,7 @@ class _Reader(OpParser):
             elif alias := self.match(_ALIAS):
                 self._alias(alias[1])
             else:
-                self.operation(module.body)
+                self.operation(module.body, in_graph=False)
         only = module.body.first
         if only is None:
             raise self.error("The text holds no module.", "Send a module or its functions.")
@@ -117,10 +117,9 @@ class _Reader(OpParser):
             self.accept(",")
         return attrs_of(entries)
 
-    def operation(self, block: Block) -> None:
+    def operation(self, block: Block, in_graph: bool) -> None:
         self._budget.spend(1)
         self.start = self.pos
-        in_graph = executor.is_graph(block)
         if self.pos >= self._line_end:
             end = self.text.find("\n", self.pos)
             self._line_end = len(self.text) if end < 0 else end

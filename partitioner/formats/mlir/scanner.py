@@ -20,6 +20,11 @@ _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|.)")
 _SIMPLE_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 _BRACKET = re.compile(rf'{CHECKED_STRING}|->|[<>()\[\]{{}}"]')
 _CLOSER: Final = {"<": ">", "(": ")", "[": "]", "{": "}"}
+_BLANK: Final = ord(" ")
+_NEWLINE: Final = ord("\n")
+_TAB: Final = ord("\t")
+_RETURN: Final = ord("\r")
+_SLASH: Final = ord("/")
 
 
 def place_in(text: str, offset: int) -> Place:
@@ -36,12 +41,13 @@ class Scanner:
         self.advance(0)
 
     def advance(self, end: int) -> None:
-        self.end = self.pos = end
-        if self.peek(" "):
-            self.pos += 1
-        # Most tokens follow one space or none, and a pattern costs more than the token does.
-        if self.text[self.pos : self.pos + 1] in (" ", "\n", "\t", "\r", "/"):
-            self.pos = _SPACE.match(self.text, end).end()  # type: ignore[union-attr]
+        text, pos = self.text, end
+        # A pattern costs more to call than most gaps do to walk.
+        while pos < len(text) and ord(text[pos]) in (_BLANK, _NEWLINE):
+            pos += 1
+        if pos < len(text) and ord(text[pos]) in (_TAB, _RETURN, _SLASH):
+            pos = _SPACE.match(text, pos).end()  # type: ignore[union-attr]
+        self.pos, self.end = pos, end
 
     def error(self, message: str, fix: str, code: str = "syntax", at: int = -1) -> GraphError:
         error = GraphError(code, message, fix)
@@ -54,7 +60,10 @@ class Scanner:
         return self.error(f"Expected {what}, found {found}.", "Correct the text at this place.")
 
     def peek(self, token: str) -> bool:
-        return self.text[self.pos : self.pos + len(token)] == token
+        text, pos = self.text, self.pos
+        if pos >= len(text) or ord(text[pos]) != ord(token[0]):
+            return False
+        return len(token) == 1 or text[pos : pos + len(token)] == token
 
     def accept(self, token: str) -> bool:
         if not self.peek(token):

@@ -9,6 +9,7 @@ import msgspec
 
 from partitioner.dialects.protos import message_class
 from partitioner.formats.graphdef.wire import length_delimited as _field
+from partitioner.formats.graphdef.wire import node_field
 from partitioner.formats.graphdef.writing.nodes import NODE_DEF, Node
 from partitioner.formats.graphdef.writing.writer import take_apart
 from partitioner.ir import Module
@@ -33,13 +34,9 @@ def _serialized(message: Any) -> bytes:
 
 
 def _binary_nodes(nodes: Sequence[Node], tag: bytes) -> bytes:
-    op_field = functools.cache(lambda op: _field(_SECOND, op.encode()))
-    input_field = functools.cache(lambda reference: _field(_THIRD, reference.encode()))
-    encoded = []
-    for name, inputs, (op, fields, _) in nodes:
-        parts = [_field(_FIRST, name.encode()), op_field(op), *map(input_field, inputs), *fields]
-        encoded.append(_field(tag, b"".join(parts)))
-    return b"".join(encoded)
+    return b"".join(
+        [node_field(tag, name, each.op, inputs, each.fields) for name, inputs, each in nodes]
+    )
 
 
 def write_json(module: Module) -> bytes:
