@@ -23,7 +23,7 @@ HOT = {
     "formats/json_graph": "reader writer attributes",
     "formats/mlir": "scanner type_parser attribute_parser op_parser reader writer attribute_text",
     "formats/graphdef": "binary_nodes body templates marks wire",
-    "check": "evaluator machine memory races terms rules effects summary control_flow compare"
+    "check": "evaluator machine memory races terms semantics effects summary control_flow compare"
     " matcher laws facts expansions graphs",
     "check/lowered": "tracer parallel leaves run ledger order programs launches actions",
     "inference": "solver propagation evaluator result handles lattice transfer",

@@ -8,14 +8,14 @@ from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from partitioner.check import rules
+from partitioner.check import semantics
 from partitioner.dialects import device, tf
 from partitioner.ir import Function, Operation
 from partitioner.ops import calls, traits
 
 _MOST_RUNS = 20_000
 _RUNS_PER_OP = 5
-_INERT = (rules.PURE, rules.CONSTANT, rules.STRUCTURE)
+_INERT = (semantics.PURE, semantics.CONSTANT, semantics.STRUCTURE)
 
 
 class Callee(NamedTuple):
@@ -25,7 +25,7 @@ class Callee(NamedTuple):
 
 
 def shared_callees(
-    functions: Mapping[str, Function], table: rules.SemanticsTable
+    functions: Mapping[str, Function], table: semantics.SemanticsTable
 ) -> dict[str, Callee]:
     """The host's functions that are called several times, if calls multiply the work."""
     sites = {name: each.body.find(*traits.CALLER) for name, each in functions.items()}
@@ -58,7 +58,7 @@ def shared_callees(
         inner = [found[each] for each in callees[name]]
         found[name] = Callee(
             not roles.issubset(_INERT) or any(each.acts for each in inner),
-            rules.MAKES_HANDLE in roles or any(each.finds_handles for each in inner),
+            semantics.MAKES_HANDLE in roles or any(each.finds_handles for each in inner),
         )
     return {name: found[name] for name in order if counts[name] > 1 and name not in on_device}
 

@@ -11,7 +11,7 @@ from partitioner.check.expansions import Expansion
 from partitioner.check.graphs import Wiring, ranks_in, wiring_of
 from partitioner.check.homes import Homes
 from partitioner.check.machine import Reading
-from partitioner.check.rules import SemanticsTable
+from partitioner.check.semantics import SemanticsTable
 from partitioner.check.span import Span
 from partitioner.check.summary import Behavior, entry_points, summarize
 from partitioner.dialects import device, executor, tf

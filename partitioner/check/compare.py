@@ -11,7 +11,7 @@ from partitioner.check.facts import Facts, meet
 from partitioner.check.laws import Laws
 from partitioner.check.machine import Reading
 from partitioner.check.matcher import DIFFERENT, SAME, UNSURE, Matcher
-from partitioner.check.rules import Label, SemanticsTable
+from partitioner.check.semantics import Label, SemanticsTable
 from partitioner.check.summary import Behavior, summarize
 from partitioner.check.terms import Key, Terms, Unmodelled, inputs_in
 from partitioner.diagnostics import quote
@@ -71,7 +71,7 @@ def compare_races(
     before: Mapping[str, Function],
     after: Mapping[str, Function],
     summaries: Mapping[str, Behavior],
-    rules: SemanticsTable,
+    table: SemanticsTable,
     reading: Reading,
     simplifies: bool = False,
 ) -> Comparison:
@@ -82,13 +82,13 @@ def compare_races(
             if name not in before:
                 return Comparison(reason=f"replicas still race for a variable in {quote(name)}")
             strict = replace(reading, is_strict=True, races=races)
-            old = summarize(before, [name], rules, strict)
-            new = summarize(after, [name], rules, replace(strict, ranks={}))
+            old = summarize(before, [name], table, strict)
+            new = summarize(after, [name], table, replace(strict, ranks={}))
             if old[name].races().keys() - races.keys():
                 old[name].doubt = "the two graphs do not have the same replicates"
             elif simplifies:
                 old[name].doubt = "ops were simplified where replicas race"
-            comparison = compare(old, new, rules, simplifies)
+            comparison = compare(old, new, table, simplifies)
             if not comparison.is_same:
                 return comparison
     return Comparison()

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from partitioner.check.rules import SemanticsTable
+from partitioner.check.semantics import SemanticsTable
 from partitioner.dialects import tf
 from partitioner.ir import Module, Operation, Value
 from partitioner.ir.attributes import Dense

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from partitioner.check import rules, tf1, transfers
+from partitioner.check import semantics, tf1, transfers
 from partitioner.check.control_flow import run_branches, run_loop
 from partitioner.check.effects import Effects
 from partitioner.check.graphs import ops_to_run
 from partitioner.check.homes import Homes
 from partitioner.check.machine import JOINS, SPLITS, Frame, Machine, Reading, layout_of
 from partitioner.check.memory import Fork
-from partitioner.check.rules import (
+from partitioner.check.semantics import (
     ACCUMULATE,
     ASSIGN,
     CONSTANT,
@@ -91,7 +91,7 @@ class Evaluator(Machine):
         home = _Place(self.frame, memory.fork, memory.on_device)
         places: dict[str, _Place] = {}
         for op in [op for op in ops if op.kind == tf.METADATA]:
-            tag, replicas = rules.tag_of(op.attrs), op.attrs.integer("num_replicas")
+            tag, replicas = semantics.tag_of(op.attrs), op.attrs.integer("num_replicas")
             if tag and replicas > 1:
                 fork = self.new_fork(replicas, tag, op)
                 fork.cluster = 1
@@ -102,7 +102,7 @@ class Evaluator(Machine):
         index = 0
         gaps: list[tuple[int, int]] = []
         while index < len(ops):
-            tag = self.rules.of(ops[index]).tag
+            tag = self.table.of(ops[index]).tag
             place = places.get(tag, home)
             if is_graph and place is not home and place.left_at >= 0:
                 gaps.append((place.left_at, len(memory.accesses)))
@@ -131,62 +131,62 @@ class Evaluator(Machine):
     def run_ops(self, ops: list[Operation]) -> None:
         index = 0
         while index < len(ops):
-            index = self._run_same_tag(ops, index, self.rules.of(ops[index]).tag)
+            index = self._run_same_tag(ops, index, self.table.of(ops[index]).tag)
 
     def _run_same_tag(self, ops: list[Operation], start: int, tag: str) -> int:
         """Runs up to the first op with another tag, and returns its index. This is the hot loop."""
-        known, terms, values = self.rules.known, self.terms, self.frame.values
+        known, terms, values = self.table.known, self.terms, self.frame.values
         for index in range(start, len(ops)):
             op = ops[index]
             by_kind = known.get(op.attrs)
-            rule = by_kind.get(op.kind) if by_kind is not None else None
-            if rule is None:
-                rule = self.rules.of(op)
-            if rule.tag is not tag:
+            model = by_kind.get(op.kind) if by_kind is not None else None
+            if model is None:
+                model = self.table.of(op)
+            if model.tag is not tag:
                 return index
-            role, results = rule.role, op.results
+            role, results = model.role, op.results
             if role == PURE and len(results) == 1 and not op.regions:
                 operands, result = op.operands, results[0]
                 if len(operands) == 2:
                     left = values.get(operands[0]) or self.number(operands[0])
                     right = values.get(operands[1]) or self.number(operands[1])
-                    values[result] = terms.of_two(rule.label, result.type.dtype, left, right)
+                    values[result] = terms.of_two(model.label, result.type.dtype, left, right)
                 elif len(operands) == 1:
                     left = values.get(operands[0]) or self.number(operands[0])
-                    values[result] = terms.of_one(rule.label, result.type.dtype, left)
+                    values[result] = terms.of_one(model.label, result.type.dtype, left)
                 else:
                     inputs = self.numbers(operands)
-                    values[result] = terms.of(rule.label, result.type.dtype, inputs)
+                    values[result] = terms.of(model.label, result.type.dtype, inputs)
             elif role == CONSTANT and results:
-                values[results[0]] = rule.constant
+                values[results[0]] = model.constant
             elif role == READ:
                 values[results[0]] = self.memory.load(self.number(op.operands[0]))
             elif role == ASSIGN:
                 handle, value = self.numbers(op.operands)
                 self.memory.assign(handle, value)
-            elif rule.is_outside and self.memory.on_device:
+            elif model.is_outside and self.memory.on_device:
                 self.memory.on_device = False
-                self._run_other(op, rule)
+                self._run_other(op, model)
                 self.memory.on_device = True
             else:
-                self._run_other(op, rule)
+                self._run_other(op, model)
         return len(ops)
 
-    def _run_other(self, op: Operation, rule: OpSemantics) -> None:
-        if rule.role == ACCUMULATE:
-            self.effects.accumulate(op, rule)
+    def _run_other(self, op: Operation, model: OpSemantics) -> None:
+        if model.role == ACCUMULATE:
+            self.effects.accumulate(op, model)
         elif op.regions:
             self._run_holder(op)
         elif op.kind in traits.CALLER:
             self._run_caller(op)
-        elif rule.role == rules.STRUCTURE:
-            self._run_special(op, rule)
+        elif model.role == semantics.STRUCTURE:
+            self._run_special(op, model)
         elif self._host is not None and op.kind in transfers.ON_DEVICE:
             self._host.transfer(op)
         else:
-            self.effects.run(op, rule)
+            self.effects.run(op, model)
 
-    def _run_special(self, op: Operation, rule: OpSemantics) -> None:
+    def _run_special(self, op: Operation, model: OpSemantics) -> None:
         kind, terms = op.kind, self.terms
         joins_replicated_inputs = (
             kind in JOINS
@@ -198,24 +198,24 @@ class Evaluator(Machine):
         if (
             kind in traits.IDENTITY
             or kind == tf.ANNOTATE_DYNAMIC
-            or (kind == rules.CAST and op.operands[0].type.dtype == op.result.type.dtype)
+            or (kind == semantics.CAST and op.operands[0].type.dtype == op.result.type.dtype)
         ):
             self.bind(op.results, self.numbers(op.operands))
-        elif kind in (tf.SHAPE, rules.VARIABLE_SHAPE):
+        elif kind in (tf.SHAPE, semantics.VARIABLE_SHAPE):
             self.effects.shape(op)
-        elif kind == rules.TO_BOOL:
+        elif kind == semantics.TO_BOOL:
             value = self.number(op.operands[0])
-            self.effects.give(op, rule, [value])
+            self.effects.give(op, model, [value])
             terms.truth_of[self.number(op.result)] = terms.truth_of.get(value, value)
-        elif kind == rules.IS_INITIALIZED:
-            self.effects.is_initialized(op, rule)
+        elif kind == semantics.IS_INITIALIZED:
+            self.effects.is_initialized(op, model)
         elif kind == tf.REPLICATED_OUTPUT and len(op.results) == 1:
             self.bind(op.results, self.numbers(op.operands))
         elif kind == tf.REPLICATED_OUTPUT:
             value = self.on_all_replicas(op.operands[0])
             self._give_copies(op, [value], len(op.results))
-        elif kind in rules.PLUMBING:
-            self.effects.give(op, rule, [self.replica()] if "Ordinal" in kind else [])
+        elif kind in semantics.PLUMBING:
+            self.effects.give(op, model, [self.replica()] if "Ordinal" in kind else [])
         elif kind.startswith(executor.PREFIX):
             raise Unmodelled(f"{op.label} belongs to TF1's control flow")
         elif kind in JOINS and op.operands:
@@ -229,7 +229,7 @@ class Evaluator(Machine):
             self.bind(op.results, shards)
         else:
             inputs = self.numbers(op.operands)
-            results = self.effects.results(op, rule, inputs)
+            results = self.effects.results(op, model, inputs)
             for result in op.results:
                 if result.type.is_resource:
                     self.memory.add_alias(results[result.index], inputs)
@@ -253,7 +253,7 @@ class Evaluator(Machine):
             given = [view.operands_for(arg) for arg in op.body.args]
             arguments = [self.replicated(each, self.numbers(each)) for each in given]
             clusters = op.body.find(device.CLUSTER, device.CLUSTER_FUNC)
-            tag = rules.tag_of(clusters[0].attrs) if clusters else ""
+            tag = semantics.tag_of(clusters[0].attrs) if clusters else ""
             self.memory.fork = self.new_fork(view.n, tag, op)
             returned = self.run_block(op.body, arguments)
             self.memory.fork = None
@@ -275,7 +275,7 @@ class Evaluator(Machine):
             given = [self.terms.of("an input", (self._nesting, arg.index)) for arg in region.args]
             inputs.append(self.terms.of("a region", 0, self.run_block(region, given)))
         self._nesting -= 1
-        self.effects.give(op, self.rules.of(op), inputs)
+        self.effects.give(op, self.table.of(op), inputs)
 
     def _run_cluster(self, op: Operation, run: Callable[[], list[int]]) -> None:
         memory, fork, on_device = self.memory, self.memory.fork, self.memory.on_device
@@ -311,7 +311,7 @@ class Evaluator(Machine):
     def _run_parallel(self, op: Operation) -> None:
         memory = self.memory
         regions = (
-            transfers.distinct_regions(op, self.rules) if self.reading.two_worlds else op.regions
+            transfers.distinct_regions(op, self.table) if self.reading.two_worlds else op.regions
         )
         hosts = [region for region in regions if region.find(*transfers.ON_HOST)]
         is_followed = self.reading.two_worlds and bool(hosts)
@@ -344,8 +344,8 @@ class Evaluator(Machine):
         if len(functions) < len(callees):
             if op.kind not in traits.CALL:
                 self.memory.doubt = f"{op.label} runs a function that has no body"
-            role = rules.STATELESS if op.attrs.flag("is_stateless") else rules.WORLD
-            self.effects.run(op, OpSemantics(role, self.rules.of(op).label, "", False))
+            role = semantics.STATELESS if op.attrs.flag("is_stateless") else semantics.WORLD
+            self.effects.run(op, OpSemantics(role, self.table.of(op).label, "", False))
             return
 
         def part(index: int, arguments: Sequence[int]) -> list[int]:

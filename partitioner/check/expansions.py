@@ -14,7 +14,7 @@ from partitioner.ir import Operation, Value
 from partitioner.ops import Effect, effect_of, traits
 
 if TYPE_CHECKING:
-    from partitioner.check.rules import Label, SemanticsTable
+    from partitioner.check.semantics import Label, SemanticsTable
 
 _REPLACE_THEIR_VARIABLE = tf.kinds("ResourceApplyAdagradDA")
 """The new value of the first variable does not depend on its old one."""

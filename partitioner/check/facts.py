@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Final, TypeAlias
 
 from partitioner.check import terms as heads
-from partitioner.check.rules import Label
+from partitioner.check.semantics import Label
 from partitioner.check.terms import Key, Terms, Unmodelled, inputs_in
 from partitioner.dialects import tf
 from partitioner.ir import Type, tensors

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from partitioner.check.machine import Reading
-from partitioner.check.rules import MARKERS, tag_of
+from partitioner.check.semantics import MARKERS, tag_of
 from partitioner.dialects import device, executor, tf
 from partitioner.dialects.entry_points import has_known_fetches
 from partitioner.ir import Block, Function, Module, Operation

@@ -7,7 +7,7 @@ from partitioner.check import terms as heads
 from partitioner.check.coverage import SHARDS_ALIKE
 from partitioner.check.expansions import Expansions
 from partitioner.check.facts import SELECTS, Facts, is_exact
-from partitioner.check.rules import IS_INITIALIZED, TO_BOOL, TRUE, Label, SemanticsTable
+from partitioner.check.semantics import IS_INITIALIZED, TO_BOOL, TRUE, Label, SemanticsTable
 from partitioner.check.terms import Key, inputs_in
 from partitioner.dialects import tf
 from partitioner.ir.attributes import Dense, Shape

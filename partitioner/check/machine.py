@@ -9,7 +9,7 @@ from partitioner.check.facts import meet
 from partitioner.check.homes import Homes
 from partitioner.check.memory import Fork, Memory
 from partitioner.check.races import Races, StrictMemory
-from partitioner.check.rules import SemanticsTable
+from partitioner.check.semantics import SemanticsTable
 from partitioner.check.terms import ALIKE, JOIN, PACKED, RAGGED, Join, Layout, Unmodelled
 from partitioner.dialects import device, executor, sharding, tf
 from partitioner.ir import Block, Function, Operation, Type, Value
@@ -59,10 +59,10 @@ class Frame:
 
 class Machine(ABC):
     def __init__(
-        self, rules: SemanticsTable, functions: Mapping[str, Function], reading: Reading
+        self, table: SemanticsTable, functions: Mapping[str, Function], reading: Reading
     ) -> None:
-        self.rules = rules
-        self.terms = rules.terms
+        self.table = table
+        self.terms = table.terms
         self.functions = functions
         self.reading = reading
         self.memory = (
@@ -156,7 +156,7 @@ class Machine(ABC):
         """A value of a tagged cluster, as the cluster itself sees it."""
         while value.op is not None and value.op.kind == executor.ISLAND:
             value = value.op.body.terminator.operands[value.index]
-        home = self.frame.clusters.get(self.rules.of(value.op).tag) if value.op else None
+        home = self.frame.clusters.get(self.table.of(value.op).tag) if value.op else None
         number = self.frame.values.get(value) or (home.values.get(value) if home else 0)
         if number:
             return number
@@ -176,7 +176,7 @@ class Machine(ABC):
             return self.join(layout_of(op), inputs, op.result.type.is_resource)
         if any(each in self.terms.joins for each in inputs):
             self.memory.doubt = f"{op.label} replicates partitioned inputs for no cluster"
-        number = self.terms.of(self.rules.of(op).label, op.result.type.dtype, inputs)
+        number = self.terms.of(self.table.of(op).label, op.result.type.dtype, inputs)
         if op.result.type.is_resource:
             self.memory.add_alias(number, inputs)
         return number

@@ -10,7 +10,7 @@ from typing import Final, cast
 from partitioner.check import terms as heads
 from partitioner.check.constants import respelled
 from partitioner.check.laws import Laws
-from partitioner.check.rules import Label
+from partitioner.check.semantics import Label
 from partitioner.check.terms import Key, Terms, Unmodelled, inputs_in
 from partitioner.dialects import tf
 

@@ -7,13 +7,13 @@ from typing import Literal
 
 import msgspec
 
-from partitioner.check import rules, transfers
+from partitioner.check import semantics, transfers
 from partitioner.check.compare import Comparison, compare, compare_races
 from partitioner.check.coverage import ASSUMPTIONS, PURE_UNKNOWN_OPS, TWO_WORLDS, UNORDERED_GRAPH
 from partitioner.check.graphs import ops_to_run, ranks_in, wiring_of
 from partitioner.check.homes import Homes
 from partitioner.check.machine import Reading
-from partitioner.check.rules import SemanticsTable
+from partitioner.check.semantics import SemanticsTable
 from partitioner.check.summary import entry_points, summarize
 from partitioner.check.terms import Terms
 from partitioner.diagnostics import Diagnostic, Finding, quote
@@ -21,10 +21,10 @@ from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Function, Module, Operation
 from partitioner.ops import Effect, effect_of, traits
 
-_SAME_AS = {**rules.ARITHMETIC_OF, rules.VARIABLE_SHAPE: tf.SHAPE}
+_SAME_AS = {**semantics.ARITHMETIC_OF, semantics.VARIABLE_SHAPE: tf.SHAPE}
 _VARIANT = re.compile(r"(V\d|ND)$")
 _COMPOUND = (Effect.READ, Effect.WRITE)
-_ONLY_MOVE_VALUES = (rules.CONSTANT, rules.READ, rules.ASSIGN, rules.STRUCTURE)
+_ONLY_MOVE_VALUES = (semantics.CONSTANT, semantics.READ, semantics.ASSIGN, semantics.STRUCTURE)
 
 
 class Verdict(msgspec.Struct):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from partitioner.check.compare import Comparison, Difference
 from partitioner.check.expansions import Expansion
-from partitioner.check.rules import SemanticsTable
+from partitioner.check.semantics import SemanticsTable
 from partitioner.ir import Module
 
 

@@ -10,7 +10,7 @@ from partitioner.check.homes import Homes
 from partitioner.check.machine import Reading
 from partitioner.check.memory import Fork, Memory
 from partitioner.check.races import Races, is_easily_settled, race_in
-from partitioner.check.rules import SemanticsTable
+from partitioner.check.semantics import SemanticsTable
 from partitioner.check.terms import ARGUMENT, Unmodelled
 from partitioner.diagnostics import quote
 from partitioner.dialects.entry_points import is_marked_entry
@@ -85,13 +85,13 @@ def _is_entry(function: Function) -> bool:
 
 
 def summarize(
-    functions: Mapping[str, Function], names: Sequence[str], rules: SemanticsTable, reading: Reading
+    functions: Mapping[str, Function], names: Sequence[str], table: SemanticsTable, reading: Reading
 ) -> dict[str, Behavior]:
     summaries = {name: Behavior(functions[name]) for name in names if name in functions}
     homes = Homes(functions, reading.homes)
     for name, summary in summaries.items():
         try:
-            _fill(summary, Evaluator(rules, functions, reading, homes))
+            _fill(summary, Evaluator(table, functions, reading, homes))
         except Unmodelled as error:
             summary.unmodelled = f"in the function {quote(name)}, {error}"
         except RecursionError:

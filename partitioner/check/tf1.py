@@ -6,7 +6,7 @@ one loop, whose variables are its Merge nodes.
 
 from collections.abc import Callable, Sequence
 
-from partitioner.check import rules
+from partitioner.check import semantics
 from partitioner.check.control_flow import Branch, loop_values, run_under, selector_of
 from partitioner.check.machine import Machine
 from partitioner.check.terms import Unmodelled
@@ -94,7 +94,7 @@ class DataflowGraph:
             self._switch(op, guard)
         elif op.kind == executor.ISLAND:
             run_under(machine, guard, lambda: machine.run_ops(op.body.ops[:-1]))
-        elif machine.rules.of(op).role in (rules.PURE, rules.CONSTANT):
+        elif machine.table.of(op).role in (semantics.PURE, semantics.CONSTANT):
             machine.run_ops([op])
         elif op.kind != executor.CONTROL_TRIGGER:
             run_under(machine, guard, lambda: machine.run_ops([op]))
@@ -139,7 +139,7 @@ class DataflowGraph:
         merged = machine.terms.branch_choice(selector, options)
         if op.results[0].type.is_resource:
             machine.memory.add_alias(merged, options)
-        indexes = [machine.rules.integer(each) for each in order]
+        indexes = [machine.table.integer(each) for each in order]
         machine.bind(op.results, [merged, machine.terms.branch_choice(selector, indexes)])
         self._guards[op] = common
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from partitioner.check.machine import Machine
-from partitioner.check.rules import PLUMBING, SemanticsTable
+from partitioner.check.semantics import PLUMBING, SemanticsTable
 from partitioner.check.terms import MAPPED, Unmodelled
 from partitioner.dialects import device, tf
 from partitioner.ir import Block, Operation, Value

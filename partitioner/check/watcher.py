@@ -9,7 +9,7 @@ from partitioner.check.graphs import Controls, broken_edge, control_edges
 from partitioner.check.lowered.dissolving import DissolvingSpan
 from partitioner.check.lowered.lowering import CalleeListings
 from partitioner.check.lowered.span import LoweredSpan, Stage
-from partitioner.check.rules import SemanticsTable
+from partitioner.check.semantics import SemanticsTable
 from partitioner.check.span import Span
 from partitioner.check.terms import Terms
 from partitioner.diagnostics import Finding, InternalError

@@ -3,7 +3,7 @@
 from typing import Final
 
 from partitioner.check.lowered.run import REFERENCES, WORLD, Accesses, Fault, Run
-from partitioner.check.rules import ARITHMETIC_OF
+from partitioner.check.semantics import ARITHMETIC_OF
 from partitioner.diagnostics import quote
 from partitioner.dialects import tf
 from partitioner.dialects.device_names import DeviceName, parse_device

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from partitioner.check import coverage
 from partitioner.check.compare import Comparison, Difference
 from partitioner.check.graphs import broken_edge, control_edges
-from partitioner.check.rules import SemanticsTable
+from partitioner.check.semantics import SemanticsTable
 from partitioner.check.span import Span
 from partitioner.dialects import executor, tf
 from partitioner.ir import Attrs, Module, Operation, Value

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from partitioner.check.rules import CAST
+from partitioner.check.semantics import CAST
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Block, Function, Operation, Value
 from partitioner.ops import calls, traits

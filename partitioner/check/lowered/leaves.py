@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Final
 
-from partitioner.check import rules
+from partitioner.check import semantics
 from partitioner.check.lowered import actions, launches
 from partitioner.check.lowered.launches import Launches
 from partitioner.check.lowered.ledger import Ledger
@@ -125,9 +125,9 @@ class Leaves(Run):
         number = ledger.of(label, (form, place), (*given, *[each.number for each in parts]))
         if accesses or acts:
             number = self.perform(op, number, accesses, acts)
-        elif not parts and effect is Effect.PURE and kind != rules.TO_BOOL:
+        elif not parts and effect is Effect.PURE and kind != semantics.TO_BOOL:
             own = op.attrs.string(tf.DEVICE)
-            is_special = kind in (rules.CAST, tf.PARTITIONED_OUTPUT) or kind in traits.IDENTITY
+            is_special = kind in (semantics.CAST, tf.PARTITIONED_OUTPUT) or kind in traits.IDENTITY
             is_special = is_special or given is not inputs or not kind.startswith("tf.")
             if not is_special and "TPU_REPLICATED" not in own and own not in self.aliases:
                 self._plain.setdefault(op.attrs, {})[kind] = label, canonical_device(own)
@@ -137,7 +137,7 @@ class Leaves(Run):
         self.bind(op.results, results)
         if kind == tf.COPY_DYNAMIC:
             self.launches.copy(op, number)
-        elif kind == rules.TO_BOOL:
+        elif kind == semantics.TO_BOOL:
             self._truths[number] = self._truths.get(inputs[0], inputs[0])
         for result in op.results:
             if result.type.is_resource:

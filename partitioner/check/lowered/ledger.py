@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from partitioner.check.rules import Label, SemanticsTable
+from partitioner.check.semantics import Label, SemanticsTable
 from partitioner.check.terms import Terms
 from partitioner.diagnostics import quote
 from partitioner.dialects.device_names import DeviceName

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from partitioner.check.compare import Comparison
 from partitioner.check.lowered.lowering import Lowering
 from partitioner.check.lowered.programs import Reader
-from partitioner.check.rules import SemanticsTable
+from partitioner.check.semantics import SemanticsTable
 from partitioner.check.span import Span
 from partitioner.ir import Function, Module
 

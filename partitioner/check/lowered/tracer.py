@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import Final
 
-from partitioner.check import rules
+from partitioner.check import semantics
 from partitioner.check.lowered import actions, assumptions
 from partitioner.check.lowered.forwarding import Forwarding, passes_on
 from partitioner.check.lowered.launches import is_tpu_cluster
@@ -145,7 +145,7 @@ class Tracer(Parallel):
                 where = self._first_core
             held = actions.access_variable(self, op, where)
             self.bind(op.results, [held] if kind == tf.READ else [])
-        elif kind == rules.VARIABLE_SHAPE:
+        elif kind == semantics.VARIABLE_SHAPE:
             held = actions.access_variable(self, op, "")
             values[op.result] = ledger.shape(held, op.result.type.dtype)
         elif kind == tf.SHAPE and not op.operands[0].type.is_ref:
@@ -350,7 +350,7 @@ def _only_call(block: Block) -> Operation | None:
     if not rest or rest[0].kind != "func.call" or tf.device_of(rest[0]):
         return None
     returned = block.terminator.operands
-    if len(rest) == 2 and rest[1].kind == rules.TO_BOOL and returned[:1] == rest[1].results:
+    if len(rest) == 2 and rest[1].kind == semantics.TO_BOOL and returned[:1] == rest[1].results:
         return rest[0] if rest[1].operands == rest[0].results else None
     is_forwarded = returned == rest[0].results or (
         block.terminator.kind == tf.YIELD and returned == [*rest[0].results, *block.args]

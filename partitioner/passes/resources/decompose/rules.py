@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from partitioner.check.expansions import Expansion
-from partitioner.check.rules import MODELLED
+from partitioner.check.semantics import MODELLED
 from partitioner.dialects import device
 from partitioner.dialects.op_table import op_info
 from partitioner.ir import Block, Operation, Type, Value

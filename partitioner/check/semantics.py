@@ -114,10 +114,10 @@ class SemanticsTable:
 
     def of(self, op: Operation) -> OpSemantics:
         by_kind = self.known.setdefault(op.attrs, {})
-        rule = by_kind.get(op.kind)
-        if rule is None:
-            rule = by_kind[op.kind] = self._make(op.kind, op.attrs)
-        return rule
+        model = by_kind.get(op.kind)
+        if model is None:
+            model = by_kind[op.kind] = self._make(op.kind, op.attrs)
+        return model
 
     def label(self, kind: str, attrs: Attrs = NO_ATTRS) -> Label:
         key = attrs
@@ -139,14 +139,16 @@ class SemanticsTable:
         kept = {} if role == CONSTANT else _meaningful(kind, attrs)
         label = self.label(kind, attrs_of(kept) if kept else NO_ATTRS)
         is_member = kind not in MARKERS and kind != device.CLUSTER
-        rule = OpSemantics(role, label, tag_of(attrs) if is_member else "", tf.OUTSIDE_TAG in attrs)
+        model = OpSemantics(
+            role, label, tag_of(attrs) if is_member else "", tf.OUTSIDE_TAG in attrs
+        )
         if role == CONSTANT:
-            rule.constant = self.constant(attrs.get("value", ()))
+            model.constant = self.constant(attrs.get("value", ()))
         elif role != STRUCTURE:
-            rule.symbols = symbols_in(attrs)
-            if rule.symbols and role == PURE:
-                rule.role = STATELESS
-        return rule
+            model.symbols = symbols_in(attrs)
+            if model.symbols and role == PURE:
+                model.role = STATELESS
+        return model
 
     def _role(self, kind: str, attrs: Attrs) -> int:
         if kind in _BY_KIND:
