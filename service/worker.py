@@ -15,6 +15,7 @@ import msgspec
 
 import partitioner.driver  # noqa: F401  So that no request waits for it.
 from partitioner.diagnostics import Diagnostic, PartitionError, TooLargeError
+from partitioner.ir.teardown import unlink
 from partitioner.json_bytes import encode_json
 from partitioner.lazy import ml_dtypes, np
 from partitioner.passes.registry import all_passes
@@ -51,12 +52,18 @@ def main(encoded_bounds: str) -> None:
             while True:
                 server.sendall(READY)
                 _serve_one(server, incoming, bounds)
-                gc.collect()  # The IR is all cycles. Nobody waits: the answer has left.
+                _free_request()
                 # What one job left must not fail the next, nor its peak be blamed for a crash.
                 if _address_space() > retire_at or reached_memory_limit(os.getpid()):
                     os._exit(0)
     except MemoryError:
         os._exit(OUT_OF_MEMORY)
+
+
+def _free_request() -> None:
+    """The answer has left, but the next job waits for this. No IR outlives its request."""
+    unlink(gc.get_objects())  # What was frozen is not among them.
+    gc.collect()
 
 
 def _load_numpy() -> int:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Container, Iterable
 
 from partitioner.analysis.aliases import ANY, Variable, Variables
-from partitioner.analysis.effects import Effects
+from partitioner.analysis.effects import EffectAnalysis, Effects
 from partitioner.dialects import device
 from partitioner.ir import Operation
 
@@ -49,6 +49,11 @@ class AccessIndex:
             else:
                 index._record_effects(op, effects_of(op), op, None)
         return index
+
+    @staticmethod
+    def of_writes(ops: list[Operation], analysis: EffectAnalysis) -> "AccessIndex":
+        """For searches of all the ops with `only_writes`."""
+        return AccessIndex.of([op for op in ops if not analysis.only_reads(op)], analysis.of)
 
     def _record_effects(
         self, op: Operation, effects: Effects, at: Operation, owner: object

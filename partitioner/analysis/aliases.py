@@ -9,7 +9,7 @@ variables, unless a global tensor, `tf._resource_arg_unique_id` or one of its ca
 from collections.abc import Iterable
 from typing import Final
 
-from partitioner.analysis.call_graph import CallGraph
+from partitioner.analysis.call_graph import callers_in
 from partitioner.analysis.dataflow import reachable
 from partitioner.analysis.named import Named, NamedResources, name_of
 from partitioner.dialects import device, tf
@@ -47,6 +47,7 @@ class Aliases:
     def __init__(self, module: Module) -> None:
         self.module = module
         self._roots: dict[Value, Variables] = {}
+        self._variables: dict[Value, Variables] = {}
         self._passed: dict[Variable, Variables] = {}
         self._joined_arguments: dict[Operation, dict[Argument, Argument]] = {}
         self._depth = 0
@@ -62,12 +63,17 @@ class Aliases:
 
     def _callers_of(self, function: Operation | None) -> list[Operation]:
         if self._callers is None:
-            self._callers = CallGraph(self.module).callers if len(self.functions) > 1 else {}
+            self._callers = callers_in(self.module) if len(self.functions) > 1 else {}
         return self._callers.get(function.name, []) if function else []
 
     def variables(self, handle: Value) -> Variables:
         """Everything that the handle may stand for. Compare with `may_overlap`."""
-        return self.widen(self.roots(handle))
+        found = self._variables.get(handle)
+        if found is None:
+            found = self.widen(self.roots(handle))
+            if not self._depth:  # Inside a recursion the answer is provisional.
+                self._variables[handle] = found
+        return found
 
     def is_shared(self, handle: Value) -> bool:
         """Whether two replicas may have one variable for a handle that they use."""

@@ -30,6 +30,16 @@ def is_device_call(op: Operation) -> bool:
     return op.kind == device.CLUSTER_FUNC or op.enclosing(device.CLUSTER) is not None
 
 
+def callers_in(module: Module) -> dict[str, list[Operation]]:
+    """`CallGraph.callers` in no set order, for those who need nothing else of the graph."""
+    callers: dict[str, list[Operation]] = {}
+    for block in module.body.blocks():
+        for op in block.ops:
+            for name in module.symbols_in(op.attrs):
+                callers.setdefault(name, []).append(op)
+    return callers
+
+
 class CallGraph:
     """Counts every reference to a function as a call, whatever attribute holds it."""
 
@@ -42,13 +52,13 @@ class CallGraph:
         self._attrs_in: dict[Operation, set[Attrs]] = {}
         self._scanned: dict[Attrs, tuple[list[str], list[str]]] = {}
         for member in module.body.ops:
-            ops = member.walk()
-            distinct = self._attrs_in[member] = {op.attrs for op in ops}
-            names = {attrs: found for attrs in distinct if (found := self._scan(attrs)[0])}
-            sites = [op for op in ops if op.attrs in names] if names else []
-            self.calls_in[member] = [(op, name) for op in sites for name in names[op.attrs]]
-            for op, name in self.calls_in[member]:
-                self.callers.setdefault(name, []).append(op)
+            distinct = self._attrs_in[member] = set()
+            sites = self.calls_in[member] = []
+            for op in member.walk():
+                distinct.add(op.attrs)
+                for name in module.symbols_in(op.attrs):
+                    sites.append((op, name))
+                    self.callers.setdefault(name, []).append(op)
 
     def _scan(self, attrs: Attrs) -> tuple[list[str], list[str]]:
         """The symbols in a dictionary, and the text of other dialects' attributes in it."""

@@ -18,8 +18,8 @@ from partitioner.analysis.aliases import (
 )
 from partitioner.analysis.named import Named
 from partitioner.dialects import tf
-from partitioner.ir import Argument, Attrs, Module, Operation, Value
-from partitioner.ir.attributes import as_integer, symbols_in
+from partitioner.ir import Argument, Module, Operation, Value
+from partitioner.ir.attributes import as_integer
 from partitioner.ops import Effect, Ordering, calls, effect_of, record_of, traits
 from partitioner.ops.channels import Channel
 from partitioner.ops.state import overwritten_tensors
@@ -111,14 +111,18 @@ class EffectAnalysis:
         self._unknown_ops_are_pure = unknown_ops_are_pure
         self._summaries: dict[bool, dict[Operation, Accesses]] = {False: {}, True: {}}
         """Of functions, and of ops with regions or callees, for each value of `finely`."""
-        self._symbols: dict[Attrs, list[str]] = {}
+        self._module = module
         self._effects: dict[str, Effect] = {}
         self._overwritten = overwritten_tensors(module)
         self._depth = 0
 
     def of(self, op: Operation) -> Effects:
-        if self._is_plainly_pure(op):
+        effect = self._leaf_effect(op)
+        if effect is Effect.PURE and not _takes_reference(op):
             return PURE
+        if (effect is Effect.READ or effect is Effect.WRITE) and (handle := _sole_handle(op)):
+            variables = self.aliases.variables(handle)
+            return Effects(variables) if effect is Effect.READ else Effects(NONE, variables)
         found = self._summary(op, False)
         if not found:
             return PURE
@@ -134,6 +138,13 @@ class EffectAnalysis:
             _VARYING in found,
         )
 
+    def only_reads(self, op: Operation) -> bool:
+        """Whether the op has no effect but reads, and does not vary. It is cheaper than `of`."""
+        effect = self._leaf_effect(op)
+        if effect is Effect.PURE or effect is Effect.READ:
+            return True
+        return effect is not Effect.WRITE and not any(self._summary(op, False).values())
+
     def accesses(self, op: Operation) -> Accesses:
         """The state by which the executor must order the op against others."""
         local = self._summary(op, True)
@@ -144,30 +155,18 @@ class EffectAnalysis:
                     _add(found, each, writes)
         return found
 
-    def _is_plainly_pure(self, op: Operation) -> bool:
-        """Most ops are, and need no summary."""
-        if op.regions or self._overwritten or self._effect_of(op.kind) is not Effect.PURE:
-            return False
-        for operand in op.operands:
-            if operand.type.is_ref:
-                return False
-        return op.kind not in traits.CALLER and not self._symbols_in(op.attrs)
-
-    def _effect_of(self, kind: str) -> Effect:
-        effect = self._effects.get(kind)
-        if effect is None:
-            effect = self._effects[kind] = effect_of(kind)
+    def _leaf_effect(self, op: Operation) -> Effect | None:
+        """The effect of the op's kind, if that is all. Most ops are such, and need no summary."""
+        if op.regions or self._overwritten or self._module.symbols_in(op.attrs):
+            return None
+        effect = self._effects.get(op.kind)
+        if effect is None and op.kind not in traits.CALLER:
+            effect = self._effects[op.kind] = effect_of(op.kind)
         return effect
-
-    def _symbols_in(self, attrs: Attrs) -> list[str]:
-        symbols = self._symbols.get(attrs)
-        if symbols is None:
-            symbols = self._symbols[attrs] = symbols_in(attrs)
-        return symbols
 
     def _summary(self, op: Operation, finely: bool) -> Accesses:
         """In terms of the arguments of the op's own function. `finely` tells channels apart."""
-        symbols = self._symbols_in(op.attrs)
+        symbols = self._module.symbols_in(op.attrs)
         if op.kind in traits.CALLER and not all(calls.callees_of(op)):
             symbols = [*symbols, ""]  # A callee that is not named may do what a missing one may.
         if not op.regions and not symbols:
@@ -189,7 +188,7 @@ class EffectAnalysis:
     def _add_regions(self, found: Accesses, parent: Operation, finely: bool) -> None:
         for region in parent.regions:
             for op in region.ops:
-                if finely or not self._is_plainly_pure(op):
+                if finely or self._leaf_effect(op) is not Effect.PURE or _takes_reference(op):
                     for state, writes in self._summary(op, finely).items():
                         _add(found, state, writes)
 
@@ -239,7 +238,7 @@ class EffectAnalysis:
 
     def _own_effect(self, op: Operation) -> Accesses:
         """What the op's `Effect` comes to, apart from its regions and callees."""
-        effect = self._effect_of(op.kind)
+        effect = effect_of(op.kind)
         if self._overwritten and not self._overwritten.isdisjoint(op.operands):
             effect = Effect.SIDE_EFFECT
         if effect is Effect.PURE:
@@ -298,8 +297,20 @@ class EffectAnalysis:
                 self._add_roots(found, handle, (as_integer(update) or 0) >= 0, True)
 
 
+def _takes_reference(op: Operation) -> bool:
+    return any(operand.type.is_ref for operand in op.operands)
+
+
 def _read_references(op: Operation) -> Accesses:
+    return {REFERENCES: False} if _takes_reference(op) else {}
+
+
+def _sole_handle(op: Operation) -> Value | None:
+    """The operand through which the op reaches state, if there is just one."""
+    handle: Value | None = None
     for operand in op.operands:
-        if operand.type.is_ref:
-            return {REFERENCES: False}
-    return {}
+        if operand.type.is_ref or (operand.type.is_resource and handle is not None):
+            return None
+        if operand.type.is_resource:
+            handle = operand
+    return handle

@@ -15,7 +15,7 @@ from partitioner.inference.lattice import is_container
 from partitioner.inference.propagation import Propagation
 from partitioner.inference.result import Inference
 from partitioner.inference.variants import family_of, starts_alike
-from partitioner.ir import Attrs, Block, Function, Module, Operation, SymbolTable, Value
+from partitioner.ir import Block, Function, Module, Operation, SymbolTable, Value
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import RETURN
 from partitioner.ir.types import Dims
@@ -50,7 +50,8 @@ class _Walk:
         self._functions = functions
         self._handles = handles
         self._facts = facts
-        self._symbols: dict[Attrs, list[str]] = {}
+        self._module = functions.module
+        self._ordinary: dict[str, bool] = {}
         self._visited: dict[Function, bool] = {}
         """For each function that the walk has entered, whether it has left it."""
         self._entered: list[Function] = []
@@ -92,11 +93,10 @@ class _Walk:
     def _visit(self, block: Block) -> None:
         self._depth += 1
         for op in block.ops:
-            names = self._symbols.get(op.attrs)
-            if names is None:
-                names = self._symbols[op.attrs] = symbols_in(op.attrs)
             if op.regions:
                 self._visit_regions(op)
+            elif op.results and self._is_ordinary(op.kind):
+                self._facts.evaluate_first(op)
             elif op.kind in traits.CALLER:
                 self._visit_call(op)
                 continue
@@ -109,10 +109,19 @@ class _Walk:
                     self._facts.connect(operand, result)
             elif op.results or op in self._facts.assignments:
                 self._facts.evaluate_first(op)
-            for name in names:
+            for name in self._module.symbols_in(op.attrs):
                 if name in self._functions:
                     self._escape(self._functions[name])
         self._depth -= 1
+
+    def _is_ordinary(self, kind: str) -> bool:
+        """Whether the shape rule says all, as it does for most ops."""
+        found = self._ordinary.get(kind)
+        if found is None:
+            is_special = kind in traits.CALLER or kind == tf.TPU_PARTITIONED_CALL
+            found = kind.startswith("tf.") and not (is_special or _may_forward(kind))
+            self._ordinary[kind] = found
+        return found
 
     def _visit_regions(self, op: Operation) -> None:
         if op.kind not in traits.TRANSPARENT:
@@ -224,6 +233,8 @@ def _only_forwards(op: Operation) -> bool:
     """Whether result i is operand i, with more than a shape rule could pass on."""
     if len(op.operands) != len(op.results) or not op.operands:
         return False
-    if is_container(op.operands[0].type) and (op.kind in traits.IDENTITY or op.kind == "tf.Cast"):
-        return True
-    return op.kind == tf.IDENTITY_N
+    return op.kind == tf.IDENTITY_N or (is_container(op.operands[0].type) and _may_forward(op.kind))
+
+
+def _may_forward(kind: str) -> bool:
+    return kind in traits.IDENTITY or kind == "tf.Cast"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from partitioner.diagnostics import Place, SourceLine
-from partitioner.ir.attributes import NO_ATTRS, Attrs
+from partitioner.ir.attributes import NO_ATTRS, Attrs, symbols_in
 from partitioner.ir.core import Argument, Operation, Value
 from partitioner.ir.types import Type
 
@@ -55,7 +55,7 @@ class Function(Operation):
 class Module(Operation):
     """Functions, and any other top-level ops, in the order of the input."""
 
-    __slots__ = ("line_of", "locate")
+    __slots__ = ("_symbols", "line_of", "locate")
 
     def __init__(self, attrs: Attrs = NO_ATTRS, name: str = "") -> None:
         Operation.__init__(self, MODULE, [], (), attrs, name)
@@ -63,7 +63,15 @@ class Module(Operation):
         """Turns an op's `source_location` into a place in the input. The reader sets it."""
         self.line_of: Callable[[int], SourceLine | None] = lambda location: None
         """Turns it into a line of the user's program, if the input has those."""
+        self._symbols: dict[Attrs, list[str]] = {}
         self.add_region()
+
+    def symbols_in(self, attrs: Attrs) -> list[str]:
+        """The functions that the attributes name. Each dictionary is searched only once."""
+        symbols = self._symbols.get(attrs)
+        if symbols is None:
+            symbols = self._symbols[attrs] = symbols_in(attrs)
+        return symbols
 
     @property
     def functions(self) -> list[Function]:

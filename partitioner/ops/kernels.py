@@ -92,7 +92,9 @@ def has_kernel(op: Operation, target: Target = "TPU") -> bool | None:
 
 def missing_kernel(op: Operation, target: Target = "TPU") -> str | None:
     """Like `has_kernel`, as a phrase such as `no TPU kernel for f64`; empty if there is one."""
-    operands, results = (tuple([v.type for v in each]) for each in (op.operands, op.results))
+    operands, results = (
+        tuple([v.type.element for v in each]) for each in (op.operands, op.results)
+    )
     return _missing(op.kind, operands, results, target)
 
 

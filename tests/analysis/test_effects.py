@@ -92,3 +92,19 @@ def test_one_analysis_answers_both_questions_in_either_order():
     # The executor takes a stateful call to write every handle that it is given.
     assert analysis.accesses(call) == dict.fromkeys(call.operands[:2], True)
     assert analysis.of(call).writes == {call.operands[1]}
+
+
+@pytest.mark.parametrize("name", OPS)
+def test_only_reads_agrees_with_the_effects(name):
+    module = load(f"""
+    !t = tensor<f32>
+    !v = tensor<!tf_type.resource>
+    !r = tensor<!tf_type.f32ref>
+    func.func @f(%a: !v, %b: !v, %any: !v, %x: !t, %r: !r) {{
+      {OPS[name]}
+      return
+    }}""")
+    op, analysis = module.functions[0].body.first, EffectAnalysis(module)
+    effects = analysis.of(op)
+    assert analysis.only_reads(op) == (not (effects.writes or effects.world or effects.varies))
+    assert analysis.only_reads(op) == name.startswith(("pure", "read", "stateless"))

@@ -85,11 +85,13 @@ class Dependencies:
         if analysis is not None and (
             len(groups) > 1 or any(analysis.of(op).is_ordered for op in _among(groups[0]))
         ):
-            effects = {op: analysis.of(op) for op in block.ops}
+            ops = block.ops
+            if len(groups) == 1:  # No search leaves the stretch of an only cluster.
+                ops = ops[ops.index(groups[0][0]) : ops.index(groups[0][-1]) + 1]
             if controls is None:
-                edges = effect_predecessors(block.ops, effects.__getitem__)
+                edges = effect_predecessors(ops, analysis.of)
                 self._add(self._binding, edges.items(), "effect")
-            edges = effect_predecessors(block.ops, effects.__getitem__, world_touches_all=True)
+            edges = effect_predecessors(ops, analysis.of, world_touches_all=True)
             self._add(self._preferred, edges.items(), "listing")
 
     @staticmethod

@@ -19,7 +19,7 @@ def bad_groups(cluster: Operation, inference: Inference) -> Iterator[Fault]:
     replicas = device.Replicate(replicate).n if replicate else 1
     for op in cluster.body.find(*traits.GROUPS_REPLICAS):
         groups = before_loops(op.operands[1])
-        listed = tf.constant_integers(groups) or inference.elements.get(groups, ())
+        listed = inference.elements.get(groups) or tf.constant_integers(groups) or ()
         ids = [each for each in listed if each is not None]
         if not ids or len(ids) != len(listed):
             continue  # No groups are one group of all.

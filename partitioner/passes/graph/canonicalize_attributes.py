@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 from partitioner.dialects import tf
 from partitioner.dialects.device_names import parse_device
-from partitioner.ir import Attrs, Module
+from partitioner.ir import Attrs, Module, attrs_of
 from partitioner.ir.rewrite import map_attrs
 from partitioner.passes.base import Context, Pass
 
@@ -28,11 +28,14 @@ class CanonicalizeAttributes(Pass):
 
 
 def _canonical(attrs: Attrs) -> Attrs:
-    plain = attrs.without(tf.LEGACY_CLUSTER_TAG, _MUST_COMPILE)
+    if tf.LEGACY_CLUSTER_TAG not in attrs and _MUST_COMPILE not in attrs:
+        return attrs
+    entries = dict(attrs)
+    entries.pop(_MUST_COMPILE, None)
     if tf.LEGACY_CLUSTER_TAG in attrs:
-        tag = attrs[tf.LEGACY_CLUSTER_TAG]
-        return plain.updated({tf.CLUSTER_TAG: tag, tf.DEVICE_TYPE_TAG: "TPU"})
-    if attrs.flag(_MUST_COMPILE):
+        entries[tf.CLUSTER_TAG] = entries.pop(tf.LEGACY_CLUSTER_TAG)
+        entries[tf.DEVICE_TYPE_TAG] = "TPU"
+    elif attrs.flag(_MUST_COMPILE):
         device = parse_device(attrs.string(tf.DEVICE))
-        return plain.updated({tf.DEVICE_TYPE_TAG: (device.type if device else None) or ""})
-    return plain
+        entries[tf.DEVICE_TYPE_TAG] = (device.type if device else None) or ""
+    return attrs_of(entries)

@@ -35,7 +35,8 @@ class PruneGraph(Pass):
 
 def _remove(dead: list[Operation], module: Module, context: Context) -> None:
     analysis = EffectAnalysis(module)
-    acting = [op for op in dead if (effects := analysis.of(op)).writes or effects.world]
+    suspects = [op for op in dead if not analysis.only_reads(op)]
+    acting = [op for op in suspects if (effects := analysis.of(op)).writes or effects.world]
     if acting:
         message = (
             f"Removed {count(len(acting), 'op')} with an effect that no fetch waits for,"

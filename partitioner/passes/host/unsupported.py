@@ -82,12 +82,10 @@ def _problems(
     verdicts: dict[tuple[object, ...], str | None] = {}
     problems: dict[Operation, str] = {}
     for op in ops:
-        operands, results = op.operands, op.results
-        key: tuple[object, ...]
-        if len(results) == 1 and 0 < len(operands) < 3:  # Spelled out for speed: most ops.
-            key = op.kind, operands[0].type, operands[-1].type, results[0].type
-        else:
-            key = op.kind, len(results), *[value.type for value in operands + results]
+        parts: list[object] = [op.kind, len(op.results)]
+        for value in op.operands + op.results:
+            parts.append(value.type.element)
+        key = tuple(parts)
         if key not in verdicts:
             verdicts[key] = None if op.kind in ignored else missing_kernel(op, target)
         if (problem := verdicts[key]) and not on_host(op):

@@ -67,7 +67,7 @@ class _Replicas:
             return False
         if read is None:
             return True
-        self._accesses = self._accesses or AccessIndex.of(self._body.ops, self._analysis.of)
+        self._accesses = self._accesses or AccessIndex.of_writes(self._body.ops, self._analysis)
         writer = self._accesses.first(self._analysis.of(read).reads, only_writes=True)
         place = self._body.ancestor_of(read)
         assert place is not None

@@ -31,8 +31,7 @@ class Hoister:
     ) -> None:
         self.replicate, self.body = replicate, replicate.op.body
         self.analysis, self.context = analysis, context
-        self.effects = {op: analysis.of(op) for op in self.body.ops}
-        self.accesses = AccessIndex.of(self.body.ops, self.effects.__getitem__)
+        self.writes: AccessIndex | None = None
 
     def run(self) -> None:
         self.body.number()
@@ -97,7 +96,8 @@ class Hoister:
 
     def _writer(self, op: Operation) -> Operation | None:
         """The first op of the body that may write a variable that `op` reads."""
-        return self.accesses.first(self.analysis.of(op).reads, only_writes=True)
+        self.writes = self.writes or AccessIndex.of_writes(self.body.ops, self.analysis)
+        return self.writes.first(self.analysis.of(op).reads, only_writes=True)
 
     def _why_inside(self, value: Value) -> str:
         if value.op is not None or value.index < self.replicate.replicated_count:
@@ -118,7 +118,7 @@ class Hoister:
         for value in inputs_of(op):
             if value.block is self.body:
                 return f"it uses {value.label}, {self._why_inside(value)}"
-        effects = self.effects[op]
+        effects = self.analysis.of(op)
         if effects is PURE:
             return ""
         if effects.varies or effects.writes:

@@ -32,13 +32,13 @@ class SinkWrites(Pass):
 def _sink_from(replicate: device.Replicate, analysis: EffectAnalysis, context: Context) -> None:
     body = replicate.op.body
     writes = [op for op in body.ops if op.kind == tf.ASSIGN]
-    if not writes:
-        return
-    accesses = AccessIndex.of(body.ops[body.ops.index(writes[0]) :], analysis.of)
-    reasons = {}
-    for op in writes:
-        later = accesses.first(analysis.of(op).touches, start=op, other_than=[op])
-        reasons[op] = _obstacle(replicate, op, later)
+    reasons = {op: _obstacle(replicate, op) for op in writes}
+    if hopeful := [op for op in writes if not reasons[op]]:
+        accesses = AccessIndex.of(body.ops[body.ops.index(hopeful[0]) :], analysis.of)
+        for op in hopeful:
+            if later := accesses.first(analysis.of(op).touches, start=op, other_than=[op]):
+                verb = "reads" if later.kind == tf.READ else "may touch"
+                reasons[op] = f"{later.label} {verb} the variable after it"
     sunk = [op for op in writes if not reasons[op]]
     for op in sunk[::-1]:
         op.set_operand(1, replicate.add_output(op.operands[1])[0])
@@ -50,8 +50,8 @@ def _sink_from(replicate: device.Replicate, analysis: EffectAnalysis, context: C
             context.decide(op, "sunk", "it is the last write to a variable that all replicas share")
 
 
-def _obstacle(replicate: device.Replicate, write: Operation, later: Operation | None) -> str:
-    """Why the write must stay, or ""."""
+def _obstacle(replicate: device.Replicate, write: Operation) -> str:
+    """Why the write must stay whatever follows it, or ""."""
     handle = write.operands[0]
     if device.replicate_of(tf.strip_identities(handle)) or is_composite(handle):
         return "each replica has a variable of its own"
@@ -59,7 +59,4 @@ def _obstacle(replicate: device.Replicate, write: Operation, later: Operation | 
         return f"its handle, {handle.label}, is made inside the replicate"
     if replicate.is_on_virtual_device(write):
         return "it runs on a device of each replica"
-    if later:
-        verb = "reads" if later.kind == tf.READ else "may touch"
-        return f"{later.label} {verb} the variable after it"
     return ""

@@ -39,8 +39,7 @@ class Liveness:
             return True
         if op.regions or (not op.results and effect_of(op.kind) is Effect.UNREGISTERED):
             return True
-        effects = self._effects.of(op)
-        return bool(effects.writes) or effects.world or effects.varies
+        return not self._effects.only_reads(op)
 
     def _mark(self, op: Operation) -> None:
         self._ops.add(op)

@@ -6,10 +6,11 @@ from typing import Final
 from partitioner.dialects import executor, tf
 from partitioner.inference.lattice import meet
 from partitioner.inference.result import Inference
-from partitioner.ir import Attr, Attrs, Block, Builder, Operation, Value, attrs_of
+from partitioner.ir import Attr, Attrs, Block, Builder, Operation, Type, Value, attrs_of
 from partitioner.ir.attributes import Dense, symbols_in
 from partitioner.ir.literals import integers_of
 from partitioner.ops import Effect, calls, effect_of, traits
+from partitioner.ops.shaping import Elements
 from partitioner.passes.simplify.constants import Folder, constant_of, from_elements, is_exact
 from partitioner.passes.simplify.no_ops import NO_OP_RULES
 from partitioner.rewrite.functions import splice
@@ -53,6 +54,7 @@ class Simplifier:
         self._folder = Folder()
         self._profiles: dict[Attrs, _Profile] = {}
         self._constant_attrs: dict[tuple[Attrs, Dense], Attrs] = {}
+        self._literals: dict[tuple[Elements | None, Type], Dense | None] = {}
         self._is_pure: dict[str, bool] = {}
         self.named: set[Operation] = set()
         """The ops that callers ask for by name. They may be folded, but must stay."""
@@ -194,7 +196,7 @@ class Simplifier:
 
     def _constants_of(self, op: Operation) -> list[Dense] | None:
         if op.results[0] in self._facts:
-            inferred = [from_elements(self._facts.get(each), each.type) for each in op.results]
+            inferred = [self._inferred(each) for each in op.results]
             if None not in inferred:
                 return [each for each in inferred if each is not None]
         operands: list[Dense] = []
@@ -204,6 +206,12 @@ class Simplifier:
                 return None
             operands.append(constant)
         return None if op.results[0] in self._padded else self._folder.fold(op, operands)
+
+    def _inferred(self, value: Value) -> Dense | None:
+        key = self._facts.get(value), value.type
+        if key not in self._literals:
+            self._literals[key] = from_elements(key[0], key[1])
+        return self._literals[key]
 
     def _attrs_for(self, op: Operation, constant: Dense) -> Attrs:
         attrs = self._constant_attrs.get((op.attrs, constant))

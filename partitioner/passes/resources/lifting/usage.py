@@ -1,11 +1,9 @@
 """What a cluster does with each handle, in its regions and callees too."""
 
-import functools
 from dataclasses import dataclass, field
 
 from partitioner.dialects import device, tf
-from partitioner.ir import Argument, Block, Function, Operation, Type, Value
-from partitioner.ir.attributes import symbols_in
+from partitioner.ir import Argument, Block, Function, Module, Operation, Type, Value
 from partitioner.ir.module import RETURN
 from partitioner.ops import calls, traits
 from partitioner.passes.resources.lifting.callees import Callees
@@ -69,9 +67,9 @@ class Summary:
 class Survey:
     """Summarizes cleaned blocks. What a callee does to an argument counts for the operand."""
 
-    def __init__(self, callees: Callees) -> None:
+    def __init__(self, module: Module, callees: Callees) -> None:
         self._callees = callees
-        self._symbols_in = functools.cache(symbols_in)
+        self._module = module
         self.functions: dict[Function, Summary] = {}
         for function in callees.owned:
             self.functions[function] = self.of_block(function.body)
@@ -105,7 +103,7 @@ class Survey:
                     True,
                     holder or (None if op.kind in traits.CONTROL_REGIONS else op),
                 )
-            if self._symbols_in(op.attrs):
+            if self._module.symbols_in(op.attrs):
                 summary.opaque_callers[op] = None
 
     def _visit_call(
