@@ -56,13 +56,12 @@ MOVING = frozenset(
 )
 """These move or group ops. Where the check cannot follow them, the user is warned."""
 INLINING = frozenset({"inline", "inline-in-clusters"})
-SIMPLIFYING = frozenset({"make-cluster-constants", "fold-and-merge"})
+SIMPLIFYING = frozenset({"make-cluster-constants", "fold-and-merge", DECOMPOSITION})
 """These rely on inferred shapes and constants. `laws.py` has the rewrites that they may make."""
 REWRITING = frozenset(
     {
         *INLINING,
         *SIMPLIFYING,
-        DECOMPOSITION,
         GUARDING,
         "remove-dead-values",
         "tf-tpu-resource-partition",

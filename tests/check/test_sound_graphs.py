@@ -157,3 +157,16 @@ def test_giving_up_is_a_warning_in_every_format(format):
 @pytest.mark.parametrize("options", [{"check": False}, {"pipeline": "none"}])
 def test_a_check_that_was_not_asked_for_is_no_warning(options):
     assert not answer(UNMODELLED, warnings_as_errors=True, **options)["diagnostics"]
+
+
+def test_decomposition_alone_may_fold_the_shape_of_a_typed_variable():
+    source = """
+    !v = tensor<!tf_type.resource<tensor<2x3xf32>>>
+    func.func @main(%v: !v) -> tensor<?xi64> {
+      %r = "tf_device.cluster"() ({
+        %s = "tf.VariableShape"(%v) : (!v) -> tensor<?xi64>
+        tf_device.return %s : tensor<?xi64>
+      }) : () -> tensor<?xi64>
+      return %r : tensor<?xi64>
+    }"""
+    assert answer(source, "tf-device-decompose-resource-ops-in-cluster")["report"]["verified"]

@@ -3,14 +3,12 @@
 Import it after `pytest.importorskip("tensorflow")`.
 """
 
-import ast
 import inspect
-import re
 
-import numpy as np
 import tensorflow as tf
 
 from partitioner.dialects.op_table import op_info
+from partitioner.ir.tensors import decode
 
 DTYPES = {
     "i1": tf.bool,
@@ -58,10 +56,7 @@ def _run_block(block, values):
 
 
 def _constant(dense):
-    literal = re.sub(r"\(([^,]+),([^)]+)\)", r"(\1+\2j)", dense.literal)
-    elements = ast.literal_eval(literal.replace("true", "True").replace("false", "False") or "[]")
-    array = np.array(elements, DTYPES[dense.type.dtype].as_numpy_dtype)
-    return tf.constant(np.broadcast_to(array, dense.type.shape))
+    return tf.constant(decode(dense))
 
 
 def _run_kernel(op, operands):
