@@ -168,7 +168,9 @@ def test_the_check_shares_what_it_knows_of_a_pods_handles():
     state.write(-1, 1)
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    assert held < 150 * len(roots)
+    # Compiled code makes a new integer for each of the two tables that it stores a root in.
+    boxed = 0 if memory.__file__.endswith(".py") else 2 * 32
+    assert held < (150 + boxed) * len(roots)
     state.add_alias(-2, roots[:1])
     state.write(-2, 1)
     assert [state.written_rivals(each) for each in roots[:2]] == [[-1, -2], [-1]]

@@ -43,7 +43,7 @@ class ClusterSpan(Span):
             is_strict=reach.isdisjoint(_SETTLE_RACES | coverage.REWRITING),
             prune=coverage.PRUNING in reach,
             homes=Homes(functions),
-            by_location=not reach.isdisjoint(coverage.INLINING),
+            by_location=not reach.isdisjoint(coverage.CHANGING_CALLS),
             has_tf1=module.body.may_hold(tf1.KINDS),
             keeps_types=not reach.isdisjoint({coverage.REFINING, *coverage.SIMPLIFYING}),
             summarized={} if "inline" in reach else shared_callees(functions, table),

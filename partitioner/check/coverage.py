@@ -56,6 +56,8 @@ MOVING = frozenset(
 )
 """These move or group ops. Where the check cannot follow them, the user is warned."""
 INLINING = frozenset({"inline", "inline-in-clusters"})
+CHANGING_CALLS = INLINING | {"tf-functional-control-flow-to-regions"}
+"""After these, an op is reached through other calls, so only its location identifies it."""
 SIMPLIFYING = frozenset({"make-cluster-constants", "fold-and-merge", DECOMPOSITION})
 """These rely on inferred shapes and constants. `laws.py` has the rewrites that they may make."""
 REWRITING = frozenset(
