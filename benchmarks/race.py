@@ -1,13 +1,14 @@
 """Times a running service against TensorFlow's C++ passes, turn by turn in one run.
 
-    python -m benchmarks.race --url http://127.0.0.1:8000 [GRAPH ...]
+    python -m benchmarks.race --url http://127.0.0.1:8000 [NAME.mlir.gz ...]
 
-A GRAPH is a file that the service reads. The default is ResNet-50 and a generated training step
-of 50,000 ops. Ours is a whole HTTP request with the cache bypassed. TensorFlow's is MLIR text in
-and out, in this process and warm. The first run installs TensorFlow into the user's cache folder.
+Each graph is sent as our JSON, as a GraphDef and as MLIR. The GraphDef is NAME.pb.gz if that lies
+beside it. Ours is a whole HTTP request with the cache bypassed. TensorFlow's is MLIR text in and
+out, in this process and warm. The first run installs TensorFlow into the user's cache folder.
 """
 
 import argparse
+import gzip
 import statistics
 import time
 import urllib.request
@@ -16,18 +17,12 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks import graphs
 from benchmarks.reference import tf_reference
 
-RESNET = Path(__file__).parent.parent / "tests/models/resnet50_train.mlir.gz"
-
-# Our pipeline, our format, and the nearest that TensorFlow has. Its bridge does more than
-# `partition`: it also infers shapes, folds constants and outlines.
-RACES = [
-    ("formation", "json", "formation"),
-    ("formation", "mlir", "formation"),
-    ("partition", "json", "bridge"),
-]
+MODELS = Path(__file__).parent.parent / "tests/models"
+PEERS = {"bridge": "bridge", "partition": "bridge", "formation": "formation"}
+"""For each of our pipelines, the nearest that TensorFlow has."""
+FORMS = ("json", "graphdef", "mlir")
 
 
 def post(url: str, body: bytes, pipeline: str, format: str) -> bytes:
@@ -43,22 +38,26 @@ def seconds(function: Callable[..., object], *args: object) -> float:
     return time.perf_counter() - start
 
 
-def race(url: str, name: str, source: bytes, runs: int) -> None:
-    inputs = {format: post(url, source, "none", format) for format in ("json", "mlir")}
-    inputs["json"] = bytes(
-        msgspec.json.decode(inputs["json"], type=dict[str, msgspec.Raw])["graph"]
-    )
-    for pipeline, format, peer in RACES:
-        tf_reference.run("", peer)
-        ours, theirs = [], []
-        for _ in range(runs):
-            ours.append(seconds(post, url, inputs[format], pipeline, format))
-            theirs.append(seconds(tf_reference.run, inputs["mlir"].decode(), peer))
-        ratio = statistics.median(t / o for t, o in zip(theirs, ours, strict=True))
-        print(
-            f"{name:28} {pipeline:10} {format:5} ours {statistics.median(ours):6.3f} s"
-            f"  TensorFlow {statistics.median(theirs):6.3f} s  ratio {ratio:5.2f}"
-        )
+def forms_of(url: str, path: Path) -> dict[str, bytes]:
+    mlir = tf_reference.read(path).encode()
+    answer = msgspec.json.decode(post(url, mlir, "none", "json"), type=dict[str, msgspec.Raw])
+    traced = path.with_name(f"{path.name.partition('.')[0]}.pb.gz")
+    if traced.exists():
+        graphdef = gzip.decompress(traced.read_bytes())
+    else:
+        graphdef = post(url, mlir, "none", "graphdef")
+    return {"json": bytes(answer["graph"]), "graphdef": graphdef, "mlir": mlir}
+
+
+def ratio(url: str, forms: dict[str, bytes], form: str, pipeline: str, runs: int) -> float:
+    """The median of TensorFlow's time over ours."""
+    source, format = forms["mlir"].decode(), "mlir" if form == "mlir" else "json"
+    tf_reference.run("", PEERS[pipeline])
+    ratios = []
+    for _ in range(runs):
+        ours = seconds(post, url, forms[form], pipeline, format)
+        ratios.append(seconds(tf_reference.run, source, PEERS[pipeline]) / ours)
+    return statistics.median(ratios)
 
 
 def main() -> None:
@@ -67,10 +66,14 @@ def main() -> None:
     parser.add_argument("--url", required=True)
     parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
-    for path in args.graphs or [RESNET]:
-        race(args.url, path.name.partition(".")[0], tf_reference.read(path).encode(), args.runs)
-    if not args.graphs:
-        race(args.url, "generated, 50,000 ops", graphs.training(50_000), args.runs)
+    print(f"| program | {' | '.join(PEERS)} |, each from {', '.join(FORMS)}")
+    for path in args.graphs or [MODELS / "k2_fit.mlir.gz", MODELS / "resnet50_train.mlir.gz"]:
+        forms = forms_of(args.url, path)
+        cells = [
+            " / ".join(f"{ratio(args.url, forms, form, each, args.runs):.1f}" for form in FORMS)
+            for each in PEERS
+        ]
+        print(f"| `{path.name.partition('.')[0]}` | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ import pytest
 
 from benchmarks import shapes
 from partitioner.check import memory
+from partitioner.check.callees import shared_callees
+from partitioner.check.semantics import SemanticsTable
 from partitioner.check.terms import Terms
 from partitioner.driver import partition
 from partitioner.formats.mlir import type_parser
@@ -22,7 +24,7 @@ from partitioner.passes.clustering import dependencies, sink_constants
 from partitioner.passes.manager import PassManager
 from partitioner.rewrite import forwarder, growth
 from partitioner.rewrite.placing import placement
-from tests.support import refusal
+from tests.support import load, refusal
 
 FLOATS = 1000
 LITERAL = 8 * FLOATS
@@ -179,3 +181,9 @@ def test_the_check_shares_what_it_knows_of_a_pods_handles():
 def test_a_pods_handles_do_not_use_up_the_checks_allowance(monkeypatch):
     monkeypatch.setattr(memory, "_MOST_RIVALS", 0)
     assert json.loads(run(shapes.encode(shapes.pod(64, 5))))["report"]["verified"]
+
+
+def test_the_check_runs_a_callee_of_many_entry_points_once():
+    functions = {each.name: each for each in load(shapes.encode(shapes.entries(200))).functions}
+    assert list(shared_callees(functions, SemanticsTable(Terms(), False))) == ["f"]
+    assert json.loads(run(shapes.encode(shapes.entries(200))))["report"]["verified"]

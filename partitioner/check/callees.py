@@ -44,7 +44,8 @@ def shared_callees(
     runs: dict[str, int] = {}
     for name in order:
         runs[name] = sizes[name] + sum(runs[each] for each in callees[name])
-    if max(runs.values()) <= _MOST_RUNS + _RUNS_PER_OP * sum(sizes.values()):
+    total = sum(size for name, size in runs.items() if name not in counts)
+    if total <= _MOST_RUNS + _RUNS_PER_OP * sum(sizes.values()):
         return {}
 
     on_device: set[str] = set()
