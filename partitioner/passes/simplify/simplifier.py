@@ -36,7 +36,7 @@ class _Profile:
         unset = [tf.DEVICE] if attrs.get(tf.DEVICE) == "" else []
         self.essence = attrs.without(*_NOTES, *unset)
         self.placement: dict[str, Attr] = {
-            key: value for key, value in self.essence.items() if key[:1] == "_" or key == tf.DEVICE
+            key: value for key, value in self.essence.items() if _is_placement(key)
         }
         self.has_callees = bool(symbols_in(attrs))
 
@@ -236,9 +236,7 @@ class Simplifier:
 
     def _inline_branch(self, op: Operation) -> bool:
         taken = self._taken(op, len(op.regions), op.kind == tf.IF_REGION)
-        # Names of the functions that it was made from say nothing of where it runs.
-        placed = [key for key in self._profile(op).placement if _places_regions(key)]
-        if taken < 0 or placed or op in self.named:
+        if taken < 0 or self._profile(op).placement or op in self.named:
             return False
         self._rewriter.replace(op, splice(op.regions[taken], op), _ONE_BRANCH, "rewritten")
         self.knows_more = True
@@ -250,8 +248,7 @@ class Simplifier:
         if taken < 0 or not callees[taken]:
             return False
         symbols = op.attrs.array("branches") or (op.attrs["then_branch"], op.attrs["else_branch"])
-        placement = self._profile(op).placement
-        attrs: dict[str, Attr] = {key: placement[key] for key in placement if _places_regions(key)}
+        attrs = dict(self._profile(op).placement)
         attrs.update({"f": symbols[taken], "config": "", "config_proto": "", "executor_type": ""})
         source = op.operands[0].op
         if executor.is_graph(op.block) and source is not None and source in awaited_by(op):
@@ -269,9 +266,10 @@ _BRANCH_NOTES: Final = ("_func_name", "_switch_merge", "_read_only_resource_inpu
 _BRANCH_HINTS: Final = ("_xla_propagate_compile_time_consts",)
 
 
-def _places_regions(key: str) -> bool:
-    """Whether an attribute of a branch matters to the ops in it, and not only to the branch."""
-    return not key.endswith(_BRANCH_NOTES) and key not in _BRANCH_HINTS
+def _is_placement(key: str) -> bool:
+    """Notes on a branch say nothing of where an op runs. Its predicate's ToBool has them too."""
+    is_note = key.endswith(_BRANCH_NOTES) or key in _BRANCH_HINTS
+    return key == tf.DEVICE or (key[:1] == "_" and not is_note)
 
 
 def _is_pure(kind: str) -> bool:
