@@ -14,7 +14,14 @@ from partitioner.inference.handles import Handles
 from partitioner.inference.lattice import is_container
 from partitioner.inference.propagation import Propagation
 from partitioner.inference.result import Inference
-from partitioner.inference.variants import family_of, starts_alike
+from partitioner.inference.variants import (
+    family_of,
+    forward_of,
+    gradient_args,
+    is_backward,
+    plain_results,
+    starts_alike,
+)
 from partitioner.ir import Block, Function, Module, Operation, SymbolTable, Value
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.module import RETURN
@@ -77,8 +84,9 @@ class _Walk:
         waiting: dict[str, list[Function]] = {}
         for function in functions:
             waiting.setdefault(family_of(function), []).append(function)
+        results = plain_results(self._functions.values() if functions else ())
         seen = 0
-        for function in sorted(functions, key=self._handles.is_called):
+        for function in sorted(functions, key=self._turn):
             while seen < len(self._entered):
                 original = self._entered[seen]
                 seen += 1
@@ -87,8 +95,25 @@ class _Walk:
                         for given, arg in zip(original.args, variant.args, strict=False):
                             self._facts.connect(given, arg)
                         self._enter(variant)
-            if function not in self._visited:
+            if function not in self._visited and not self._enter_backward(function, results):
                 self._escape(function)
+
+    def _turn(self, function: Function) -> tuple[bool, bool]:
+        return self._handles.is_called(function), is_backward(function)
+
+    def _enter_backward(self, function: Function, results: dict[str, int]) -> bool:
+        """A gradient has the shape of the forward function's result."""
+        if not is_backward(function) or self._handles.is_called(function):
+            return False
+        forward = self._functions.get(forward_of(function))
+        if forward is None or forward not in self._visited:
+            return False
+        pairs = gradient_args(function, forward, results.get(family_of(forward), 0))
+        for given, arg in pairs:
+            self._facts.connect(given, arg)
+        if pairs:
+            self._enter(function)
+        return bool(pairs)
 
     def _visit(self, block: Block) -> None:
         self._depth += 1
