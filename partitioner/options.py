@@ -16,7 +16,7 @@ def _option(default: T, help: str, file: bool = False, inline: str = "") -> T:
 
 @dataclass(frozen=True)
 class Options:
-    """Every field is a `str`, a `bool` or an `int`."""
+    """Every field is a `str`, a `bool` or an `int`. A new one goes last, to keep positions."""
 
     pipeline: str = _option(
         "partition", "A pipeline's name, or passes with tf-opt's options: a,b{x=true y=1,2}."
@@ -30,9 +30,6 @@ class Options:
     )
     fetches: str = _option(
         "", "Of a GraphDef: tensors to return and nodes to run, as a,b:1,^c. Without it, all stay."
-    )
-    shapes: str = _option(
-        "", "Sizes for inputs and for the variables behind handles, as x=8x?x16,kernel=16x5,step=."
     )
     signature: str = _option(
         "", "Of a SavedModel or a MetaGraphDef. Without it, the only one or serving_default."
@@ -57,3 +54,6 @@ class Options:
     full_report: bool = _option(False, "List everything in the report, not just the first few.")
     dump: bool = _option(False, "Add the graph after each pass to the answer, as MLIR in `dumps`.")
     warnings_as_errors: bool = _option(False, "Refuse a graph that gets a warning.")
+    shapes: str = _option(
+        "", "Sizes for inputs and for the variables behind handles, as x=8x?x16,kernel=16x5,step=."
+    )
