@@ -162,6 +162,9 @@ def _reach(passes: Sequence[str]) -> set[str]:
 
 
 def _is_modelled(name: str, module: Module) -> bool:
+    if name == coverage.LAUNCH_OUTLINING:
+        # Host transfers and the devices of replicas are not followed into a launch's function.
+        return not module.body.find(device.PARALLEL_EXECUTE, device.REPLICATE)
     reductions = module.body.find("tf.ReduceDataset") if name == coverage.REDUCING else []
     return not any(tf.DEVICE_TYPE_TAG in op.attrs for op in reductions)
 

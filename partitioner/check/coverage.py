@@ -28,6 +28,7 @@ SINKING = "tf-hoist-replicate-invariant-resource-writes"
 HOISTING = "tf-replicate-invariant-op-hoisting"
 EXTRACTION = "tf-extract-outside-compilation"
 DECOMPOSITION = "tf-device-decompose-resource-ops-in-cluster"
+LAUNCH_OUTLINING = "tf-device-launch-outlining"
 ALIASING = "tf-device-mark-input-output-aliases"
 SHARDING = "tf-tpu-sharding-identification"
 REDUCING = "tf-decompose-reduce-dataset"
@@ -87,6 +88,7 @@ RESTRUCTURING = frozenset(
         "tf-tpu-host-computation-expansion",
         DISSOLVING_XLA,
         "tf-device-cluster-outlining",
+        LAUNCH_OUTLINING,
         REDUCING,
         ENQUEUE_MODES,
         "tf-rewrite-tpu-embedding-ops",

@@ -10,10 +10,11 @@ from partitioner.check import coverage
 from partitioner.diagnostics import InternalError
 from partitioner.ir import Builder
 from partitioner.ir.types import F32, tensor_type
+from partitioner.passes.registry import all_passes
 from partitioner.passes.resources.decompose.rules import ALL_RULES
 from tests.check.test_watcher import MLP, break_pass
 from tests.semantics.control_programs import ControlProgram
-from tests.support import answer
+from tests.support import answer, refusal
 
 MODELS = Path(__file__).parents[1] / "models"
 DESCENT = "tf.ResourceApplyGradientDescent"
@@ -300,3 +301,19 @@ def test_switch_and_merge_mean_a_branch(monkeypatch):
     assert is_verified(CONDITIONAL)
     break_pass(monkeypatch, "functionalize-control-flow", swap)
     assert is_caught(CONDITIONAL)
+
+
+def test_outlined_launches_are_verified_and_a_wrong_call_is_caught(monkeypatch):
+    source = (Path(__file__).parents[1] / "models/multi_device.mlir.gz").read_bytes()
+    pipeline = "auto,tf-device-launch-outlining"
+    assert answer(source, pipeline)["report"]["verified"]
+    outlining = all_passes()["tf-device-launch-outlining"]
+    outline = outlining.run
+
+    def swap_operands(self, module, context):
+        outline(self, module, context)
+        for call in module.body.find("tf_device.launch_func"):
+            call.set_operands(call.operands[::-1])
+
+    monkeypatch.setattr(outlining, "run", swap_operands)
+    assert refusal(source, pipeline).code == "check-failed"
