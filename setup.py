@@ -31,7 +31,7 @@ HOT = {
     "inference": "solver propagation evaluator result handles lattice transfer",
     "analysis": "effects aliases access_index call_graph dataflow dependences compile_time",
     "cost": "boundary loops walk",
-    "report": "canonical variables",
+    "report": "canonical variables fingerprint",
     "passes/clustering": "dependencies marker_edges tags replicate_cluster",
     "passes/graph": "dead_nodes",
     "passes/host": "unsupported",

@@ -121,8 +121,16 @@ class ClusterSpan(Span):
         table, functions = self.table, _functions(module)
         reading = replace(self._reading, two_worlds=self._follows_transfers)
         simplifies = not coverage.SIMPLIFYING.isdisjoint(self.passes)
-        after = summarize(functions, self._names, table, reading)
+        # A loop's first round can refute a refined type, so it is skipped only if there is none.
+        known = [] if reading.keeps_types else list(self._before.values())
+        slots = {key: found for each in known for key, found in each.slots.items()}
+        assumed = dict(table.terms.assumed)
+        after = summarize(functions, self._names, table, replace(reading, slots=slots))
         comparison = compare(self._before, after, table, simplifies)
+        if not comparison.is_same and slots:  # A loop may have fewer slots than it had.
+            table.terms.assumed = assumed
+            after = summarize(functions, self._names, table, reading)
+            comparison = compare(self._before, after, table, simplifies)
         if not comparison.is_same and self._copies:
             comparison = compare(self._in_order_of(module), after, table, simplifies)
         if comparison.is_same and not reading.is_strict:

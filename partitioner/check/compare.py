@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from partitioner.check import terms as heads
 from partitioner.check.coverage import INFERRED_SHAPES
-from partitioner.check.facts import Facts, meet
+from partitioner.check.facts import Facts
 from partitioner.check.laws import Laws
 from partitioner.check.machine import Reading
 from partitioner.check.matcher import DIFFERENT, SAME, UNSURE, Matcher
@@ -129,7 +129,7 @@ def _check_types(
             continue
         derived = facts.of(number)[0]
         if derived is not claimed:
-            both = meet(derived, claimed)
+            both = facts.meet(derived, claimed)
             if both is None:
                 what = _describe(terms.key_of(number))
                 raise Unmodelled(f"the type {claimed} is given to {what}, which is {derived}")

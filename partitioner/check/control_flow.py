@@ -103,7 +103,10 @@ def loop_values(
     serial = terms.of("the loop", memory.count(machine.identity), [machine.identity])
     first = machine.numbers(operands)
     count, start = len(first), _Checkpoint(machine)
+    key = (op, tuple(first))
     varying, handles = machine.loop_hints.get(serial, (set(), []))
+    if key in machine.reading.slots and _are_known(machine, machine.reading.slots[key][1]):
+        varying, handles = machine.reading.slots[key]
     for rounds in range(1, _MOST_ROUNDS + 1):
         first[count:] = [memory.view(handle) for handle in handles]
         names = [
@@ -137,8 +140,10 @@ def loop_values(
     for index in varying:
         variable = LoopVariable(serial, machine.loops, first[index], following[index])
         terms.loop_variables[names[index]] = variable
-    if all(each in memory.names or each in terms.choices for each in handles):
+    if _are_known(machine, handles):
         machine.loop_hints[serial] = varying, handles
+        if machine.loops == 1:
+            machine.slots[key] = varying, handles
 
     goes_on = terms.truth_of.get(answer[0], answer[0])
     on_replicas = min([goes_on, *[following[index] for index in varying]]) < 0
@@ -159,6 +164,10 @@ def loop_values(
     for handle, value in sorted(zip(handles, results[count:], strict=True)):
         memory.store(handle, value)
     return results[:count]
+
+
+def _are_known(machine: Machine, handles: list[int]) -> bool:
+    return all(each in machine.memory.names or each in machine.terms.choices for each in handles)
 
 
 def _symbol(terms: Terms, loop: int, index: int, entry: int) -> int:

@@ -57,15 +57,15 @@ class Evaluator(Machine):
         self.interleaved: set[int] = set()
         """What other ops access between those of a tagged cluster, in a graph."""
         self._host: transfers.Host | None = None
-        self._seen: set[Block] = set()
+        self._ops: dict[Block, list[Operation]] = {}
         self._budget = _SPARE_RUNS
         self._depth = 0
         self._nesting = 0
 
     def run_block(self, block: Block, arguments: Sequence[int] = ()) -> list[int]:
-        ops = ops_to_run(block, self.reading)
-        if block not in self._seen:
-            self._seen.add(block)
+        ops = self._ops.get(block)
+        if ops is None:
+            ops = self._ops[block] = ops_to_run(block, self.reading)
             self._budget += _RUNS_PER_OP * (len(ops) + 1)
         self._budget -= len(ops) + 1
         if self._budget < 0 or self._depth > _DEEPEST:

@@ -78,6 +78,9 @@ class Facts:
         self._open: list[tuple[int, int]] = []
         """The guesses in use, each with the length that `_log` had."""
         self._inferred: dict[tuple[object, ...], list[Fact]] = {}
+        self._met: dict[tuple[Type, Type], Type | None] = {}
+        self._complete: dict[Type, bool] = {}
+        self._unranked: dict[str, Type] = {}
         self._constants: dict[int, Dense | None] = {}
         self._steps = 0
 
@@ -144,7 +147,7 @@ class Facts:
                 continue
             declared = self._types.get(number)
             key = self._terms.key_of(number)
-            if declared is not None and _says_all(declared):
+            if declared is not None and self._is_complete(declared):
                 fact: Fact = (declared, None)
             else:
                 sources = self._sources(number, key)
@@ -153,12 +156,27 @@ class Facts:
                     stack += missing
                     continue
                 fact = self._derive(number, key, [facts[each] for each in sources])
-                fact = fact if declared is None else _narrowed(declared, fact)
+                if declared is not None and declared is not fact[0]:
+                    type = self.meet(declared, fact[0])
+                    fact = (declared, None) if type is None else (type, fact[1])
             facts[number] = fact
             self._log.append(number)
             self._steps += 1
         if self._steps > _STEPS_PER_TERM * len(self._terms.table):
             raise Unmodelled("the shapes in its loops do not settle")
+
+    def _is_complete(self, type: Type) -> bool:
+        found = self._complete.get(type)
+        if found is None:
+            found = self._complete[type] = _says_all(type)
+        return found
+
+    def meet(self, left: Type, right: Type) -> Type | None:
+        """A graph has few types, and building one is slow."""
+        pair = (left, right)
+        if pair not in self._met:
+            self._met[pair] = meet(left, right)
+        return self._met[pair]
 
     def _sources(self, number: int, key: Key) -> Sequence[int]:
         head, inputs = key[0], inputs_in(key)
@@ -243,7 +261,10 @@ class Facts:
             return type
         dtype = self._terms.key_of(number)[1]
         name = str(dtype[1] if isinstance(dtype, tuple) else dtype)
-        return tensor_type(named_type(name if name[0] in "ifbuc" else f"!tf_type.{name}"))
+        if name not in self._unranked:
+            element = named_type(name if name[0] in "ifbuc" else f"!tf_type.{name}")
+            self._unranked[name] = tensor_type(element)
+        return self._unranked[name]
 
     def constant(self, root: int, simplest: Callable[[int], int]) -> Dense | None:
         """The term's value, if it is small and certain. `simplest` gives an equal term."""

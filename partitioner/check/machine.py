@@ -19,10 +19,15 @@ from partitioner.ir.types import DYNAMIC, Dims
 JOINS = (tf.PARTITIONED_INPUT, sharding.PARTITIONED_INPUT_V1)
 SPLITS = (tf.PARTITIONED_OUTPUT, sharding.PARTITIONED_OUTPUT_V1)
 
+Slots = tuple[set[int], list[int]]
+"""Those of a loop that vary, and the handles that it writes."""
+SlotsByLoop = dict[tuple[Operation, tuple[int, ...]], Slots]
+"""By the loop and the numbers of its operands."""
+
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read a module. Both sides of a comparison must agree on all but `ranks`."""
+    """How to read a module. Both sides of a comparison must agree on all but the hints."""
 
     by_name: bool = True
     """Whether draws that are alike are told apart by their nodes, or else by their order."""
@@ -35,6 +40,8 @@ class Reading:
     """Whether to skip the nodes of a graph that no fetch needs."""
     ranks: Mapping[Operation, int] = field(default_factory=dict)
     """The order to prefer for the nodes of a graph, where its edges leave a choice."""
+    slots: SlotsByLoop = field(default_factory=dict)
+    """What the first graph's loops came to. Starting from there saves rounds."""
     homes: Homes | None = None
     """Where the first graph of the comparison has its named resources."""
     by_location: bool = False
@@ -81,8 +88,10 @@ class Machine(ABC):
         self.loops = 0
         self.identity = self.terms.fresh()
         """Keeps the loops of this run apart from those of any other."""
-        self.loop_hints: dict[int, tuple[set[int], list[int]]] = {}
+        self.loop_hints: dict[int, Slots] = {}
         """For a loop in a loop, the slots that varied and the handles written when it last ran."""
+        self.slots: SlotsByLoop = {}
+        """Of the outermost loops."""
         self.write_guards: dict[int, int] = {}
         """The selectors that decide whether a variable is written, with their branches' number."""
         self.types: dict[int, Type] = {}

@@ -197,7 +197,12 @@ class Memory:
         if handle in self._apart:
             return []
         if handle in self.names or handle in self._roots:
-            found = [*self._rivals.get(handle, ()), *self._unknown]
+            rivals = self._rivals.get(handle)
+            if not rivals and not self._unknown:
+                return []
+            found = list(rivals) if rivals else []
+            if self._unknown:
+                found.extend(self._unknown)
         else:
             found = [each for each in self.cells if each != handle and each not in self._apart]
         self.spend(len(found))

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from partitioner.check.coverage import DISTINCT_ARGUMENTS
 from partitioner.check.evaluator import Evaluator
 from partitioner.check.homes import Homes
-from partitioner.check.machine import Reading
+from partitioner.check.machine import Reading, SlotsByLoop
 from partitioner.check.memory import Fork, Memory
 from partitioner.check.races import Races, is_easily_settled, race_in
 from partitioner.check.semantics import SemanticsTable
@@ -34,6 +34,7 @@ class Behavior:
         self.acts_on_device = False
         self.write_guards: dict[int, int] = {}
         self.types: dict[int, Type] = {}
+        self.slots: SlotsByLoop = {}
         self.results: list[int] = []
         self.variables: dict[int, int] = {}
         self.names: dict[int, str] = {}
@@ -109,7 +110,7 @@ def _fill(summary: Behavior, evaluator: Evaluator) -> None:
     for handle in memory.written_since(0):
         if handle not in memory.private:
             summary.variables[handle] = memory.view(handle)
-    summary.names, summary.events = memory.names, evaluator.events
+    summary.names, summary.events, summary.slots = memory.names, evaluator.events, evaluator.slots
     summary.has_open_order = any(
         each in memory.cells or memory.written_rivals(each) for each in evaluator.interleaved
     )

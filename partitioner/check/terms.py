@@ -107,7 +107,7 @@ class Terms:
         self._keys: list[Key] = []
 
     def key_of(self, number: int) -> Key:
-        keys, index = self._keys, abs(number) - 1
+        keys, index = self._keys, (number if number > 0 else -number) - 1
         if index >= len(keys):
             keys += list(islice(reversed(self.table), len(self.table) - len(keys)))[::-1]
         return keys[index]
