@@ -36,7 +36,7 @@ def find_transfers(module: Module) -> list[Transfer]:
         uses: dict[tuple[Value, str, str], None] = {}
         _visit(function.body, "", homes, uses)
         found += [
-            Transfer(function.name, _name(value), source, target, size_in_bytes(value.type))
+            Transfer(function.name, tensor_name(value), source, target, size_in_bytes(value.type))
             for value, source, target in uses
         ]
     return found
@@ -73,7 +73,7 @@ def _differ(left: str, right: str) -> bool:
     return first is None or second is None or first.meet(second) is None
 
 
-def _name(value: Value) -> str:
+def tensor_name(value: Value) -> str:
     if isinstance(value, Argument):
         return value.name or f"argument {value.index}"
     assert value.op is not None

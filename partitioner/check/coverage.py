@@ -59,12 +59,13 @@ MOVING = frozenset(
 INLINING = frozenset({"inline", "inline-in-clusters"})
 CHANGING_CALLS = INLINING | {"tf-functional-control-flow-to-regions"}
 """After these, an op is reached through other calls, so only its location identifies it."""
-SIMPLIFYING = frozenset({"make-cluster-constants", "fold-and-merge", DECOMPOSITION})
+SIMPLIFYING = frozenset({"make-cluster-constants", "fold-and-merge"})
 """These rely on inferred shapes and constants. `laws.py` has the rewrites that they may make."""
 REWRITING = frozenset(
     {
         *INLINING,
         *SIMPLIFYING,
+        DECOMPOSITION,
         GUARDING,
         "remove-dead-values",
         "tf-tpu-resource-partition",

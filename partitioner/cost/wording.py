@@ -1,7 +1,5 @@
 """Figures and tensors as people read them."""
 
-from partitioner.ir import Argument, Value
-
 
 def in_bytes(size: float) -> str:
     return _scaled(size, 1024, ("B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"))
@@ -16,11 +14,3 @@ def _scaled(number: float, base: int, units: tuple[str, ...]) -> str:
     while number >= base and power < len(units) - 1:
         number, power = number / base, power + 1
     return f"{round(number, 1):g} {units[power]}"
-
-
-def tensor_name(value: Value) -> str:
-    if isinstance(value, Argument):
-        return value.name or f"argument {value.index}"
-    assert value.op is not None
-    name = value.op.origin or value.op.kind
-    return f"{name}:{value.index}" if value.index else name

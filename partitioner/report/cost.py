@@ -7,10 +7,10 @@ from typing import Literal
 
 import msgspec
 
+from partitioner.analysis.transfers import tensor_name
 from partitioner.cost.boundary import Boundary, Input, is_for_tpu
 from partitioner.cost.shards import find_splits
 from partitioner.cost.walk import MOST, Summary, Walk
-from partitioner.cost.wording import tensor_name
 from partitioner.ir import Function, Type, Value
 from partitioner.ops.costs import Sizes, width_of
 from partitioner.report.variable_names import VariableNames

@@ -6,10 +6,11 @@ import pytest
 
 from partitioner.check import coverage
 from partitioner.diagnostics import InternalError
+from partitioner.dialects import tf
 from partitioner.driver import MEDIA_TYPES, check, partition
 from partitioner.options import Options
 from tests.check.test_watcher import break_pass
-from tests.support import answer, as_bytes, refusal
+from tests.support import answer, as_bytes, refusal, run
 
 F32, REF = "tensor<f32>", "tensor<!tf_type.f32ref>"
 VAR = "tensor<!tf_type.resource<tensor<f32>>>"
@@ -159,7 +160,7 @@ def test_a_check_that_was_not_asked_for_is_no_warning(options):
     assert not answer(UNMODELLED, warnings_as_errors=True, **options)["diagnostics"]
 
 
-def test_decomposition_alone_may_fold_the_shape_of_a_typed_variable():
+def test_decomposition_alone_is_verified_on_the_shape_of_a_typed_variable():
     source = """
     !v = tensor<!tf_type.resource<tensor<2x3xf32>>>
     func.func @main(%v: !v) -> tensor<?xi64> {
@@ -170,3 +171,19 @@ def test_decomposition_alone_may_fold_the_shape_of_a_typed_variable():
       return %r : tensor<?xi64>
     }"""
     assert answer(source, "tf-device-decompose-resource-ops-in-cluster")["report"]["verified"]
+
+
+@pytest.mark.parametrize("pipeline", ["partition", "bridge"])
+def test_the_shape_of_a_resized_variable_is_that_of_its_new_value(pipeline):
+    source = """
+    !v = tensor<!tf_type.resource<tensor<2xf32>>>
+    func.func @main(%v: !v, %x: tensor<3xf32>) -> tensor<1xi32> {
+      "tf.TPUReplicateMetadata"() {_tpu_replicate = "c", num_replicas = 1 : i64} : () -> ()
+      "tf.AssignVariableOp"(%v, %x) {_tpu_replicate = "c"} : (!v, tensor<3xf32>) -> ()
+      %s = "tf.VariableShape"(%v) {_tpu_replicate = "c"} : (!v) -> tensor<1xi32>
+      return %s : tensor<1xi32>
+    }"""
+    module, _ = run(source, pipeline)
+    sizes = [op.operands[0].type.shape for op in module.body.find("tf.Shape")]
+    sizes += [tuple(tf.constant_integers(op.result)) for op in module.body.find("tf.Const")]
+    assert sizes == [(3,)]

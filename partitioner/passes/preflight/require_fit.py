@@ -2,9 +2,10 @@ from dataclasses import dataclass
 
 from partitioner.analysis.call_graph import CallGraph
 from partitioner.analysis.effects import EffectAnalysis
+from partitioner.analysis.transfers import tensor_name
 from partitioner.cost.boundary import Boundary, is_for_tpu
 from partitioner.cost.walk import Walk
-from partitioner.cost.wording import in_bytes, tensor_name
+from partitioner.cost.wording import in_bytes
 from partitioner.diagnostics import Finding, GraphError, quote
 from partitioner.dialects import device
 from partitioner.dialects.cluster_tags import cluster_tag

@@ -19,7 +19,9 @@ _XLA_TAKES_SCALARS = tf.kinds("TensorScatterAdd TensorScatterUpdate")
 
 def variable_shape(f: Formula, var: Variable) -> Term:
     type, dims = f.source.result.type, var.type.shape
-    if dims is not None and var.type.is_static and type.is_integer:
+    # A write may resize the variable, whatever its handle declares. In a cluster, lifting gives the
+    # read the value that it sees, and simplification then folds what is certain.
+    if not f.thorough and dims is not None and var.type.is_static and type.is_integer:
         return f.constant(list(dims), type.element, [len(dims)])
     return f.call(tf.SHAPE, [var.read()], type)
 
