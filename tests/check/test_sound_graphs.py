@@ -187,3 +187,20 @@ def test_the_shape_of_a_resized_variable_is_that_of_its_new_value(pipeline):
     sizes = [op.operands[0].type.shape for op in module.body.find("tf.Shape")]
     sizes += [tuple(tf.constant_integers(op.result)) for op in module.body.find("tf.Const")]
     assert sizes == [(3,)]
+
+
+def test_the_shape_of_a_variable_that_a_branch_resizes_is_not_folded():
+    source = """
+    !v = tensor<!tf_type.resource<tensor<2xf32>>>
+    func.func @main(%v: !v, %x: tensor<3xf32>, %p: tensor<i1>) -> tensor<1xi32> {
+      "tf.TPUReplicateMetadata"() {_tpu_replicate = "c", num_replicas = 1 : i64} : () -> ()
+      "tf.IfRegion"(%p) ({
+        "tf.AssignVariableOp"(%v, %x) : (!v, tensor<3xf32>) -> ()
+        "tf.Yield"() : () -> ()
+      }, { "tf.Yield"() : () -> () })
+          {_tpu_replicate = "c", is_stateless = false} : (tensor<i1>) -> ()
+      %s = "tf.VariableShape"(%v) {_tpu_replicate = "c"} : (!v) -> tensor<1xi32>
+      return %s : tensor<1xi32>
+    }"""
+    module, _ = run(source, "bridge")
+    assert [op.operands[0].type.text for op in module.body.find("tf.Shape")] == ["tensor<?xf32>"]

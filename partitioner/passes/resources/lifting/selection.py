@@ -9,7 +9,7 @@ from partitioner.analysis.divergence import divergent_ops
 from partitioner.analysis.effects import EffectAnalysis
 from partitioner.dialects import device, executor, tf
 from partitioner.ir import Operation, Type, Value
-from partitioner.ir.types import DYNAMIC, common_type, tensor_type, types_agree
+from partitioner.ir.types import DYNAMIC, common_type, shapes_agree, tensor_type, types_agree
 from partitioner.passes.base import Context
 from partitioner.passes.resources.lifting.usage import Summary, Usage, held_type
 
@@ -107,9 +107,12 @@ def _carried_type(candidate: _Candidate) -> Type:
     if not types:
         return held or candidate.handle.type
     if usage.first.kind != tf.ASSIGN and (usage.first.kind == tf.READ or not usage.shape_query):
-        return refined(common_type(types), held)
-    # A written value says nothing of the shape that the variable had before.
-    return held or tensor_type(types[0].element)
+        type = refined(common_type(types), held)
+    else:  # A written value says nothing of the shape that the variable had before.
+        type = held or tensor_type(types[0].element)
+    # A write may resize the variable, whatever its handle declares.
+    resized = [each for each in usage.written_types if not shapes_agree(each.shape, type.shape)]
+    return common_type([type, *resized])
 
 
 def refined(type: Type, other: Type | None) -> Type:
