@@ -38,8 +38,19 @@ def seconds(function: Callable[..., object], *args: object) -> float:
     return time.perf_counter() - start
 
 
+def with_devices(source: str) -> str:
+    """TensorFlow's bridge needs devices for host ops, and its runtime would list them."""
+    if "tf.devices" in source:
+        return source
+    names = ["CPU:0", "TPU_SYSTEM:0", *[f"TPU:{index}" for index in range(8)]]
+    listed = ", ".join(f'"/job:localhost/replica:0/task:0/device:{name}"' for name in names)
+    return source.replace(
+        "module attributes {", f"module attributes {{tf.devices = [{listed}], ", 1
+    )
+
+
 def forms_of(url: str, path: Path) -> dict[str, bytes]:
-    mlir = tf_reference.read(path).encode()
+    mlir = with_devices(tf_reference.read(path)).encode()
     answer = msgspec.json.decode(post(url, mlir, "none", "json"), type=dict[str, msgspec.Raw])
     traced = path.with_name(f"{path.name.partition('.')[0]}.pb.gz")
     if traced.exists():
