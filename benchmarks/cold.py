@@ -11,7 +11,9 @@ import statistics
 import subprocess
 import time
 
-from benchmarks.race import RESNET
+from benchmarks.race import MODELS
+
+RESNET = MODELS / "resnet50_train.mlir.gz"
 
 SCRIPT = """
 import gzip, sys
