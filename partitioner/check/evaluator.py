@@ -91,7 +91,7 @@ class Evaluator(Machine):
         home = _Place(self.frame, memory.fork, memory.on_device)
         places: dict[str, _Place] = {}
         for op in [op for op in ops if op.kind == tf.METADATA]:
-            tag, replicas = semantics.tag_of(op.attrs), op.attrs.integer("num_replicas")
+            tag, replicas = semantics.declared_tag(op, ops), op.attrs.integer("num_replicas")
             if tag and replicas > 1:
                 fork = self.new_fork(replicas, tag, op)
                 fork.cluster = 1

@@ -171,6 +171,13 @@ def tag_of(attrs: Attrs) -> str:
     return sys.intern(cluster_tag(attrs))
 
 
+def declared_tag(metadata: Operation, ops: list[Operation]) -> str:
+    """The TPU cluster that the metadata describes. Its members' device type outranks its own."""
+    name = sys.intern(cluster_tag(metadata.attrs))
+    is_tpu = tag_of(metadata.attrs) or any(tag_of(op.attrs) == name for op in ops)
+    return name if is_tpu else ""
+
+
 def _meaningful(kind: str, attrs: Attrs) -> dict[str, Attr]:
     """Without placement, annotations, what the types repeat, and what has its default value."""
     info = op_info(kind)

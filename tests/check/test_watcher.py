@@ -129,3 +129,18 @@ def test_an_effect_that_is_mapped_over_cores_is_no_fault(cores):
     }""".replace("CORES", str(cores))
     report = answer(source, coverage.EXTRACTION)["report"]
     assert report["verified"]
+
+
+@pytest.mark.parametrize("device_type", ["", "CPU", "GPU", "TPU"])
+def test_the_members_and_not_the_metadata_decide_that_a_cluster_is_for_the_tpu(device_type):
+    source = """
+func.func @f(%a: tensor<f32>, %b: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+  "tf.TPUReplicateMetadata"() {_replication_info = "step", num_replicas = 2,
+      _xla_compile_device_type = "TYPE"} : () -> ()
+  %x = "tf.TPUReplicatedInput"(%a, %b) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+  %y = "tf.Relu"(%x) {_replication_info = "step", _xla_compile_device_type = "TPU"}
+      : (tensor<f32>) -> tensor<f32>
+  %ys:2 = "tf.TPUReplicatedOutput"(%y) : (tensor<f32>) -> (tensor<f32>, tensor<f32>)
+  return %ys#0, %ys#1 : tensor<f32>, tensor<f32>
+}"""
+    assert answer(source.replace("TYPE", device_type))["report"]["verified"]
