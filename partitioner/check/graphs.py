@@ -10,7 +10,7 @@ from partitioner.ir import Block, Function, Module, Operation
 from partitioner.ir.attributes import symbols_in
 from partitioner.ir.core import order_of
 from partitioner.ir.module import function_of
-from partitioner.ir.topological import predecessors
+from partitioner.ir.topological import inputs_first, predecessors
 from partitioner.ops import Effect, effect_of, traits
 
 Wiring = list[tuple[str, list[int]]]
@@ -58,21 +58,13 @@ def _always_runs(kind: str) -> bool:
 def _by_rank(ops: Sequence[Operation], ranks: Mapping[Operation, int]) -> list[Operation]:
     """As near to the ranks as the edges allow. A node without a rank runs when it is needed."""
     position = {op: index for index, op in enumerate(ops)}
-    placed: dict[Operation, None] = {}
-    seen: set[Operation] = set()
-    for root in sorted(ops, key=lambda op: (op not in ranks, ranks.get(op, 0))):
-        stack = [(root, False)]
-        while stack:
-            op, is_ready = stack.pop()
-            if is_ready:
-                placed[op] = None
-            elif op not in seen:
-                seen.add(op)
-                sources = set(predecessors(op))
-                inputs = [each for each in sources if each in position and each.kind != tf.METADATA]
-                inputs.sort(key=position.__getitem__, reverse=True)
-                stack += [(op, True), *[(each, False) for each in inputs]]
-    return list(placed)
+
+    def inputs(op: Operation) -> list[Operation]:
+        sources = set(predecessors(op))
+        nodes = [each for each in sources if each in position and each.kind != tf.METADATA]
+        return sorted(nodes, key=position.__getitem__)
+
+    return inputs_first(sorted(ops, key=lambda op: (op not in ranks, ranks.get(op, 0))), inputs)
 
 
 def ranks_in(

@@ -12,7 +12,7 @@ from partitioner.check.machine import Machine
 from partitioner.check.terms import Unmodelled
 from partitioner.dialects import executor
 from partitioner.ir import Operation, Value
-from partitioner.ir.topological import predecessors
+from partitioner.ir.topological import inputs_first, predecessors
 
 _SWITCHES = (executor.SWITCH, executor.SWITCH_N)
 _DEEPEST = 20
@@ -64,17 +64,8 @@ class DataflowGraph:
 
     def _steps(self, path: Path) -> list[Operation]:
         """In the order of the listing, with each inner frame where its condition stands."""
-        placed: dict[Operation, None] = {}
-        seen: set[Operation] = set()
-        stack = [(op, False) for op in self._members[path][::-1] if self._step_of(op, path) is op]
-        while stack:
-            op, is_ready = stack.pop()
-            if is_ready:
-                placed[op] = None
-            elif op not in seen:
-                seen.add(op)
-                stack += [(op, True), *[(e, False) for e in self._waits_for(op, path)[::-1]]]
-        return list(placed)
+        roots = [op for op in self._members[path] if self._step_of(op, path) is op]
+        return inputs_first(roots, lambda op: self._waits_for(op, path))
 
     def run_node(self, op: Operation) -> None:
         machine = self._machine

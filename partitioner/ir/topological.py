@@ -1,7 +1,7 @@
 """Puts the nodes of a graph in an order that its edges allow, or shows the cycle in it."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from partitioner.diagnostics import GraphError
 from partitioner.ir.core import Block, Operation
@@ -21,6 +21,23 @@ def predecessors(op: Operation) -> list[Operation]:
         if each.block is op.block:
             found.append(each)
     return found
+
+
+def inputs_first(
+    roots: list[Operation], inputs: Callable[[Operation], list[Operation]]
+) -> list[Operation]:
+    """The roots in turn, each after what it needs. An edge that closes a cycle is ignored."""
+    placed: list[Operation] = []
+    seen: set[Operation] = set()
+    stack = [(op, False) for op in roots[::-1]]
+    while stack:
+        op, is_ready = stack.pop()
+        if is_ready:
+            placed.append(op)
+        elif op not in seen:
+            seen.add(op)
+            stack += [(op, True), *[(each, False) for each in inputs(op)[::-1]]]
+    return placed
 
 
 def sort_graph(block: Block) -> None:
